@@ -1,0 +1,129 @@
+"""A reference implementation of classification in pure Python, whose answers can be checked."""
+
+from importlib import import_module as _import_module
+from typing import TYPE_CHECKING as _TYPE_CHECKING
+from typing import Any as _Any
+
+from . import kernels, metrics
+from .decision import bayes_decision, expected_loss
+from .errors import (
+    ConvergenceWarning,
+    DataWarning,
+    InputError,
+    NotFittedError,
+    NotSeparableError,
+    RefclfError,
+    RefclfWarning,
+    SeparationError,
+    SlowFitWarning,
+    TooLargeError,
+)
+from .estimators.generative import (
+    KernelDensityClassifier,
+    LinearDiscriminant,
+    NaiveBayes,
+    QuadraticDiscriminant,
+)
+from .estimators.limit import hard_margin_threshold, soft_margin_path
+from .estimators.logistic import LogisticRegression
+from .estimators.perceptron import Perceptron
+from .estimators.svm import HardMarginSVM, SoftMarginSVM
+from .evaluation.selection import cross_validate, grid_search
+from .hyperplane import Hyperplane
+from .links import expit, logit, softmax, softplus
+from .losses import cross_entropy, cross_entropy_from_logit, hinge, kl_divergence, zero_one_loss
+from .preprocessing import Pipeline
+from .verification import Verdict, verify
+
+if _TYPE_CHECKING:
+    from . import datasets, plots
+    from .formats.libsvm_model import export_libsvm
+    from .formats.model_file import load, save
+    from .formats.python_export import export_python
+    from .formats.tables import Dataset, read_table
+    from .formats.matching import predict_table, read_table_for
+    from .interop.adapter import as_sklearn
+    from .interop.convert import from_sklearn
+
+__version__ = "0.1.0"
+
+# What deals with the outside world loads on first use.
+_LAZY = {
+    "datasets": "datasets",
+    "plots": "plots",
+    "Dataset": "formats.tables",
+    "read_table": "formats.tables",
+    "read_table_for": "formats.matching",
+    "predict_table": "formats.matching",
+    "load": "formats.model_file",
+    "save": "formats.model_file",
+    "export_python": "formats.python_export",
+    "export_libsvm": "formats.libsvm_model",
+    "as_sklearn": "interop.adapter",
+    "from_sklearn": "interop.convert",
+}
+
+__all__ = [
+    "ConvergenceWarning",
+    "DataWarning",
+    "Dataset",
+    "HardMarginSVM",
+    "Hyperplane",
+    "InputError",
+    "KernelDensityClassifier",
+    "LinearDiscriminant",
+    "LogisticRegression",
+    "NaiveBayes",
+    "NotFittedError",
+    "NotSeparableError",
+    "Perceptron",
+    "Pipeline",
+    "QuadraticDiscriminant",
+    "RefclfError",
+    "RefclfWarning",
+    "SeparationError",
+    "SlowFitWarning",
+    "SoftMarginSVM",
+    "TooLargeError",
+    "Verdict",
+    "as_sklearn",
+    "bayes_decision",
+    "cross_entropy",
+    "cross_entropy_from_logit",
+    "cross_validate",
+    "datasets",
+    "expected_loss",
+    "expit",
+    "export_libsvm",
+    "export_python",
+    "from_sklearn",
+    "grid_search",
+    "hard_margin_threshold",
+    "hinge",
+    "kernels",
+    "kl_divergence",
+    "load",
+    "logit",
+    "metrics",
+    "plots",
+    "predict_table",
+    "read_table",
+    "read_table_for",
+    "save",
+    "soft_margin_path",
+    "softmax",
+    "softplus",
+    "verify",
+    "zero_one_loss",
+]
+
+
+def __getattr__(name: str) -> _Any:
+    if name not in _LAZY:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    module = _import_module(f".{_LAZY[name]}", __name__)
+    return module if name == _LAZY[name] else getattr(module, name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,138 @@
+"""Check a two-class SVM, or a claim that no hard margin exists. Labels y are -1 and +1."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+from math import dist, exp, fsum, inf
+from typing import Any
+
+from ..hyperplane import Hyperplane
+from ..kernels import RBF, Custom, Linear, Polynomial
+from ..models import Machine
+from .arithmetic import Bounds, Numbers, Rows, inner, integer_rows, products, require
+
+_EPSILON = Fraction(1, 2**52)
+_ASSUMED = {
+    RBF: ("math.dist and math.exp are accurate to 2 units in the last place",),
+    Custom: ("the kernel is positive semidefinite, and the values that it returns are exact",),
+}
+
+
+def svm_bounds(
+    model: Machine, alpha: Numbers, X: Rows, y: Numbers, C: Numbers, has_intercept: bool
+) -> tuple[Bounds, Fraction]:
+    """Bounds on ||beta||^2 / 2 + sum_n C_n hinge(m_n), and the least margin m_n.
+
+    The model gives the primal value and alpha the dual. The hard margin has C_n = inf.
+    """
+    require(len(alpha) == len(X), f"there are {len(alpha)} alphas for {len(X)} rows")
+    require(all(0 <= a_n <= C_n for a_n, C_n in zip(alpha, C)), "an alpha lies outside [0, C]")
+    require(has_intercept or model.intercept == 0, "the model has an intercept, and should not")
+    a = [y_n * Fraction(alpha_n) for y_n, alpha_n in zip(y, alpha)]
+    feasible = _balanced(a) if has_intercept else a
+    if isinstance(model, Hyperplane):
+        rows, d = integer_rows(X)
+        f, error, assumed = products(rows, d, model.coef), Fraction(0), ()
+        primal_square = sum(Fraction(beta_j) ** 2 for beta_j in model.coef)
+        dual_square = sum(v_j**2 for v_j in products(zip(*rows), d, feasible))
+    else:
+        support = [n for n, a_n in enumerate(a) if a_n]
+        require(model.weights == [a[n] for n in support], "the model's weights are not alpha y")
+        require(model.vectors == [tuple(X[n]) for n in support], "a support vector is not its row")
+        f, error = _kernel_sums(model.kernel, model.vectors, model.weights, X)
+        primal_square = inner(a, f) + error * sum(map(abs, a))
+        dual_square, assumed = primal_square, _ASSUMED.get(type(model.kernel), ())  # type: ignore[assignment]
+        for n in support:  # ||v - cut phi(x_n)||^2, at the one row that balancing changed
+            if cut := a[n] - feasible[n]:
+                (k_nn,), _ = _kernel_sums(model.kernel, [X[n]], [1], [X[n]])
+                dual_square += cut * cut * k_nn - 2 * cut * f[n] + 2 * abs(cut) * error
+    b = Fraction(model.intercept)
+    margins = [y_n * (f_n + b) - error for y_n, f_n in zip(y, f)]
+    nearest, primal = min(margins), Fraction(primal_square) / 2
+    if inf in C:  # scaled by 1 / nearest, the plane meets every constraint
+        require(nearest > 0, "the model does not separate the classes")
+        primal /= nearest**2
+    else:
+        primal += sum(Fraction(C_n) * (1 - m) for C_n, m in zip(C, margins) if m < 1)
+    dual = sum(map(abs, feasible)) - Fraction(dual_square) / 2
+    require(primal > 0 and dual <= primal, "the kernel is not positive semidefinite")
+    return Bounds(primal, dual, assumed), nearest + error
+
+
+def _balanced(a: list[Fraction]) -> list[Fraction]:
+    """A dual point needs sum(a) = 0. Take what rounding left over from the largest entry."""
+    excess = sum(a)
+    require(abs(excess) * 2**30 <= sum(map(abs, a)), "the alphas of the classes do not balance")
+    n = a.index(max(a) if excess > 0 else min(a))
+    require(abs(excess) <= abs(a[n]), "the alphas of the classes do not balance")
+    return [*a[:n], a[n] - excess, *a[n + 1 :]]
+
+
+def _kernel_sums(
+    kernel: Any, vectors: Rows, a: Numbers, X: Rows
+) -> tuple[list[Fraction], Fraction]:
+    """sum_i a_i k(x, vectors_i) for each x, and a bound on the error of each."""
+    if isinstance(kernel, RBF):
+        require(0 < kernel.gamma < inf, "gamma is not positive")
+        f = [
+            fsum(
+                [
+                    a_i * exp(-kernel.gamma * d * d)
+                    for a_i, d in zip(a, [dist(x, v) for v in vectors])
+                ]
+            )
+            for x in X
+        ]
+        error = 10 * _EPSILON * sum(abs(Fraction(a_i)) for a_i in a) + Fraction(len(a), 2**1074)
+        return [Fraction(f_n) for f_n in f], error
+    if isinstance(kernel, Custom):
+        values, d = integer_rows([[float(kernel.function(x, v)) for v in vectors] for x in X])
+        return products(values, d, a), Fraction(0)
+    if isinstance(kernel, Linear):
+        kernel = Polynomial(degree=1)
+    require(
+        kernel.gamma > 0 and kernel.coef0 >= 0 and kernel.degree >= 1,
+        "the kernel is not positive semidefinite",
+    )
+    rows, d = integer_rows([*X, *vectors])
+    ((gamma, coef0),), common = integer_rows([[Fraction(kernel.gamma) / d**2, kernel.coef0]])
+    K = (
+        [(gamma * inner(x, v) + coef0) ** kernel.degree for v in rows[len(X) :]]
+        for x in rows[: len(X)]
+    )
+    return products(K, common**kernel.degree, a), Fraction(0)
+
+
+def check_overlap(
+    kernel: Any, u: Numbers, X: Rows, y: Numbers, has_intercept: bool
+) -> tuple[str, ...]:
+    """Check that sum_n u_n y_n phi(x_n) = 0 with u >= 0, and return what that assumed.
+
+    Then sum_n u_n m_n = 0 for every plane, so no plane has every m_n > 0.
+    """
+    require(len(u) == len(X), f"there are {len(u)} weights for {len(X)} rows")
+    require(min(u) >= 0, "a weight is negative")
+    used = [n for n, u_n in enumerate(u) if u_n]
+    points, a = [tuple(X[n]) for n in used], [y[n] * Fraction(u[n]) for n in used]
+    if has_intercept:
+        require(sum(a) == 0 and sum(map(abs, a)) == 2, "the weights do not sum to 1 in each class")
+    else:
+        require(sum(map(abs, a)) == 1, "the weights do not sum to 1")
+    if all(sum(a_i for a_i, v in zip(a, points) if v == x) == 0 for x in points):
+        return ()  # they cancel point by point, whatever the kernel
+    require(not isinstance(kernel, RBF), "the weighted rows do not cancel")
+    squared_distance = inner(a, _kernel_sums(kernel, points, a, points)[0])
+    if isinstance(kernel, Custom):
+        size = max(Fraction(float(kernel.function(x, x))) for x in points)
+        require(squared_distance * 2**36 <= size, "the weighted rows do not cancel")
+        return (*_ASSUMED[Custom], "a squared distance below 2^-36 of k(x, x) counts as zero")
+    require(squared_distance == 0, "the weighted rows do not cancel")
+    return ()
+
+
+def check_separator(plane: Hyperplane, X: Rows, y: Numbers) -> None:
+    """Check that every row is strictly on its own side."""
+    scores = products(*integer_rows([(*x, 1) for x in X]), [*plane.coef, plane.intercept])
+    require(
+        all(y_n * f > 0 for y_n, f in zip(y, scores)), "the plane does not separate the classes"
+    )

@@ -1,0 +1,1 @@
+"""Estimators: check the input, number the classes, call a solver, and hold the result."""

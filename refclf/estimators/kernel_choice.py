@@ -1,0 +1,90 @@
+"""From the arguments `kernel`, `gamma`, `degree` and `coef0` to a kernel."""
+
+from __future__ import annotations
+
+from itertools import chain
+from math import inf
+from typing import Any
+
+from .. import arguments
+from ..errors import InputError
+from ..inputs import as_number
+from ..kernels import RBF, AnyKernel, Custom, Linear, Polynomial, gram
+from ..linalg import Matrix, Real, cholesky, dependent, dot
+from ..text import number
+
+_SAMPLE = 150  # rows on which a caller's kernel is tested
+
+
+def choose_kernel(
+    kernel: Any, gamma: Any, degree: Any, coef0: Any, X: Matrix, exact: bool
+) -> AnyKernel:
+    if isinstance(kernel, (Linear, Polynomial, RBF)):
+        settings = {"gamma": gamma, "degree": degree, "coef0": coef0, **vars(kernel)}
+        name = {Linear: "linear", Polynomial: "poly", RBF: "rbf"}[type(kernel)]
+        return choose_kernel(name, X=X, exact=exact, **settings)
+    if not callable(kernel):
+        arguments.choice("kernel", kernel, ("linear", "poly", "rbf"))
+    if exact and kernel not in ("linear", "poly"):
+        raise InputError(
+            "exact=True needs the linear or polynomial kernel, whose values are fractions"
+        )
+    if callable(kernel):
+        check_semidefinite(Custom(kernel), X)
+        return Custom(kernel)
+    if isinstance(gamma, str):
+        arguments.choice("gamma", gamma, ("scale", "auto"))
+    else:
+        gamma = arguments.positive("gamma", gamma, exact=exact)
+    degree = arguments.whole("degree", degree, 1, 100)
+    if kernel == "linear":
+        return Linear()
+    if isinstance(gamma, str):
+        gamma = _default_gamma(gamma, X, as_number(1, exact))
+    if kernel == "rbf":
+        return RBF(gamma)
+    if as_number(coef0) is not None and coef0 < 0:
+        raise InputError(
+            f"coef0 is {coef0!r}, so the kernel is not positive semidefinite; use 0 or more"
+        )
+    return Polynomial(degree, gamma, arguments.positive("coef0", coef0, or_zero=True, exact=exact))
+
+
+def _default_gamma(rule: str, X: Matrix, one: Real) -> Real:
+    """1 / p for "auto"; for "scale", that over the variance of all entries."""
+    variance = 0
+    if rule == "scale":
+        first = X[0][0]
+        cells = [x - first for x in chain(*X)]  # so that an offset cannot swamp the variance
+        variance = dot(cells, cells) / len(cells) - (sum(cells) / len(cells)) ** 2
+    gamma = one / (len(X[0]) * (variance or 1))
+    if not 0 < gamma < inf:
+        raise OverflowError
+    return gamma
+
+
+def check_semidefinite(kernel: Custom, X: Matrix) -> None:
+    """Refuse a function that is no kernel on these rows, or on an even sample of many."""
+    K = gram(kernel, X[:: len(X) // _SAMPLE + 1])
+    noise = (
+        1e-7 * max((abs(k) for row in K for k in row), default=0) or 1
+    )  # allows single precision
+    if any(abs(row[j] - K[j][i]) > noise for i, row in enumerate(K) for j in range(i)):
+        raise InputError(
+            "kernel is not symmetric, so not positive semidefinite; k(x, z) must equal k(z, x)"
+        )
+    for i, row in enumerate(K):
+        row[i] += noise * len(K)
+    if dependent(cholesky(K, 0)):
+        raise InputError(
+            "kernel is not positive semidefinite on these rows, so it has no feature map and "
+            "the SVM has no optimum; use a true kernel"
+        )
+
+
+def describe_kernel(kernel: AnyKernel) -> str:
+    if isinstance(kernel, Polynomial):
+        return f"polynomial, ({number(kernel.gamma)} x.z + {number(kernel.coef0)})^{kernel.degree}"
+    if isinstance(kernel, RBF):
+        return f"RBF, exp(-gamma ||x - z||^2) with gamma = {number(kernel.gamma)}"
+    return "linear" if isinstance(kernel, Linear) else "the caller's own"

@@ -1,0 +1,128 @@
+"""4.2.2: the soft margin as lam falls, and where it becomes the hard margin."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from typing import Any
+
+from .. import arguments
+from ..errors import InputError
+from ..hyperplane import Hyperplane
+from ..inputs import Training
+from ..kernel_matrix import KernelMatrix
+from ..kernels import Linear
+from ..linalg import Vector, axpy, subtract, times
+from ..problems.svm import SVMProblem
+from ..solvers.exact import refuse_if_too_large
+from ..solvers.path import Piece, pieces
+from ..solvers.svm import Memory, Task, solve
+from .svm import HardMarginSVM
+
+MAX_PATH_ROWS, MAX_PATH_COLUMNS = 500, 20
+
+
+@dataclass(frozen=True)
+class SoftMarginPath:
+    """The linear soft margin for every lam > 0, in fractions."""
+
+    classes: list[Any]
+    features: list[str]
+    _task: Task = field(repr=False)
+    _pieces: list[Piece] = field(repr=False)
+
+    @property
+    def breakpoints(self) -> list[Fraction]:
+        """The lam, ascending, at which beta turns. Between them it is linear in 1 / lam."""
+        return [1 / (2 * piece.least) for piece in self._pieces[:-1]]
+
+    @property
+    def threshold(self) -> Fraction | None:
+        """The largest lam that gives the hard margin; None if the classes are not separable."""
+        if not self.breakpoints:
+            return None
+        lam = self.breakpoints[0]
+        return None if any(self.at(lam).slacks(self._task.X, self._task.y)) else lam
+
+    def at(self, lam: Any) -> Hyperplane:
+        """The solution at one lam. Where the intercept is an interval, it is the midpoint."""
+        C, task = 1 / (2 * arguments.positive("lam", lam, exact=True)), self._task
+        piece = next(piece for piece in self._pieces if piece.least <= C)
+        beta = axpy(C, piece.slope, piece.base)
+        problem = SVMProblem.of(KernelMatrix(Linear(), task.X), task.y, task.C, task.has_intercept)
+        return Hyperplane(beta, problem.best_intercept(subtract(task.y, times(task.X, beta))))
+
+
+def soft_margin_path(
+    X: Iterable[Any], y: Iterable[Any], fit_intercept: bool = True
+) -> SoftMarginPath:
+    """The whole path of `SoftMarginSVM(lam=lam, exact=True)`, for two classes.
+
+    On separable data the slacks reach zero [slack-vanishes], and beta ends at the hard
+    margin's unit vector divided by its margin, not at that vector itself [soft-limit].
+
+    >>> path = soft_margin_path([[-2], [2]], [-1, 1])
+    >>> path.breakpoints, path.at(1).coef, path.at(8).coef
+    ([Fraction(4, 1)], [Fraction(1, 2)], [Fraction(1, 4)])
+    """
+    data, task = _two_classes(X, y, fit_intercept)
+    refuse_if_too_large(task.kernel, task.X, MAX_PATH_ROWS, MAX_PATH_COLUMNS)
+    features = data.X.origin.columns or [f"x{j}" for j in range(len(data.X[0]))]
+    try:
+        start = solve(task.rounded(), "auto", 1e-11, None, 200, Memory()).point.a
+    except (OverflowError, ZeroDivisionError):
+        start = [0] * len(task.y)
+    return SoftMarginPath(
+        data.classes, features, task, list(_straight_pieces(task, Fraction(1), start))
+    )
+
+
+def hard_margin_threshold(
+    X: Iterable[Any], y: Iterable[Any], fit_intercept: bool = True
+) -> Fraction:
+    """The largest lam at which the soft margin is the hard margin.
+
+    It is 1 / (2 C) for the least C under which some optimal alpha of the hard margin fits.
+    Only rows on the margin can have any alpha, so it is the first breakpoint of their path.
+
+    >>> hard_margin_threshold([[0, 0], [0, 2], [2, 0], [2, 2]], [0, 0, 1, 1])
+    Fraction(2, 1)
+    """
+    data, task = _two_classes(X, y, fit_intercept)
+    labels = [data.classes[k] for k in data.y]
+    hard = HardMarginSVM(exact=True, fit_intercept=fit_intercept).fit(data.X, labels)
+    plane, alpha = hard.hyperplane_, hard.alpha_
+    rows = [n for n, x in enumerate(task.X) if task.y[n] * plane.value(x) == 1]
+    refuse_if_too_large(task.kernel, [task.X[n] for n in rows], MAX_PATH_ROWS)
+    task = replace(task, X=[task.X[n] for n in rows], y=[task.y[n] for n in rows])
+    start = [y_n * alpha[n] for n, y_n in zip(rows, task.y)]
+    threshold: Fraction = 1 / (2 * next(_straight_pieces(task, 2 * max(alpha), start)).least)
+    return threshold
+
+
+def _two_classes(X: Any, y: Any, fit_intercept: bool) -> tuple[Training, Task]:
+    data = Training.of(X, y, exact=True)
+    if len(data.classes) != 2:
+        raise InputError(
+            f"y has {len(data.classes)} classes, and a path is for two; keep the rows of two"
+        )
+    signs, has_intercept = (
+        [2 * k - 1 for k in data.y],
+        arguments.flag("fit_intercept", fit_intercept),
+    )
+    return data, Task(data.X, signs, data.weights, Linear(), has_intercept)
+
+
+def _straight_pieces(task: Task, C: Fraction, start: Vector) -> Iterator[Piece]:
+    """The pieces, with neighbours on one line joined."""
+    current = None
+    for piece in pieces(task.X, task.y, task.has_intercept, C, start):
+        if current and piece.slope == current.slope:
+            current = current._replace(least=piece.least)
+        elif piece.least < piece.most:
+            if current:
+                yield current
+            current = piece
+    if current:
+        yield current

@@ -1,0 +1,141 @@
+"""One two-class SVM fit: solve in floats, have the checker judge, fall back on fractions."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from math import inf
+from typing import Optional
+
+from ..check.arithmetic import Bounds, Rejected
+from ..check.margin import svm_bounds
+from ..evaluation.folds import stratified_folds
+from ..kernels import Custom, Linear, Polynomial
+from ..linalg import Real, Vector
+from ..models import KernelMachine, Machine, Sigmoid
+from ..solvers.exact import is_within_limits, refuse_if_too_large
+from ..solvers.platt import fit_sigmoid
+from ..solvers.svm import (
+    Inseparable,
+    Memory,
+    Solution,
+    Task,
+    find_inseparable,
+    solve,
+    solve_exactly,
+)
+from .kernel_choice import check_semidefinite
+from .pairwise import PairFit
+
+# Rounding in exp and log, and in stored floats, keeps a proved gap from going much lower.
+PROVABLE_GAP = 1e-9
+_FALLBACK_SECONDS = 10
+
+
+@dataclass
+class MarginFit(PairFit):
+    """The machine is the primal point, and alpha the dual: together, the certificate."""
+
+    rows: list[int]
+    alpha: list[Real]
+    slacks: list[Real]
+    squared_norm: Real
+    primal: Real  # on LIBSVM's scale
+    gap: Real
+    solver: str
+    steps: int
+    kernel_evaluations: int
+    history: list[tuple[int, float]]
+    sigmoid: Optional[Sigmoid] = None
+
+
+@dataclass(frozen=True)
+class Effort:
+    """How to solve a task."""
+
+    solver: str
+    tol: float
+    max_iter: int | None
+    cache_size: float
+    exact: bool
+
+    def fit(self, task: Task, rows: list[int], memory: Memory) -> MarginFit | Inseparable:
+        if self.exact:
+            refuse_if_too_large(task.kernel, task.X)
+        if task.C[0] == inf and (witness := find_inseparable(task)):
+            return witness
+        solution = self.in_floats(task, memory)
+        if isinstance(task.kernel, Custom) and isinstance(solution.machine, KernelMachine):
+            check_semidefinite(task.kernel, solution.machine.vectors)
+        gap = inf if self.exact else self._true_gap(task, solution)
+        if gap > self.tol and self._may_use_fractions(task):
+            better = solve_exactly(task, solution.point.a, inf if self.exact else _FALLBACK_SECONDS)
+            if isinstance(better, Inseparable):
+                return better
+            if better:
+                solution, gap = better, better.point.gap
+        point = solution.point
+        return MarginFit(
+            machine=solution.machine,
+            converged=gap <= self.tol,
+            rows=rows,
+            alpha=[abs(a_n) + 0 * abs(point.b) for a_n in point.a],
+            slacks=[1 - m if m < 1 else 0 * abs(m) for m in point.margins],
+            squared_norm=point.squared_norm,
+            primal=point.primal,
+            gap=gap,
+            solver=solution.solver,
+            steps=solution.steps,
+            kernel_evaluations=solution.evaluations,
+            history=solution.history,
+        )
+
+    def in_floats(self, task: Task, memory: Memory) -> Solution:
+        if self.exact:
+            return solve(task.rounded(), "auto", 1e-11, None, self.cache_size, memory)
+        return solve(task, self.solver, self.tol, self.max_iter, self.cache_size, memory)
+
+    def _true_gap(self, task: Task, solution: Solution) -> float:
+        """The solver's own gap where rounding cannot matter, and otherwise the checker's."""
+        gap = solution.point.gap
+        if not isinstance(task.kernel, Linear) and abs(gap) + solution.doubt <= max(
+            self.tol, PROVABLE_GAP
+        ):
+            return float(max(gap, 0))
+        if not gap < inf:
+            return inf
+        try:
+            return float(
+                checked_gap(solution.machine, [abs(a_n) for a_n in solution.point.a], task)[0]
+            )
+        except (Rejected, OverflowError, ValueError):
+            return inf
+
+    def _may_use_fractions(self, task: Task) -> bool:
+        is_left_to_us = self.solver == "auto" and self.max_iter is None
+        is_rational = isinstance(task.kernel, (Linear, Polynomial))
+        return self.exact or (
+            is_left_to_us and is_rational and is_within_limits(task.kernel, task.X)
+        )
+
+
+def checked_gap(machine: Machine, alpha: Vector, task: Task) -> tuple[Real, Bounds]:
+    """The checker's gap. A hard margin must also have its nearest points score 1."""
+    bounds, nearest = svm_bounds(machine, alpha, task.X, task.y, task.C, task.has_intercept)
+    return max(bounds.gap, abs(nearest - 1) if task.C[0] == inf else 0), bounds
+
+
+def calibrate(task: Task, machine: Machine, weights: Vector, effort: Effort, seed: int) -> Sigmoid:
+    """Platt's sigmoid, from scores on held-out rows: those on training rows are too sure."""
+    weights, scores = [float(w) for w in weights], [0.0] * len(task.y)
+    if min(task.y.count(-1), task.y.count(1)) >= 5:
+        for kept, held in stratified_folds(task.y, 5, seed):
+            X, y, C = ([v[n] for n in kept] for v in (task.X, task.y, task.C))
+            part = effort.in_floats(replace(task, X=X, y=y, C=C), Memory()).machine
+            for n in held:
+                scores[n] = part.value([float(x_j) for x_j in task.X[n]])
+        sigmoid = fit_sigmoid(scores, task.y, weights)
+        if sigmoid.slope > 0:
+            return sigmoid
+    # There are too few rows to hold out, or so little signal that the slope came out backwards.
+    sigmoid = fit_sigmoid([machine.value(x) for x in task.X], task.y, weights)
+    return sigmoid if sigmoid.slope >= 0 else fit_sigmoid([0.0] * len(scores), task.y, weights)

@@ -1,0 +1,1 @@
+"""Estimating how well a model predicts, and choosing its arguments by that."""

@@ -1,0 +1,89 @@
+"""9.1.1 to 9.1.4: hyperplanes, their sides, distances and margins."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from .errors import InputError
+from .linalg import Real, Vector, dot, norm
+from .losses import hinge
+
+
+@dataclass(frozen=True)
+class Hyperplane:
+    """The points x with beta_0 + beta . x = 0 [hyperplane-equation].
+
+    `coef` is beta, which is perpendicular to the plane [normal-vector], and `intercept` is
+    beta_0. A soft margin can end at beta = 0, so that is allowed, though it is no plane.
+
+    >>> plane = Hyperplane([3, 4], -5)
+    >>> plane.value([3, 4]), plane.side([0, 0]), plane.signed_distance([3, 4])
+    (20, -1, 4.0)
+    """
+
+    coef: list[Real]
+    intercept: Real = 0
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "coef", list(self.coef))
+
+    def value(self, x: Vector) -> Real:
+        """f(x) = beta_0 + beta . x"""
+        if len(x) != len(self.coef):
+            raise InputError(f"x has {len(x)} entries; give {len(self.coef)}, as coef has")
+        return self.intercept + dot(self.coef, x)
+
+    def side(self, x: Vector) -> int:
+        """The sign of f(x): +1 or -1 off the plane, and 0 on it [hyperplane-sides].
+
+        As a classifier [side-classifier] it needs a rule for the zeros [sign-rule].
+        """
+        f = self.value(x)
+        return int(f > 0) - int(f < 0)
+
+    def signed_distance(self, x: Vector) -> float:
+        """f(x) / ||beta||: the distance to the plane, with the sign of the side [unit-distance]."""
+        return float(self.value(x) / self._length())
+
+    def normalized(self) -> Hyperplane:
+        """The same plane with ||beta|| = 1, as 9.1.4 writes it."""
+        length = self._length()
+        return Hyperplane([beta_j / length for beta_j in self.coef], self.intercept / length)
+
+    def separates(self, X: Iterable[Vector], y: Iterable[int]) -> bool:
+        """Whether y_n f(x_n) > 0 for every n [separation-combined].
+
+        If one plane does, so do infinitely many [infinitely-many]; through the origin that
+        takes two dimensions or more [origin-infinitely-many].
+        """
+        return all(m > 0 for m in self._margins(X, y))
+
+    def margin(self, X: Iterable[Vector], y: Iterable[int]) -> float:
+        """M = min_n y_n f(x_n) / ||beta|| [m-is-margin].
+
+        If M > 0, every point is on its own side and at least M away [mmc-constraint].
+        """
+        return float(min(self._margins(X, y)) / self._length())
+
+    def slacks(self, X: Iterable[Vector], y: Iterable[int]) -> list[Real]:
+        """xi_n = max(1 - y_n f(x_n), 0), of 4.2.2.
+
+        A slack is positive inside the margin [slack-positive] and at least 1 for a mistake
+        [slack-above-one], so their sum bounds the number of mistakes [slack-sum].
+        """
+        return [hinge(m) for m in self._margins(X, y)]
+
+    def _margins(self, X: Iterable[Vector], y: Iterable[int]) -> list[Real]:
+        X, y = list(X), list(y)
+        if len(X) != len(y) or not y:
+            raise InputError(f"X has {len(X)} rows and y {len(y)} labels; give a label a row")
+        for n, y_n in enumerate(y):
+            if y_n not in (-1, 1):
+                raise InputError(f"y is {y_n!r} in row {n}; a hyperplane takes -1 and +1")
+        return [y_n * self.value(x_n) for x_n, y_n in zip(X, y)]
+
+    def _length(self) -> float:
+        if not any(self.coef):
+            raise InputError("coef is zero, so there is no plane to measure a distance from")
+        return norm(self.coef)

@@ -1,0 +1,153 @@
+"""Lists as vectors, and lists of rows as matrices."""
+
+from __future__ import annotations
+
+import math
+import sys
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+from operator import mul
+from typing import Any, TypeVar
+
+F = TypeVar("F", float, Fraction)  # for one body that serves both kinds of number
+Real = Any  # a stored number: a float, or in exact work an int or a Fraction
+Vector = Sequence[Real]
+Matrix = Sequence[Vector]
+
+EPSILON = sys.float_info.epsilon
+# Forming and factoring a Gram matrix leaves errors of some hundreds of EPSILON in a pivot,
+# relative to its diagonal entry. A pivot below this counts as zero.
+RANK_TOLERANCE = 1e-12
+
+if sys.version_info >= (3, 12):
+    _sum_of_products = math.sumprod
+else:
+
+    def _sum_of_products(u: Iterable[Any], v: Iterable[Any]) -> Any:
+        return sum(map(mul, u, v))
+
+
+def dot(u: Sequence[F], v: Sequence[F]) -> F:
+    """u . v
+
+    >>> dot([1, 2], [3, 4])
+    11
+    """
+    total: F = _sum_of_products(u, v)  # type: ignore[assignment,arg-type,unused-ignore]
+    return total
+
+
+def norm(v: Vector) -> float:
+    """||v||, without overflow in the squares."""
+    return math.hypot(*v)
+
+
+def axpy(a: F, x: Sequence[F], y: Sequence[F]) -> list[F]:
+    """a x + y"""
+    return [a * x_j + y_j for x_j, y_j in zip(x, y)]
+
+
+def subtract(u: Sequence[F], v: Sequence[F]) -> list[F]:
+    """u - v"""
+    return [u_j - v_j for u_j, v_j in zip(u, v)]
+
+
+def times(A: Iterable[Vector], v: Vector) -> list[Real]:
+    """A v"""
+    return [_sum_of_products(row, v) for row in A]
+
+
+def transpose(A: Iterable[Vector]) -> list[tuple[Real, ...]]:
+    """The columns of A."""
+    return list(zip(*A))
+
+
+def gram(vectors: Matrix, weights: Sequence[float] | None = None) -> list[list[float]]:
+    """G[i][j] = sum_n weights[n] v_i[n] v_j[n], in floats.
+
+    This is the inner loop of Newton's method and the interior-point method. CPython finds
+    a distance several times faster than a dot product, and for unit vectors
+    u . v = 1 - ||u - v||^2 / 2, with the same error relative to the lengths.
+    """
+    if weights is not None:
+        roots = [math.sqrt(w) for w in weights]
+        vectors = [tuple(map(mul, v, roots)) for v in vectors]
+    lengths = [norm(v) for v in vectors]
+    units = [tuple([x / length for x in v] if length else v) for v, length in zip(vectors, lengths)]
+    G = [[0.0] * len(units) for _ in units]
+    for i, u in enumerate(units):
+        for j in range(i + 1):
+            G[i][j] = G[j][i] = (1 - math.dist(u, units[j]) ** 2 / 2) * lengths[i] * lengths[j]
+    return G
+
+
+def cholesky(A: Matrix, tolerance: float = RANK_TOLERANCE) -> list[list[float]]:
+    """The lower triangle L with L L' = A, for a positive semidefinite A.
+
+    Where row i of A depends on the rows above it, L[i][i] is exactly zero.
+
+    >>> cholesky([[4, 2], [2, 1]])
+    [[2.0], [1.0, 0.0]]
+    """
+    L: list[list[float]] = []
+    for i, row in enumerate(A):
+        left = solve_lower(L, row)
+        pivot = row[i] - dot(left, left)
+        L.append([*left, math.sqrt(pivot) if pivot > tolerance * abs(row[i]) else 0.0])
+    return L
+
+
+def dependent(L: Matrix) -> list[int]:
+    """The rows that `cholesky` found to depend on earlier ones."""
+    return [i for i, row in enumerate(L) if not row[i]]
+
+
+def solve_lower(L: Matrix, b: Vector) -> list[float]:
+    """The x with L x = b, by forward substitution. Dependent rows get zero."""
+    x: list[float] = []
+    for row, b_i in zip(L, b):
+        x.append((b_i - sum(map(mul, row, x))) / row[-1] if row[-1] else 0.0)
+    return x
+
+
+def solve_upper(L: Matrix, b: Vector) -> list[float]:
+    """The x with L' x = b, by back substitution. Dependent rows get zero."""
+    x = list(b)
+    for i in reversed(range(len(L))):
+        x[i] = x[i] / L[i][i] if L[i][i] else 0.0
+        x[:i] = axpy(-x[i], L[i], x[:i])
+    return x
+
+
+def solve(L: Matrix, b: Vector) -> list[float]:
+    """The x with A x = b, given L = cholesky(A).
+
+    >>> solve(cholesky([[4, 2], [2, 2]]), [8, 6])
+    [1.0, 2.0]
+    """
+    return solve_upper(L, solve_lower(L, b))
+
+
+def collinear(G: Matrix) -> dict[int, list[int]]:
+    """From a Gram matrix: each vector that depends on earlier ones, and which those are.
+
+    >>> collinear(gram([[1, 0], [0, 1], [0, 2]]))
+    {2: [1]}
+    """
+    L, partners = cholesky(G), {}
+    for j in dependent(L):
+        shares = enumerate(solve_upper(L[:j], L[j][:j]))
+        partners[j] = [i for i, c in shares if c * c * G[i][i] > RANK_TOLERANCE * G[j][j]]
+    return partners
+
+
+def argmax(v: Vector) -> int:
+    """Where v is largest; the first such place in a tie."""
+    return max(range(len(v)), key=v.__getitem__)
+
+
+def over_common_denominator(v: Iterable[Real]) -> tuple[list[int], int]:
+    """Integers k and d with v = k / d exactly. Integers add far faster than fractions."""
+    ratios = [x.as_integer_ratio() for x in v]
+    d = math.lcm(*{q for _, q in ratios})
+    return [p * (d // q) for p, q in ratios], d

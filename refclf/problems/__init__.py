@@ -1,0 +1,1 @@
+"""The optimisation problems: each one's primal, dual and gap, apart from any solver."""

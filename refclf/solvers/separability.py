@@ -1,0 +1,91 @@
+"""Is there a separating plane? Either answer is found in floats, and confirmed in fractions.
+
+Both questions here are the hard-margin dual in disguise. A ray along which it rises for ever
+has sum_n alpha_n y_n x_n = 0 with alpha >= 0, which shows that no plane separates.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from fractions import Fraction
+from math import inf
+from typing import NamedTuple
+
+from ..errors import TooLargeError
+from ..kernel_matrix import KernelMatrix
+from ..kernels import Linear
+from ..linalg import Matrix, Real, Vector, over_common_denominator, times
+from ..problems.svm import Dual, SVMProblem
+from .active_set import State
+from .exact import IntegerForm, within_budget
+
+_SECONDS = 40
+
+
+def separator_or_ray(problem: SVMProblem, start: Vector) -> State:
+    """Run the hard-margin dual until it separates the rows, finds a ray, or gives up."""
+    for state in within_budget(problem, start, _SECONDS):
+        if separates(problem, state):
+            break
+    return state
+
+
+def separates(problem: SVMProblem, state: State) -> bool:
+    b = problem.best_intercept(state.r)
+    return all(y_n * (r_n - b) < 1 for y_n, r_n in zip(problem.y, state.r))
+
+
+def confirm(form: IntegerForm, y: Vector, has_intercept: bool, found: State) -> State:
+    """The exact separator or ray, starting from what floats found."""
+    problem = form.problem(y, [inf] * len(y), has_intercept)
+    state = separator_or_ray(problem, form.start(problem, found.ray or found.a))
+    if not (state.ray or separates(problem, state)):
+        raise _too_large()
+    return state
+
+
+def coincident_ray(X: Matrix, y: Vector) -> list[Real] | None:
+    """The ray through a point that has both labels, if there is one. It serves any kernel."""
+    first: dict[tuple[Real, ...], int] = {}
+    for n, x in enumerate(X):
+        twin = first.setdefault(tuple(x), n)
+        if y[twin] != y[n]:
+            return [y_m * (m in (n, twin)) for m, y_m in enumerate(y)]
+    return None
+
+
+class Separation(NamedTuple):
+    """A d with every z . d >= 0 and some > 0. Unless all are, `ties` shows that none has."""
+
+    direction: list[Fraction]
+    ties: list[Real] | None
+
+
+def find_separation(Z: Matrix, guess: Sequence[float]) -> Separation | None:
+    """The direction in which a logistic likelihood rises for ever, or None if it has a maximum.
+
+    The margins are Z theta. Let d be the shortest of the vectors sum_n u_n z_n with all
+    u_n >= 1. If d = 0 there is a maximum. Otherwise, as no u_n can usefully grow, every
+    z_n . d >= 0.
+    """
+    form, ones = IntegerForm(Z, Linear()), [1] * len(Z)
+    if min(times(form.K.X, over_common_denominator(guess)[0])) > 0:
+        return Separation([Fraction(g) for g in guess], None)
+    rounded = KernelMatrix(Linear(), [[float(z_j) for z_j in z] for z in Z])
+    extra: Vector = [0.0] * len(Z)  # u - 1
+    for K in (rounded, form.K):
+        dual = Dual(K, [-f for f in K.times(ones)], [0] * len(Z), [inf] * len(Z), False)
+        *_, state = within_budget(dual, extra, _SECONDS)
+        extra = [Fraction(a_n) for a_n in state.a]
+    if not state.optimal:
+        raise _too_large()
+    if not any(state.r):
+        return None
+    found = separator_or_ray(SVMProblem.of(rounded, ones, [inf] * len(Z), False), [0.0] * len(Z))
+    state = confirm(form, ones, False, found)
+    u = [1 + a_n for a_n in extra] if state.ray else state.a
+    return Separation(times(form.K.columns, u), state.ray)
+
+
+def _too_large() -> TooLargeError:
+    return TooLargeError("the problem is too large to settle in exact arithmetic")

@@ -1,0 +1,133 @@
+"""Sequential minimal optimisation: raise the SVM dual in as few variables at a time as can be.
+
+`problems.svm` states the dual and the symbols. `smo` is the textbook loop, and `shrinking`
+runs it on the rows that still matter.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from math import inf
+
+from ..linalg import EPSILON, Real, Vector, axpy, subtract
+from ..problems.svm import Dual, Point, SVMProblem
+
+
+def smo(dual: Dual, a: list[Real], r: list[Real]) -> Iterator[Real]:
+    """Improve a and its residuals r in place, yielding the violation that each step removed.
+
+    A step moves t from a_j to a_i, which keeps sum(a). That raises D by
+    t (r_i - r_j) - t^2 eta / 2, with eta = K_ii + K_jj - 2 K_ij.
+    """
+    K, low, high = dual.K, dual.low, dual.high
+    rising = {n: None for n, a_n in enumerate(a) if a_n < high[n]}  # dicts, as ordered sets
+    falling = {n: None for n, a_n in enumerate(a) if a_n > low[n]}
+    while rising:
+        i = max(rising, key=r.__getitem__)
+        K_i = K.row(i)
+        j = _second_order_partner(i, K_i, K.diagonal, r, falling)
+        if j is None:
+            return
+        K_j, violation = K.row(j), r[i] - r[j]
+        t = _step(violation, K_i[i] + K_j[j] - 2 * K_i[j], min(high[i] - a[i], a[j] - low[j]))
+        if t == inf:
+            return
+        a[i], a[j] = _moved(a[i], t, high[i]), _moved(a[j], -t, low[j])
+        r[:] = [r_n - t * (k_i - k_j) for r_n, k_i, k_j in zip(r, K_i, K_j)]
+        falling[i] = rising[j] = None
+        if a[i] == high[i]:
+            del rising[i]
+        if a[j] == low[j]:
+            del falling[j]
+        yield violation
+
+
+def coordinate_ascent(dual: Dual, a: list[Real], r: list[Real]) -> Iterator[Real]:
+    """`smo` without an intercept: sum(a) is free, so one variable can move alone."""
+    K, low, high = dual.K, dual.low, dual.high
+    while True:
+        violations = [
+            (r_n if a_n < hi else 0) if r_n > 0 else (-r_n if a_n > lo else 0)
+            for r_n, a_n, lo, hi in zip(r, a, low, high)
+        ]
+        violation = max(violations)
+        i = violations.index(violation)
+        sign, bound = (1, high[i]) if r[i] > 0 else (-1, low[i])
+        t = _step(violation, K.diagonal[i], abs(bound - a[i]))
+        if not violation > 0 or t == inf:
+            return
+        a[i] = _moved(a[i], sign * t, bound)
+        r[:] = axpy(-sign * t, K.row(i), r)
+        yield violation
+
+
+def _second_order_partner(
+    i: int, K_i: Vector, diagonal: Vector, r: Vector, falling: Iterable[int]
+) -> int | None:
+    """The j whose step would raise D most, bounds aside: by (r_i - r_j)^2 / (2 eta)."""
+    r_i, K_ii, best, partner = r[i], diagonal[i], 0.0, None
+    for j in falling:
+        rise = r_i - r[j]
+        if rise > 0.0:
+            eta = K_ii + diagonal[j] - 2 * K_i[j]
+            if rise * rise > best * eta:
+                if eta <= 0:  # the two points coincide, and only the bounds stop the step
+                    return j
+                best, partner = rise * rise / eta, j
+    return partner
+
+
+def _step(slope: Real, curvature: Real, room: Real) -> Real:
+    """The t in [0, room] that maximises t slope - t^2 curvature / 2."""
+    return min(slope / curvature, room) if curvature > 0 else room
+
+
+def _moved(a_n: Real, t: Real, bound: Real) -> Real:
+    """a_n + t, landing on the bound exactly if it gets there."""
+    return bound if abs(t) >= abs(bound - a_n) else a_n + t
+
+
+def shrinking(problem: SVMProblem, start: Vector, budget: float) -> Iterator[tuple[int, Point]]:
+    """Run SMO in rounds, each of which aims to cut the violation eightfold."""
+    a, r = list(start), problem.residuals(start)
+    while budget > 0:
+        least, most = problem.intercept_bounds(a, r)
+        if not least - most > 8 * EPSILON * max(1, abs(least)):
+            yield 0, problem.assess(a, r)
+            return
+        steps = _descend(problem, a, r, (least - most) / 8, int(min(budget, 10 * len(a) + 100)))
+        if not steps:
+            return
+        budget -= steps
+        yield steps, problem.assess(list(a), r)
+
+
+def _descend(dual: Dual, a: list[Real], r: list[Real], goal: float, budget: int) -> int:
+    """Step until the violation is below the goal, and return the number of steps."""
+    steps, loop = 0, smo if dual.has_intercept else coordinate_ascent
+    while steps < budget:
+        least, most = dual.intercept_bounds(a, r)
+        if not least - most > goal:
+            break
+        # A row at a bound, whose residual holds it there for any b in reach, can rest.
+        rows = enumerate(zip(a, r, dual.low, dual.high))
+        awake = [
+            n
+            for n, (a_n, r_n, lo, hi) in rows
+            if (a_n < hi and r_n >= most) or (a_n > lo and r_n <= least)
+        ]
+        if len(awake) < 0.6 * len(a):
+            part, change = [a[n] for n in awake], [0.0] * len(a)
+            made = _descend(
+                dual.restricted(awake), part, [r[n] for n in awake], goal, budget - steps
+            )
+            for n, a_n in zip(awake, part):
+                change[n], a[n] = a_n - a[n], a_n
+            r[:] = subtract(r, dual.K.times(change))
+        else:
+            made = sum(1 for _ in islice(loop(dual, a, r), min(30, budget - steps)))
+        if not made:
+            break
+        steps += made
+    return steps
