@@ -38,10 +38,10 @@ from .verification import Verdict, verify
 if _TYPE_CHECKING:
     from . import datasets, plots
     from .formats.libsvm_model import export_libsvm
+    from .formats.matching import predict_table, read_table_for
     from .formats.model_file import load, save
     from .formats.python_export import export_python
     from .formats.tables import Dataset, read_table
-    from .formats.matching import predict_table, read_table_for
     from .interop.adapter import as_sklearn
     from .interop.convert import from_sklearn
 

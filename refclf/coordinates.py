@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from fractions import Fraction
 from math import frexp, ldexp
+from typing import Any
 
 from .hyperplane import Hyperplane
 from .linalg import Matrix, Real, Vector, cholesky, dot, gram, norm, solve_upper, times, transpose
@@ -24,7 +25,7 @@ class Coordinates:
         self.scale = [ldexp(1, frexp(norm(column))[1]) if scale else 1.0 for column in columns]
         if scale:
             columns = [[x / s for x in column] for column, s in zip(columns, self.scale)]
-        self.columns = columns
+        self.columns: Matrix = columns
         self._span: tuple[Matrix, Matrix] | None = None
 
     def keep_to_span_of_rows(self) -> None:
@@ -43,7 +44,7 @@ class Coordinates:
         """The plane b + beta . u = 0, in terms of x. It is exact if b is a Fraction."""
         if self._span:
             beta = times(self._span[0], solve_upper(self._span[1], beta))
-        number = Fraction if isinstance(b, Fraction) else float
+        number: Any = Fraction if isinstance(b, Fraction) else float
         coef: Vector = [number(beta_j) / number(s) for beta_j, s in zip(beta, self.scale)]
         return Hyperplane(list(coef), b - dot(coef, [number(c) for c in self.centre]))
 

@@ -42,7 +42,7 @@ def bayes_decision(posterior: Posterior, loss: LossMatrix = None) -> Any:
     'ham'
     """
     check_distribution(list(posterior.values()), "posterior")
-    rows = [] if loss is None else loss if isinstance(loss, Mapping) else range(len(loss))
+    rows: Any = [] if loss is None else loss if isinstance(loss, Mapping) else range(len(loss))
     guesses = [*sorted(posterior), *(guess for guess in rows if guess not in posterior)]
     return min(guesses, key=lambda guess: expected_loss(guess, posterior, loss))
 

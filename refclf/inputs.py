@@ -25,6 +25,7 @@ class Origin:
 
     columns: list[str] | None = None
     target: str | None = None  # the name of the column that held the labels
+    file_columns: list[str] | None = None  # every column of the file, used or not
     lines: list[int] | None = None  # where each row stood in its file
     levels: dict[int, list[str]] = field(
         default_factory=dict
@@ -208,7 +209,8 @@ class Training:
             for label, w in class_weight.items():
                 if label not in self.classes:
                     raise InputError(
-                        f"class_weight names {label!r}; the classes are {listing(map(repr, self.classes))}"
+                        f"class_weight names {label!r}; the classes are "
+                        f"{listing(map(repr, self.classes))}"
                     )
                 if as_number(w) is None or w < 0:
                     raise InputError(f"class_weight is {w!r} for {label!r}; use a positive number")
@@ -218,7 +220,8 @@ class Training:
             factors = [sum(totals) / (len(totals) * total) for total in totals]
         else:
             raise InputError(
-                f"class_weight is {class_weight!r}; use 'balanced' or a mapping from label to weight"
+                f"class_weight is {class_weight!r}; use 'balanced' or a mapping from label to "
+                "weight"
             )
         self.weights = [w * factors[k] for w, k in zip(self.weights, self.y)]
         self._class_totals()

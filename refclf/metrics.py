@@ -136,7 +136,8 @@ def evaluate(fitted: Any, X: Iterable[Any], y: Iterable[Any]) -> Evaluation:
     labels, predicted = as_labels(y, len(rows)), fitted.predict(rows)
     if labels and not set(labels) & set(own):
         raise InputError(
-            f"the labels ({listing(map(repr, sorted_classes(labels)))}) are none of the model's classes ({listing(map(repr, own))}); check the target"
+            f"the labels ({listing(map(repr, sorted_classes(labels)))}) are none of the model's "
+            f"classes ({listing(map(repr, own))}); check the target"
         )
     classes = own + [label for label in sorted_classes(labels) if label not in own]
     has_loss, has_auc = (

@@ -15,13 +15,13 @@ from .errors import (
     RefclfWarning,
     SeparationError,
     TooLargeError,
-    UnavailableError,
     listing,
 )
 from .estimators.base import Classifier, Estimator, Layout
+from .estimators.params import Wrapper
 from .hyperplane import Hyperplane
 from .inputs import MAX_CELLS, Origin, Rows, as_numbers, as_rows
-from .linalg import Matrix, Real, Vector, dot, norm, subtract, transpose
+from .linalg import Matrix, Real, Vector, dot, norm, transpose
 
 MAX_LEVELS = 1000
 SCALES = {"none": "none", "standard": "standardised", "minmax": "mapped to [-1, 1]"}
@@ -41,7 +41,8 @@ class Encoder:
         encoder = cls([found.get(j) for j in range(len(rows[0]))])
         if len(rows) * encoder.width > max(MAX_CELLS, len(rows) * len(rows[0])):
             raise TooLargeError(
-                f"indicator columns would pass the limit of {MAX_CELLS:,} cells; leave out text columns with many levels"
+                f"indicator columns would pass the limit of {MAX_CELLS:,} cells; leave out text "
+                "columns with many levels"
             )
         if scale == "none":
             return encoder
@@ -113,12 +114,14 @@ def text_levels(rows: Rows) -> dict[int, list[str]]:
             others = [n for n, cell in enumerate(column) if not isinstance(cell, str)]
             n = min(words, others, key=len)[0]
             raise InputError(
-                f"{origin.name_columns([j])} mixes text with other values: {origin.name_rows([n])} has {column[n]!r}; mend that cell"
+                f"{origin.name_columns([j])} mixes text with other values: "
+                f"{origin.name_rows([n])} has {column[n]!r}; mend that cell"
             )
         found[j] = sorted(set(map(str, column)), key=lambda level: (level.casefold(), level))
         if len(found[j]) > MAX_LEVELS:
             raise TooLargeError(
-                f"{origin.name_columns([j])} has {len(found[j]):,} levels, and the limit is {MAX_LEVELS:,}; leave it out"
+                f"{origin.name_columns([j])} has {len(found[j]):,} levels, and the limit is "
+                f"{MAX_LEVELS:,}; leave it out"
             )
     return found
 
@@ -142,7 +145,7 @@ def unlike_scales(X: Matrix) -> tuple[int, int, float] | None:
     return (varying[-1], varying[0], ratio) if ratio >= 100 else None
 
 
-class Pipeline(Estimator):
+class Pipeline(Wrapper, Estimator):
     """Learn indicator columns and scaling, then fit a copy of `estimator` to the result.
 
     That copy is `estimator_`. Its fitted attributes show through, with `coef_`, `intercept_`
@@ -187,22 +190,6 @@ class Pipeline(Estimator):
         values = [plane if name == "hyperplane_" else getattr(plane, name[:-1]) for plane in shown]
         return values[0] if len(values) == 1 else values or value
 
-    def get_params(self, deep: bool = True) -> dict[str, Any]:
-        inner = (
-            self.estimator.get_params() if deep and isinstance(self.estimator, Estimator) else {}
-        )
-        return {**super().get_params(), **{f"estimator__{name}": v for name, v in inner.items()}}
-
-    def set_params(self, **params: Any) -> Pipeline:
-        """An argument of the estimator inside goes by its name, or as estimator__name."""
-        super().set_params(
-            **{name: params.pop(name) for name in self._defaults() if name in params}
-        )
-        if params:
-            inner = {name.removeprefix("estimator__"): value for name, value in params.items()}
-            self.estimator = self.estimator._clone().set_params(**inner)
-        return self
-
     def summary(self) -> str:
         self._fitted_layout()
         notes = []
@@ -215,7 +202,8 @@ class Pipeline(Estimator):
                 ("columns", note),
                 (
                     "",
-                    f"{'the penalty or margin' if has_penalty else 'the fit'} applied to the scaled columns",
+                    f"{'the penalty or margin' if has_penalty else 'the fit'} applied to the "
+                    "scaled columns",
                 ),
             ]
         elif self.scale != "none":

@@ -75,7 +75,8 @@ def _check(claim: Any, data: Training) -> Verdict:
         return _check_separated(claim, data)
     require(
         isinstance(claim, (SVM, LogisticRegression, Perceptron)),
-        f"a {type(claim).__name__} carries no certificate; SVMs, logistic regression and the perceptron do",
+        f"a {type(claim).__name__} carries no certificate; SVMs, logistic regression and the "
+        "perceptron do",
     )
     classes, is_pair = claim.classes_, claim._layout.whole is not None
     require(

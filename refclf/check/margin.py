@@ -59,9 +59,9 @@ def svm_bounds(
     return Bounds(primal, dual, assumed), nearest + error
 
 
-def _balanced(a: list[Fraction]) -> list[Fraction]:
+def _balanced(a: list[Any]) -> list[Fraction]:
     """A dual point needs sum(a) = 0. Take what rounding left over from the largest entry."""
-    excess = sum(a)
+    excess = Fraction(sum(a))
     require(abs(excess) * 2**30 <= sum(map(abs, a)), "the alphas of the classes do not balance")
     n = a.index(max(a) if excess > 0 else min(a))
     require(abs(excess) <= abs(a[n]), "the alphas of the classes do not balance")

@@ -1,11 +1,10 @@
-"""What every estimator shares: arguments, prediction, and the frame of a summary."""
+"""What every estimator shares: fitting, prediction, and the frame of a summary."""
 
 from __future__ import annotations
 
 import warnings
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from inspect import signature
 from math import hypot
 from typing import Any, Generic, Optional, TypeVar
 
@@ -16,6 +15,7 @@ from ..kernels import RBF
 from ..linalg import Real, dot
 from ..models import Model, Voting
 from ..text import counted, facts, table
+from .params import Configurable
 
 Self = TypeVar("Self", bound="Estimator")
 Result = TypeVar("Result")
@@ -31,6 +31,7 @@ class Layout:
     width: int
     columns: Optional[list[str]] = None
     target: Optional[str] = None
+    file_columns: Optional[list[str]] = None
     open_ended: bool = False  # a LIBSVM model file does not say how many features there are
     whole: Optional[int] = None  # for a member of `pairs_`: the rows of all the classes
 
@@ -54,13 +55,14 @@ class Layout:
             rows = Rows((x[: self.width] for x in rows), replace(rows.origin, surplus=surplus))
         if rows and len(rows[0]) != self.width:
             raise InputError(
-                f"X has {counted(len(rows[0]), 'column')}; give the {self.width} that the model was fitted on"
+                f"X has {counted(len(rows[0]), 'column')}; give the {self.width} that the model "
+                "was fitted on"
             )
         return rows
 
 
-class Estimator:
-    """The manner of scikit-learn, without depending on it."""
+class Estimator(Configurable):
+    """Fit, predict and score, on a caller's own rows and labels."""
 
     _layout: Layout
 
@@ -115,34 +117,8 @@ class Estimator:
     def n_features_in_(self) -> int:
         return self._fitted_layout().width
 
-    def get_params(self, deep: bool = True) -> dict[str, Any]:
-        """The arguments of the constructor."""
-        return {name: getattr(self, name) for name in self._defaults()}
-
-    def set_params(self: Self, **params: Any) -> Self:
-        """Change arguments, for the next fit."""
-        if unknown := [name for name in params if name not in self._defaults()]:
-            known = ", ".join(self._defaults())
-            raise InputError(
-                f"{type(self).__name__} has no argument {unknown[0]!r}; it has {known}"
-            )
-        vars(self).update(params)
-        return self
-
-    def __repr__(self) -> str:
-        defaults, params = self._defaults(), self.get_params(deep=False).items()
-        changed = (
-            f"{name}={value!r}" for name, value in params if repr(value) != repr(defaults[name])
-        )
-        return f"{type(self).__name__}({', '.join(changed)})"
-
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "_layout")
-
-    def __sklearn_tags__(self) -> Any:
-        from sklearn.utils import ClassifierTags, Tags, TargetTags
-
-        return Tags("classifier", TargetTags(required=True), classifier_tags=ClassifierTags())
 
     def _train(
         self, X: Any, y: Any, sample_weight: Any, memory: dict[Any, Any]
@@ -161,15 +137,6 @@ class Estimator:
         if not hasattr(self, "_layout"):
             raise NotFittedError(f"this {type(self).__name__} is not fitted yet; call fit first")
         return self._layout
-
-    def _clone(self: Self) -> Self:
-        return type(self)(**self.get_params(deep=False))
-
-    @classmethod
-    def _defaults(cls) -> dict[str, Any]:
-        if "_signature" not in vars(cls):  # reading a signature takes as long as a small fit
-            cls._signature = signature(cls)  # type: ignore[attr-defined]
-        return {name: p.default for name, p in vars(cls)["_signature"].parameters.items()}
 
 
 class Classifier(Estimator, Generic[Result]):
@@ -216,7 +183,9 @@ class Classifier(Estimator, Generic[Result]):
                 "the numbers in this fit pass the range of floats; scale the columns"
             ) from None
         counts, origin = [data.y.count(k) for k in range(len(data.classes))], data.X.origin
-        self._layout = Layout(data.classes, counts, len(data.X[0]), origin.columns, origin.target)
+        self._layout = Layout(
+            data.classes, counts, len(data.X[0]), origin.columns, origin.target, origin.file_columns
+        )
         return data.warnings
 
     def _apply(self, method: str, X: Any) -> list[Any]:

@@ -129,7 +129,8 @@ def _warn_of_floor(data: Training, where: str, columns: list[int]) -> None:
     if columns:
         data.warnings.append(
             DataWarning(
-                f"within {where} there is no spread of its own in {data.X.origin.name_columns(columns)}, "
+                f"within {where} there is no spread of its own in "
+                f"{data.X.origin.name_columns(columns)}, "
                 f"so {FLOOR:g} of the overall variance stands in; probabilities will be extreme "
                 "unless you leave such columns out"
             )

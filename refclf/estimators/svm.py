@@ -15,7 +15,7 @@ from ..kernels import AnyKernel, Linear
 from ..linalg import Real
 from ..models import Voting
 from ..solvers.svm import Inseparable, Memory, Task
-from ..text import number, table
+from ..text import counted, number, table
 from .base import Units
 from .cost import announce_kernel_work, announce_matrix_work
 from .kernel_choice import choose_kernel, describe_kernel
@@ -96,8 +96,8 @@ class SVM(Pairwise[MarginFit]):
         """The problem for each pair of classes. `verify` states them by this, too."""
         C, has_intercept = self._C(), arguments.flag("fit_intercept", self.fit_intercept)
         for classes, rows, y in two_class_parts(data):
-            bounds = [C if C == inf else C * data.weights[n] for n in rows]
-            if C < inf and not 0 < min(bounds) <= max(bounds) < inf:
+            bounds = [C if inf == C else C * data.weights[n] for n in rows]
+            if inf > C and not 0 < min(bounds) <= max(bounds) < inf:
                 raise InputError("C times a weight passes the range of floats; use values nearer 1")
             yield classes, rows, Task([data.X[n] for n in rows], y, bounds, kernel, has_intercept)
 
@@ -131,6 +131,7 @@ class SVM(Pairwise[MarginFit]):
         proof = (
             "0, in exact arithmetic" if self.exact else f"{self.gap_:.1e} (tol {float(self.tol):g})"
         )
+        steps = counted(sum(fit.steps for fit in fits), "step")
         solvers = " and ".join(sorted({fit.solver for fit in fits}))
         lines = [
             ("kernel", describe_kernel(self._kernel())),
@@ -139,7 +140,7 @@ class SVM(Pairwise[MarginFit]):
             ("duality gap", proof),
             (
                 "converged",
-                f"{'yes' if self.converged_ else 'NO'} ({solvers}, {sum(fit.steps for fit in fits):,} steps)",
+                f"{'yes' if self.converged_ else 'NO'} ({solvers}, {steps})",
             ),
         ]
         if len(fits) > 1:
@@ -281,7 +282,7 @@ class SoftMarginSVM(SVM):
     def _C(self) -> Real:
         exact = self._is_exact()
         _, C = arguments.penalty(self.lam, self.C, exact) or (None, as_number(1, exact))
-        if C == inf:
+        if inf == C:
             raise InputError(
                 "lam = 0, or C = inf, leaves no penalty; use HardMarginSVM for the limit"
             )

@@ -85,7 +85,7 @@ class LogisticProblem:
         signed = [(w if y else -w) * a_n for w, y, a_n in zip(self.weights, self.y, a)]
         v = times(self.columns[: len(self.columns) - self.has_intercept], signed)
         total = dot(self.weights, [entropy((a_n, 1 - a_n)) for a_n in a])
-        return total - dot(v, v) / (4 * self.lam)
+        return float(total - dot(v, v) / (4 * self.lam))
 
 
 @dataclass(frozen=True)

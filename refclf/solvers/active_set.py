@@ -73,15 +73,11 @@ def direction(dual: Dual, rows: Sequence[int], r: Vector) -> tuple[dict[int, Rea
 
 def _solve_or_null(H: list[list[Real]], g: Vector, is_exact: bool) -> tuple[list[Real], bool]:
     """(d, False) with H d = g; or, if H is singular, (d, True) with H d = 0."""
-    if is_exact:
-        factor, solver = eliminate(H), substitute
-    else:
-        L = cholesky(H)
-        factor, solver = L[: min(dependent(L), default=len(L))], solve
-    rank = len(factor)
-    if rank == len(H):
-        return solver(factor, g), False
-    return [*solver(factor, [-h for h in H[rank][:rank]]), 1], True
+    factor = eliminate(H) if is_exact else cholesky(H)
+    rank = len(factor) if is_exact else min(dependent(factor), default=len(H))
+    right = g if rank == len(H) else [-h for h in H[rank][:rank]]
+    d = substitute(factor, right) if is_exact else solve(factor[:rank], right)
+    return (d, False) if rank == len(H) else ([*d, 1], True)
 
 
 def _released(dual: Dual, a: Vector, r: Vector, free: list[int], noise: float) -> list[int]:

@@ -1,0 +1,321 @@
+"""One function a command. Each returns its exit status."""
+
+from __future__ import annotations
+
+import csv
+import os
+import signal
+import sys
+from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from fractions import Fraction
+from importlib import import_module
+from typing import Any
+
+from .. import arguments, datasets, metrics, verification
+from ..errors import InputError, NotSeparableError, SeparationError
+from ..estimators.limit import soft_margin_path
+from ..evaluation.selection import grid_search
+from ..formats.files import Source, write_text
+from ..formats.matching import predict_table, read_table_for
+from ..formats.reading import find_column
+from ..formats.tables import Dataset, read_table
+from ..inputs import as_rows
+from ..preprocessing import Encoder, Pipeline, unlike_scales
+from ..text import facts, number, table
+from .choices import choose
+from .console import print_json, say, show, working
+
+_library = import_module("..", __package__)  # through it, plots and model files load only on use
+
+
+def fit(args: Namespace) -> int:
+    data = _training_data(args, args.exact)
+    model, _ = choose(args, data.y)
+    shown = _columns([args.plot_features]) if args.plot_features else None
+    shown = shown and [find_column(column, data.features) for column in shown]
+    _suggest_scaling(model, data)
+    try:
+        with working("fitting"):
+            model.fit(data.X, data.y)
+    except NotSeparableError as error:
+        if args.plot and model.estimator.kernel == "linear":
+            _library.plots.witness(error, data.X, data.y, shown).save(args.plot)
+        raise
+    status = _finish(args, model, data, {})
+    if args.plot:
+        with working("drawing"):
+            _library.plots.boundary(model, data.X, data.y, shown).save(args.plot)
+    return status
+
+
+def tune(args: Namespace) -> int:
+    data = _training_data(args, args.exact)
+    model, grid = choose(args, data.y)
+    _suggest_scaling(model, data)
+    with (
+        _executor(min(arguments.whole("--jobs", args.jobs), max(args.folds, 1))) as executor,
+        working("tuning") as progress,
+    ):
+        search = grid_search(model, grid, data.X, data.y, args.folds, args.seed, executor, progress)
+    if not args.json:
+        show(search.summary() + "\n")
+    results = [
+        {"params": r.params, "mean": r.mean, "std": r.std, "scores": r.scores}
+        for r in search.results
+    ]
+    status = _finish(
+        args, search.best_estimator, data, {"best": search.best.params, "results": results}
+    )
+    if args.plot:
+        _library.plots.tuning(search).save(args.plot)
+    return status
+
+
+def predict(args: Namespace) -> int:
+    model = _library.load(args.model_file)
+    if args.proba and not hasattr(model, "predict_proba"):
+        raise InputError(
+            "this model has no probabilities; fit an svm with --probability, or use --scores"
+        )
+    if hasattr(sys.stdout, "reconfigure") and not sys.stdout.isatty():
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    for notice in predict_table(
+        model,
+        _source(args.data),
+        sys.stdout,
+        proba=args.proba,
+        scores=args.scores,
+        **_reading(args),
+    ):
+        say(notice)
+    return 0
+
+
+def evaluate(args: Namespace) -> int:
+    model, data = _model_and_data(args)
+    if args.roc and len(model.classes_) != 2:
+        raise InputError(f"--roc is for two classes, and the model has {len(model.classes_)}")
+    with working("evaluating"):
+        result = metrics.evaluate(model, data.X, data.y)
+    _print(args, asdict(result), result.summary())
+    if args.roc:
+        _library.plots.roc(data.y, model.decision_function(data.X), result.positive).save(args.roc)
+    return 0
+
+
+def verify(args: Namespace) -> int:
+    model, data = _model_and_data(args)
+    with working("checking"):
+        verdict = verification.verify(model, data.X, data.y)
+    _print(args, asdict(verdict), str(verdict))
+    return 0 if verdict.ok else 1
+
+
+def path(args: Namespace) -> int:
+    data = _training_data(args, exact=True)
+    rows = as_rows(data.X)
+    with working("following the path"):
+        solution = soft_margin_path(
+            Encoder.learn(rows, "none").encode(rows), data.y, not args.no_intercept
+        )
+        lams, threshold = solution.breakpoints[::-1], solution.threshold
+        planes = [solution.at(lam) for lam in lams]
+
+    def shown(value: Fraction) -> str:
+        return number(value if args.exact or len(number(value)) <= 16 else float(value))
+
+    lines = [
+        [*map(shown, (lam, 1 / (2 * lam), f.intercept, *f.coef))] for lam, f in zip(lams, planes)
+    ]
+    if threshold:
+        ending = f"At lam = {shown(threshold)} and below, the soft margin is the hard margin."
+    else:
+        ending = "The classes are not separable, so there is no hard margin. " + (
+            "Below the last lam, beta stays as it is." if lams else "beta is zero for every lam."
+        )
+    heading = (
+        f"Breakpoints of the soft margin (positive class: {solution.classes[1]}).\nBetween them, "
+        "beta is linear in C = 1 / (2 lam)."
+    )
+    report = {
+        "classes": solution.classes,
+        "features": solution.features,
+        "threshold": threshold,
+        "breakpoints": lams[::-1],
+        "coef": [f.coef for f in planes[::-1]],
+        "intercept": [f.intercept for f in planes[::-1]],
+    }
+    _print(
+        args,
+        report,
+        f"{heading}\n\n{table([['lam', 'C', 'intercept', *solution.features], *lines])}\n\n{ending}",
+    )
+    if args.plot:
+        _library.plots.path(solution).save(args.plot)
+    return 0
+
+
+def export(args: Namespace) -> int:
+    _check_outputs(args)
+    text = getattr(_library, f"export_{args.to}")(_library.load(args.model_file))
+    if args.output:
+        write_text(args.output, text)
+    else:
+        sys.stdout.write(text)
+    return 0
+
+
+def refusal_report(refusal: NotSeparableError | SeparationError) -> dict[str, Any]:
+    report = {"error": type(refusal).__name__, "message": str(refusal), "classes": refusal.classes}
+    if isinstance(refusal, NotSeparableError):
+        return {**report, "weights": refusal.weights}
+    return {**report, "complete": refusal.complete}
+
+
+def _finish(args: Namespace, model: Pipeline, data: Dataset, extra: dict[str, Any]) -> int:
+    """Save a fit, and report it."""
+    if args.output:
+        _library.save(model, args.output)
+    with working("scoring"):
+        accuracy = model.score(data.X, data.y)
+    report = {
+        "classes": model.classes_,
+        "features": model.estimator_._layout.names,
+        "rows": len(data.y),
+        "accuracy": accuracy,
+    }
+    for name in (
+        "coef",
+        "intercept",
+        "objective",
+        "margin",
+        "gap",
+        "converged",
+        "standard_errors",
+        "deviance",
+    ):
+        if hasattr(model, f"{name}_"):
+            report[name] = getattr(model, f"{name}_")
+    if hasattr(model, "support_"):
+        report["n_support"] = len(model.support_)
+    right = f"{accuracy:.4f} ({round(accuracy * len(data.y)):,} of {len(data.y):,} training rows)"
+    _print(args, {**report, **extra}, f"{model.summary()}\n\n{facts([('accuracy', right)])}")
+    return 0 if report.get("converged", True) else 1
+
+
+def _print(args: Namespace, report: dict[str, Any], text: str) -> None:
+    if args.json:
+        print_json(report)
+    else:
+        show(text)
+
+
+def _source(name: str) -> Source:
+    """A file of that name comes before an example."""
+    if name in datasets.NAMES and not os.path.isfile(name):
+        return datasets._open(name)
+    if name != "-" and not os.path.exists(name):
+        raise InputError(f"there is no file {name!r}; the examples are {', '.join(datasets.NAMES)}")
+    return name
+
+
+def _reading(args: Namespace) -> dict[str, Any]:
+    return {name: getattr(args, name) for name in ("delimiter", "decimal", "header", "encoding")}
+
+
+def _columns(options: list[str] | None) -> list[Any]:
+    """Names between commas. One that holds a comma goes in double quotes."""
+    return [
+        name.strip() for row in csv.reader(options or [], skipinitialspace=True) for name in row
+    ]
+
+
+def _training_data(args: Namespace, exact: bool) -> Dataset:
+    _check_outputs(args)
+    chosen: dict[str, Any] = {
+        "features": _columns(args.features) or None,
+        "drop": _columns(args.drop),
+        "categorical": _columns(args.categorical),
+    }
+    with working("reading"):
+        return _noticed(
+            read_table(_source(args.data), args.target, exact=exact, **chosen, **_reading(args))
+        )
+
+
+def _model_and_data(args: Namespace) -> tuple[Any, Dataset]:
+    _check_outputs(args)
+    model = _library.load(args.model_file)
+    return model, _noticed(read_table_for(model, _source(args.data), args.target, **_reading(args)))
+
+
+def _noticed(data: Dataset) -> Dataset:
+    for notice in data.notices:
+        say(notice)
+    return data
+
+
+def _check_outputs(args: Namespace) -> None:
+    """Before any work: each output has a folder to go to, and would overwrite no other file in use."""
+    taken = [
+        os.path.realpath(name)
+        for key in ("data", "model_file")
+        if os.path.isfile(name := getattr(args, key, ""))
+    ]
+    for name in filter(None, (getattr(args, key, None) for key in ("output", "plot", "roc"))):
+        real = os.path.realpath(name)
+        if real in taken:
+            raise InputError(
+                f"{name!r} is named twice, and writing it would lose the first; choose another name"
+            )
+        if os.path.isdir(real) or not os.path.isdir(os.path.dirname(real)):
+            raise InputError(
+                f"cannot write {name!r}: "
+                f"{'it is a folder' if os.path.isdir(real) else 'its folder does not exist'}"
+            )
+        taken.append(real)
+
+
+def _suggest_scaling(model: Pipeline, data: Dataset) -> None:
+    feels_units = (
+        "tol" in model.estimator.get_params() or "max_epochs" in model.estimator.get_params()
+    )
+    if (
+        model.scale == "none"
+        and feels_units
+        and not model.estimator._ignores_units()
+        and (found := unlike_scales(data.X))
+    ):
+        wide, narrow, ratio = found
+        say(
+            f"column {data.features[wide]!r} varies {ratio:.3g} times as much as "
+            f"{data.features[narrow]!r}, and this model feels the scale of its columns; consider "
+            "--scale standard"
+        )
+
+
+@contextmanager
+def _executor(jobs: int) -> Iterator[Any]:
+    if jobs == 1:
+        yield None
+        return
+    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+    from multiprocessing import active_children
+
+    # Ctrl-C is for this process alone, which then ends the workers.
+    with ProcessPoolExecutor(
+        jobs, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN)
+    ) as executor:
+        try:
+            yield executor
+        except BrokenExecutor:
+            raise InputError(
+                "a worker process died, perhaps for want of memory; use fewer --jobs"
+            ) from None
+        except KeyboardInterrupt:
+            for worker in active_children():
+                worker.terminate()
+            raise

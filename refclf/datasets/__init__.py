@@ -1,0 +1,28 @@
+"""The examples that ship with refclf. CREDITS.md, beside this file, has their sources."""
+
+from __future__ import annotations
+
+import io
+import pkgutil
+from typing import Any
+
+from .. import arguments
+from ..formats.tables import Dataset, read_table
+
+__all__ = ["NAMES", "load"]
+
+NAMES = ("iris", "penguins", "breast-cancer", "islr-9-3", "origin", "square", "nonseparable", "xor")
+
+
+def load(name: str, target: Any = None, **options: Any) -> Dataset:
+    """An example, with the options of `read_table`.
+
+    >>> load("xor").X
+    [[1.0, 1.0], [-1.0, -1.0], [1.0, -1.0], [-1.0, 1.0]]
+    """
+    return read_table(_open(name), target, **options)
+
+
+def _open(name: str) -> io.BytesIO:
+    file = f"{arguments.choice('the example', name, NAMES)}.csv"
+    return io.BytesIO(pkgutil.get_data(__name__, file) or b"")  # this works inside a zip too

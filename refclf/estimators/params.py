@@ -1,0 +1,77 @@
+"""Arguments in the manner of scikit-learn, without depending on it."""
+
+from __future__ import annotations
+
+from functools import cache
+from inspect import signature
+from typing import Any, TypeVar
+
+from ..errors import InputError
+
+Self = TypeVar("Self", bound="Configurable")
+
+
+@cache
+def _arguments_of(kind: Any) -> dict[str, Any]:
+    """The arguments of a constructor, with their defaults."""
+    return {name: parameter.default for name, parameter in signature(kind).parameters.items()}
+
+
+class Configurable:
+    """A constructor stores its arguments untouched, and `fit` checks them."""
+
+    @property
+    def _defaults(self) -> dict[str, Any]:
+        kind: Any = type(self)
+        return _arguments_of(kind)
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """The arguments of the constructor."""
+        return {name: getattr(self, name) for name in self._defaults}
+
+    def set_params(self: Self, **params: Any) -> Self:
+        """Change arguments, for the next fit."""
+        if unknown := [name for name in params if name not in self._defaults]:
+            known = ", ".join(self._defaults)
+            raise InputError(
+                f"{type(self).__name__} has no argument {unknown[0]!r}; it has {known}"
+            )
+        vars(self).update(params)
+        return self
+
+    def __repr__(self) -> str:
+        usual, params = self._defaults, self.get_params(deep=False).items()
+        changed = (
+            f"{name}={value!r}" for name, value in params if repr(value) != repr(usual[name])
+        )
+        return f"{type(self).__name__}({', '.join(changed)})"
+
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.utils import ClassifierTags, Tags, TargetTags
+
+        return Tags("classifier", TargetTags(required=True), classifier_tags=ClassifierTags())
+
+    def _clone(self: Self) -> Self:
+        params = self.get_params(deep=False).items()
+        return type(self)(
+            **{k: v._clone() if isinstance(v, Configurable) else v for k, v in params}
+        )
+
+
+class Wrapper(Configurable):
+    """An estimator around another, whose arguments go by their names or as estimator__name."""
+
+    estimator: Any
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        is_nested = deep and isinstance(self.estimator, Configurable)
+        inner = self.estimator.get_params() if is_nested else {}
+        return {**super().get_params(), **{f"estimator__{name}": v for name, v in inner.items()}}
+
+    def set_params(self, **params: Any) -> Any:
+        super().set_params(**{name: params.pop(name) for name in self._defaults if name in params})
+        if params:
+            self.estimator.set_params(
+                **{k.removeprefix("estimator__"): v for k, v in params.items()}
+            )
+        return self

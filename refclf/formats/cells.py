@@ -1,0 +1,135 @@
+"""What one cell of a table holds: a number, a date, text, or nothing."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from fractions import Fraction
+from math import isfinite
+from typing import Any
+
+from ..errors import InputError
+
+MISSING = {
+    "",
+    "?",
+    ".",
+    "NA",
+    "na",
+    "N/A",
+    "n/a",
+    "#N/A",
+    "<NA>",
+    "NaN",
+    "nan",
+    "NAN",
+    "NULL",
+    "null",
+}
+
+_GROUPED = (
+    r"[+-]?(?=.?\d)(?:[1-9]\d{0,2}(?:%(group)s\d{3})+|\d*)(?:%(mark)s\d*)?(?:[eE][+-]?\d{1,3})?"
+)
+_SPACERS = " '\u00a0\u202f\u2009\u2019"
+_NUMBER = {
+    ".": re.compile(_GROUPED % {"group": f"[,{_SPACERS}]", "mark": r"\."}, re.ASCII),
+    ",": re.compile(_GROUPED % {"group": f"[.{_SPACERS}]", "mark": ","}, re.ASCII),
+}
+_MINUS = {0x2212: "-", 0x2013: "-"}
+_PLAIN = {
+    ".": str.maketrans("", "", "," + _SPACERS),
+    ",": str.maketrans(",", ".", "." + _SPACERS),
+}
+_MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\\.?"
+_DATE = re.compile(
+    rf"(?:\d{{4}}([-/.])\d\d?\1\d\d?|\d\d?([-/.])\d\d?\2\d\d(?:\d\d)?|\d{{4}}-[01]\d"
+    rf"|\d\d?[- ]{_MONTH}[-, ]+\d{{2,4}}|{_MONTH} \d\d?,? \d{{4}})(?:[T ].*)?|\d\d?:\d\d(?::\d\d)?.{{0,8}}",
+    re.IGNORECASE,
+)
+
+
+def plain_number(cell: str, mark: str) -> str | None:
+    """The cell as Python writes a number, if it is one with this decimal mark.
+
+    >>> plain_number("1.234,5", ","), plain_number("1.234,5", ".")
+    ('1234.5', None)
+    """
+    cell = cell if cell.isascii() else cell.translate(_MINUS)
+    if len(cell) > 1000 or not _NUMBER[mark].fullmatch(cell):
+        return None
+    return cell.translate(_PLAIN[mark])
+
+
+def is_number(cell: str) -> bool:
+    return bool(plain_number(cell, ".") or plain_number(cell, ","))
+
+
+def is_word(cell: str) -> bool:
+    return cell not in MISSING and not is_number(cell)
+
+
+def is_date(cell: str) -> bool:
+    return bool(_DATE.fullmatch(cell))
+
+
+def is_amount(cell: str) -> bool:
+    """Whether the cell is a number with a currency or percent sign."""
+    return is_number(re.sub(r"\s?[%$\u20ac\u00a3\u00a5]\s?", "", cell))
+
+
+def decimal_mark(cells: Iterable[str]) -> str | None:
+    """The mark shown by the first cell that can be read in only one way."""
+    for cell in cells:
+        if "." in cell or "," in cell:
+            marks = [mark for mark in ".," if plain_number(cell, mark)]
+            if len(marks) == 1:
+                return marks[0]
+    return None
+
+
+def read_number(cell: str, mark: str | None, place: str, exact: bool = False) -> Any:
+    """A float or a Fraction. With no `mark`, the cell must mean the same under both."""
+    readings = {plain_number(cell, m) for m in mark or ".,"} - {None}
+    if len(readings) > 1:
+        raise InputError(
+            f"{place}: {cell!r} could have a decimal mark or a thousands separator; say which "
+            "with --decimal . or --decimal ,"
+        )
+    plain = readings.pop() if readings else None
+    if plain is None and is_number(cell):
+        raise InputError(
+            f"{place}: {cell!r} is no number when the decimal mark is {mark!r}; mend it, or set "
+            "--decimal"
+        )
+    if plain is None or not isfinite(float(plain)):
+        raise InputError(
+            f"{place}: {cell!r} is not a finite number; mend the cell (NA means missing), --drop "
+            "the column, or name it in --categorical"
+        )
+    return Fraction(plain) if exact else float(plain)
+
+
+def plain_floats(cells: list[str], mark: str | None) -> list[float] | None:
+    """The quick way, for a column of plainly written numbers. None if it is not one."""
+    text = "".join(cells)
+    if "_" in text or not text.isascii() or (mark != "." and "." in text):
+        return None
+    try:
+        numbers = list(map(float, cells))
+    except ValueError:
+        return None
+    return numbers if all(map(isfinite, numbers)) else None
+
+
+def folded(text: str) -> str:
+    """Text without the differences of case and spacing."""
+    return "".join(unicodedata.normalize("NFC", text).casefold().split())
+
+
+def inert(cell: Any) -> Any:
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    if not isinstance(cell, str) or cell in ("+", "-") or plain_number(cell, "."):
+        return cell
+    is_formula = cell.startswith(("\t", "\r")) or cell.lstrip().startswith(("=", "+", "-", "@"))
+    return f"'{cell}" if is_formula else cell

@@ -1,0 +1,89 @@
+"""What a whole column is: numbers, levels, labels, or something that no model should use."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from ..errors import InputError, listing
+from .cells import folded, is_amount, is_date, is_number, plain_floats, read_number
+
+MAX_UNASKED_LEVELS = 50
+_ROW_NAMES = ("row.names", "rownames", "row_names", "Unnamed: 0")
+_IDENTIFIER = re.compile(r"(?i:(.*[ _.-])?(id|uuid)|index|row|#)|.*[a-z]I[Dd]")
+
+
+def holds_numbers(cells: list[str]) -> bool:
+    """Whether these cells, none missing, are meant as numbers. A stray word does not change that."""
+    if plain_floats(cells, "."):
+        return True
+    counts = Counter(cells)
+    numbers = [cell for cell in counts if is_number(cell) or is_amount(cell)]
+    return 2 * sum(counts[cell] for cell in numbers) >= len(cells) or 2 * len(numbers) > len(counts)
+
+
+def why_unusable(name: str, cells: list[str], is_numeric: bool, is_first: bool) -> str | None:
+    """The reason to leave a column out, given its cells that are not missing."""
+    distinct = set(cells)
+    if not cells:
+        return "it is empty"
+    if is_first and name in _ROW_NAMES:
+        return "it holds row names"
+    if (
+        _IDENTIFIER.fullmatch(name)
+        and len(distinct) > 0.9 * len(cells)
+        and not (is_numeric and "." in "".join(cells))
+    ):
+        return "it is an identifier"
+    if is_numeric:
+        return None
+    if 2 * sum(map(is_date, distinct)) > len(distinct):
+        return "it holds dates"
+    if (
+        len(distinct) > MAX_UNASKED_LEVELS
+        or (len(distinct) > 10 and 2 * len(distinct) > len(cells))
+        or len(distinct) == len(cells) > 4
+    ):
+        return f"with {len(distinct):,} different values it looks like an identifier or free text"
+    return None
+
+
+def looks_like_serial_numbers(cells: list[str]) -> bool:
+    """Whether whole numbers count the rows, or are long and nearly all different."""
+    if len(cells) < 20 or not all(cell.isdecimal() and len(cell) < 20 for cell in cells):
+        return False
+    counts_rows = all(int(cell) == int(cells[0]) + n for n, cell in enumerate(cells))
+    return counts_rows or (min(map(len, cells)) >= 5 and len(set(cells)) > 0.9 * len(cells))
+
+
+def merged_spellings(name: str, cells: list[str], notices: list[str]) -> list[str]:
+    """Text that differs only in case or spacing takes its commonest spelling."""
+    groups: dict[str, list[str]] = {}
+    for cell, _ in sorted(Counter(cells).items(), key=lambda item: (-item[1], item[0])):
+        groups.setdefault(folded(cell), []).append(cell)
+    if merges := [f"{other!r} as {group[0]!r}" for group in groups.values() for other in group[1:]]:
+        notices.append(
+            f"in column {name!r}, read {listing(merges)}; --categorical keeps spellings apart"
+        )
+    spelling = {cell: group[0] for group in groups.values() for cell in group}
+    return [spelling[cell] for cell in cells]
+
+
+def numeric_labels(
+    name: str, cells: list[str], lines: Sequence[int], mark: str | None
+) -> list[Any]:
+    """Integers if all are whole, so that "+1" and "1.0" are one class; otherwise floats."""
+    values = {}
+    for cell, line in zip(cells, lines):
+        if cell not in values:
+            values[cell] = read_number(cell, mark, f"line {line}, column {name!r}", exact=True)
+    if all(value.denominator == 1 for value in values.values()):
+        return [int(values[cell]) for cell in cells]
+    if len(values) > 20 or len(values) == len(cells) > 4:
+        raise InputError(
+            f"column {name!r} has {len(values):,} different numbers, so it is a measurement, not "
+            "a class; choose the --target"
+        )
+    return [float(values[cell]) for cell in cells]

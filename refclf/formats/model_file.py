@@ -1,0 +1,136 @@
+"""`save` and `load`: one JSON file for any fitted model. docs/formats.md describes it."""
+
+from __future__ import annotations
+
+import json
+from itertools import chain
+from typing import Any
+
+from ..errors import InputError, RefclfError
+from ..estimators.base import Layout
+from ..estimators.generative import (
+    GenerativeFit,
+    KernelDensityClassifier,
+    LinearDiscriminant,
+    NaiveBayes,
+    QuadraticDiscriminant,
+)
+from ..estimators.imported import ImportedFit, ImportedModel
+from ..estimators.logistic import LogisticFit, LogisticRegression
+from ..estimators.margin_fit import MarginFit
+from ..estimators.perceptron import Perceptron, PerceptronFit
+from ..estimators.svm import HardMarginSVM, SoftMarginSVM
+from ..preprocessing import SCALES, Encoder, Pipeline, parts
+from . import records, shapes
+from .files import Source, read_lines, write_text
+from .libsvm_model import read_libsvm
+
+VERSION = 1
+_MAX_CHARACTERS = 2_000_000_000
+
+# What each kind of estimator holds. The names of these classes and their fields are the format.
+_RESULTS: dict[Any, Any] = {
+    Perceptron: list[PerceptronFit],
+    LogisticRegression: LogisticFit,
+    HardMarginSVM: list[MarginFit],
+    SoftMarginSVM: list[MarginFit],
+    NaiveBayes: GenerativeFit,
+    LinearDiscriminant: GenerativeFit,
+    QuadraticDiscriminant: GenerativeFit,
+    KernelDensityClassifier: GenerativeFit,
+    ImportedModel: ImportedFit,
+}
+
+
+def save(fitted: Any, path: Any) -> None:
+    """Write a fitted model. If this fails, an earlier file at `path` is left whole."""
+    layout, encoder, inner = parts(fitted)
+    if type(inner) not in _RESULTS:
+        raise InputError(
+            f"a {type(inner).__name__} cannot be saved; only refclf's own estimators can"
+        )
+    document = {
+        "format": "refclf",
+        "version": VERSION,
+        "estimator": type(inner).__name__,
+        "params": {name: records.write_value(value) for name, value in inner.get_params().items()},
+        "layout": records.write(inner._layout),
+        "pipeline": None,
+        "result": records.write(inner._result),
+    }
+    if isinstance(fitted, Pipeline):
+        document["pipeline"] = {
+            "scale": fitted.scale,
+            "layout": records.write(layout),
+            "encoder": records.write(encoder),
+        }
+    entries = (
+        f"{json.dumps(key)}: {json.dumps(value, allow_nan=False)}"
+        for key, value in document.items()
+    )
+    write_text(path, "{\n" + ",\n".join(entries) + "\n}\n")
+
+
+def load(path: Source) -> Any:
+    """The fitted model in a file of refclf's, or of LIBSVM's. No code in the file is run."""
+    lines = read_lines(path, longest=_MAX_CHARACTERS)
+    first = next((line for line in lines if line.strip()), "")
+    if first.startswith("svm_type"):
+        return read_libsvm(chain([first], lines))
+    if not first.lstrip().startswith("{"):
+        raise InputError(
+            "the file is not a model, of refclf's or of LIBSVM's; make one with refclf fit -o"
+        )
+    try:
+        document = json.loads("".join(chain([first], lines)))
+    except RefclfError:
+        raise
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"the model file is cut short or damaged: {error}") from None
+    if document.get("format") != "refclf":
+        raise InputError("the file is JSON, but not a refclf model; make one with refclf fit -o")
+    version = document.get("version")
+    if type(version) is int and version > VERSION:
+        raise InputError(
+            f"the model file has format version {version}, newer than this refclf's {VERSION}; "
+            "upgrade refclf"
+        )
+    try:
+        return _build(document)
+    except (
+        ValueError,
+        TypeError,
+        LookupError,
+        AttributeError,
+        ArithmeticError,
+        RecursionError,
+    ) as error:
+        reason = f"it lacks {error}" if isinstance(error, KeyError) else error
+        raise InputError(f"the model file is damaged: {reason}") from None
+
+
+def _build(document: dict[str, Any]) -> Any:
+    if records.read(document["version"], int, "version") != VERSION:
+        raise ValueError("its version is unknown")
+    kind = next((kind for kind in _RESULTS if kind.__name__ == document["estimator"]), None)
+    if kind is None:
+        raise ValueError(f"there is no estimator {document['estimator']!r}")
+    inner = kind().set_params(
+        **{name: records.read_value(v) for name, v in document["params"].items()}
+    )
+    inner._layout = records.read(document["layout"], Layout, "layout")
+    inner._result = records.read(document["result"], _RESULTS[kind], "result")
+    shapes.check_layout(inner._layout)
+    shapes.check_classifier(inner)
+    inner.summary()  # it reads every argument that a fitted model uses, and so checks them
+    if (pipeline := document["pipeline"]) is None:
+        return inner
+    layout, encoder = (
+        records.read(pipeline["layout"], Layout, "layout"),
+        records.read(pipeline["encoder"], Encoder, "encoder"),
+    )
+    shapes.check_layout(layout)
+    shapes.check_encoder(encoder, layout, inner._layout)
+    if pipeline["scale"] not in SCALES:
+        raise ValueError("its scale is unknown")
+    return Pipeline._around(inner, encoder, layout, pipeline["scale"])

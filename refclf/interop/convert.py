@@ -1,0 +1,160 @@
+"""`from_sklearn`: train there, predict here."""
+
+from __future__ import annotations
+
+from math import log, pi
+from typing import Any
+
+from ..errors import InputError, NotFittedError
+from ..estimators.base import Layout
+from ..estimators.imported import ImportedModel
+from ..formats.libsvm_model import voting_from_libsvm
+from ..generative import independent_gaussians
+from ..hyperplane import Hyperplane
+from ..kernels import RBF, AnyKernel, Linear, Polynomial
+from ..models import Gaussian, Generative, LinearScores, Model
+from ..preprocessing import Encoder, Pipeline
+
+_HAS_PROBABILITIES = {
+    "LogisticRegression": True,
+    "LinearDiscriminantAnalysis": True,
+    "LinearSVC": False,
+    "Perceptron": False,
+}
+_CLASSIFIERS = ("SVC", *_HAS_PROBABILITIES, "GaussianNB", "QuadraticDiscriminantAnalysis")
+
+
+def from_sklearn(fitted: Any) -> Any:
+    """A scikit-learn classifier, alone or after scalers, as a model that saves and exports."""
+    steps = [step for _, step in fitted.steps] if _kind(fitted) == "Pipeline" else [fitted]
+    *scalers, last = [step for step in steps if step not in (None, "passthrough")] or [None]
+    if _kind(last) not in _CLASSIFIERS:
+        raise _refusal(
+            type(last).__name__, f"only scikit-learn's own {', '.join(_CLASSIFIERS)} can"
+        )
+    if not hasattr(last, "classes_"):
+        raise NotFittedError(f"this {_kind(last)} is not fitted yet; call fit first")
+    names = getattr([*scalers, last][0], "feature_names_in_", None)
+    layout = Layout(
+        last.classes_.tolist(),
+        None,
+        int(last.n_features_in_),
+        None if names is None else names.tolist(),
+    )
+    model = ImportedModel.of(_model(last), layout, f"scikit-learn's {_kind(last)}")
+    if not scalers:
+        return model
+    centre, spread = [0.0] * layout.width, [1.0] * layout.width
+    for scaler in scalers:
+        for j, (c, s) in enumerate(_scaling(scaler)):
+            centre[j], spread[j] = centre[j] + c * spread[j], spread[j] * s
+    scale = "standard" if _kind(scalers[-1]) == "StandardScaler" else "minmax"
+    return Pipeline._around(model, Encoder([None] * layout.width, centre, spread), layout, scale)
+
+
+def _kind(thing: Any) -> str | None:
+    """The name of its class, if that is scikit-learn's own. A subclass may predict otherwise."""
+    return type(thing).__name__ if type(thing).__module__.startswith("sklearn.") else None
+
+
+def _refusal(what: str, reason: str) -> InputError:
+    return InputError(f"{what} cannot be converted faithfully; {reason}")
+
+
+def _lists(array: Any) -> Any:
+    return (array.toarray() if hasattr(array, "toarray") else array).tolist()
+
+
+def _scaling(scaler: Any) -> list[tuple[float, float]]:
+    """The centre and spread of each column."""
+    if _kind(scaler) not in ("StandardScaler", "MinMaxScaler"):
+        raise _refusal(
+            type(scaler).__name__,
+            "only StandardScaler and MinMaxScaler can come before the classifier",
+        )
+    if not hasattr(scaler, "n_features_in_"):
+        raise NotFittedError(f"this {_kind(scaler)} is not fitted yet; call fit first")
+    if _kind(scaler) == "StandardScaler":
+        p = scaler.n_features_in_
+        return list(
+            zip(
+                _lists(scaler.mean_) if scaler.with_mean else [0.0] * p,
+                _lists(scaler.scale_) if scaler.with_std else [1.0] * p,
+            )
+        )
+    if scaler.clip:
+        raise _refusal("MinMaxScaler(clip=True)", "refclf does not clip")
+    return [
+        (-shift / factor, 1 / factor)
+        for shift, factor in zip(_lists(scaler.min_), _lists(scaler.scale_))
+    ]
+
+
+def _model(fitted: Any) -> Model:
+    kind = _kind(fitted)
+    if kind == "SVC":
+        return _svc(fitted)
+    if kind in _HAS_PROBABILITIES:
+        is_one_against_rest = (
+            getattr(fitted, "multi_class", "") == "ovr"
+            or getattr(fitted, "solver", "") == "liblinear"
+        )
+        if kind == "LogisticRegression" and len(fitted.classes_) > 2 and is_one_against_rest:
+            raise _refusal("a one-versus-rest LogisticRegression", "fit the multinomial model")
+        if len(fitted.classes_) == 2 and getattr(fitted, "multi_class", "") == "multinomial":
+            raise _refusal("multi_class='multinomial' on two classes", "leave that argument out")
+        coef = _lists(fitted.coef_)
+        intercepts = (
+            [fitted.intercept_] * len(coef)
+            if isinstance(fitted.intercept_, float)
+            else _lists(fitted.intercept_)
+        )
+        return LinearScores(
+            [Hyperplane(*plane) for plane in zip(coef, intercepts)], _HAS_PROBABILITIES[kind]
+        )
+    priors = _lists(fitted.class_prior_ if kind == "GaussianNB" else fitted.priors_)
+    spreads = [_lists(row) for row in (fitted.var_ if kind == "GaussianNB" else fitted.scalings_)]
+    if min(*priors, *map(min, spreads)) <= 0:
+        raise _refusal(f"a {kind} with a prior or a variance of zero", "its scores are not finite")
+    if kind == "GaussianNB":
+        return Generative(
+            priors, [independent_gaussians(*pair) for pair in zip(_lists(fitted.theta_), spreads)]
+        )
+    whiteners = [_lists((R * S**-0.5).T) for R, S in zip(fitted.rotations_, fitted.scalings_)]
+    # scikit-learn's scores leave out the normal density's 2 pi.
+    determinants = [sum(log(s / (2 * pi)) for s in scalings) for scalings in spreads]
+    return Generative(
+        priors, [Gaussian(*parts) for parts in zip(_lists(fitted.means_), whiteners, determinants)]
+    )
+
+
+def _svc(svc: Any) -> Model:
+    gamma, K = float(svc._gamma), len(svc.classes_)
+    kernels: dict[str, AnyKernel] = {
+        "linear": Linear(),
+        "rbf": RBF(gamma),
+        "poly": Polynomial(int(svc.degree), gamma, float(svc.coef0)),
+    }
+    if svc.kernel not in kernels:
+        raise _refusal(
+            f"SVC(kernel={svc.kernel!r})", "the kernel must be 'linear', 'poly' or 'rbf'"
+        )
+    platt = list(zip(_lists(svc._probA), _lists(svc._probB)))
+    breaks_ties = svc.break_ties and K > 2
+    if K > 2 and svc.decision_function_shape == "ovo":
+        raise _refusal("decision_function_shape='ovo'", "set it to 'ovr', which needs no new fit")
+    if breaks_ties and platt:
+        raise _refusal("break_ties=True with probabilities", "turn one of them off")
+    sign = -1 if K == 2 else 1  # for two classes scikit-learn turns LIBSVM's signs round
+    columns, rho = _lists(sign * svc.dual_coef_), _lists(-sign * svc.intercept_)
+    rule = "refclf" if breaks_ties else "sklearn"
+    return voting_from_libsvm(
+        kernels[svc.kernel],
+        _lists(svc.support_vectors_),
+        columns,
+        _lists(svc.n_support_),
+        rho,
+        platt,
+        list(range(K)),
+        rule,
+    )

@@ -1,0 +1,85 @@
+"""The outline of a region that is known only by asking about points, and a convex hull."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from itertools import product
+from typing import Any
+
+from .svg import Axis
+
+Point = tuple[float, float]
+Node = tuple[int, int]
+Edge = tuple[Node, Node]  # from a node inside the region to one outside
+
+_CELLS, _HALVINGS = 56, 6
+
+
+class Survey:
+    """The answers to `ask` on a grid that reaches a little past the axes."""
+
+    def __init__(self, ask: Callable[[list[Point]], list[Any]], x: Axis, y: Axis) -> None:
+        self.ask, self.x, self.y = ask, x, y
+        nodes = [(i, j) for i in range(-1, _CELLS + 2) for j in range(-1, _CELLS + 2)]
+        self.answers = dict(zip(nodes, ask([self._point(node) for node in nodes])))
+
+    def outline(self, is_inside: Callable[[Any], bool]) -> list[list[Point]]:
+        """Closed loops, by marching squares. Bisection along each edge makes them smooth."""
+        inside = {node for node, answer in self.answers.items() if is_inside(answer)}
+        following: dict[Edge, Edge] = {}
+        for i, j in product(range(-2, _CELLS + 2), repeat=2):
+            corners = [(i, j), (i + 1, j), (i + 1, j + 1), (i, j + 1)]
+            sides = [
+                (a, b)
+                for a, b in zip(corners, corners[1:] + corners[:1])
+                if (a in inside) != (b in inside)
+            ]
+            for (a, b), (c, d) in zip(sides, sides[1:] + sides[:1]):
+                if a in inside:
+                    following[a, b] = d, c
+        crossings, loops = self._crossings(list(following), is_inside), []
+        while following:
+            loop = [next(iter(following))]
+            while loop[-1] in following:
+                loop.append(following.pop(loop[-1]))
+            loops.append([crossings[edge] for edge in loop])
+        return loops
+
+    def _crossings(self, edges: list[Edge], is_inside: Callable[[Any], bool]) -> dict[Edge, Point]:
+        brackets = {edge: [self._point(edge[0]), self._point(edge[1])] for edge in edges}
+        visible = [brackets[edge] for edge in edges if edge[1] in self.answers]
+        for _ in range(_HALVINGS):
+            middles = [_middle(*bracket) for bracket in visible]
+            for bracket, middle, answer in zip(visible, middles, self.ask(middles)):
+                bracket[not is_inside(answer)] = middle
+        return {edge: _middle(*bracket) for edge, bracket in brackets.items()}
+
+    def _point(self, node: Node) -> Point:
+        x, y = self.x, self.y
+        return x.low + (x.high - x.low) * node[0] / _CELLS, y.low + (y.high - y.low) * node[
+            1
+        ] / _CELLS
+
+
+def _middle(a: Point, b: Point) -> Point:
+    return (a[0] + b[0]) / 2, (a[1] + b[1]) / 2
+
+
+def convex_hull(points: Sequence[Point]) -> list[Point]:
+    """The hull as a closed loop, by Andrew's monotone chain.
+
+    >>> convex_hull([(0, 0), (2, 0), (1, 1), (1, 3)])
+    [(0, 0), (2, 0), (1, 3), (0, 0)]
+    """
+    halves = []
+    for ordered in (sorted(set(points)), sorted(set(points), reverse=True)):
+        chain: list[Point] = []
+        for x, y in ordered:
+            while len(chain) > 1:
+                (ax, ay), (bx, by) = chain[-2:]
+                if (bx - ax) * (y - ay) > (by - ay) * (x - ax):
+                    break
+                chain.pop()
+            chain.append((x, y))
+        halves.append(chain)
+    return halves[0] + halves[1][1:]

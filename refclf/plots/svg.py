@@ -1,0 +1,237 @@
+"""Axes, marks and a legend, written as SVG."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from html import escape
+from math import ceil, floor, inf, log10
+from textwrap import wrap
+from typing import Any
+
+from ..errors import InputError
+from ..formats.files import write_text
+
+XY = Sequence[float]
+
+# Okabe and Ito's colours, which stay distinct under the common kinds of colour blindness.
+COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
+INK = "#222222"
+DASHES = ("", "7 3", "2 3", "9 3 2 3")
+_SHAPES = (  # circle, triangle, square, diamond, triangle down, cross
+    "m-3.6 0a3.6 3.6 0 1 0 7.2 0a3.6 3.6 0 1 0-7.2 0",
+    "m0-4.6l4.4 7.6h-8.8z",
+    "m-3.2-3.2h6.4v6.4h-6.4z",
+    "m0-4.6l4.6 4.6-4.6 4.6-4.6-4.6z",
+    "m0 4.6l4.4-7.6h-8.8z",
+    "m-1.5-4.5h3v3h3v3h-3v3h-3v-3h-3v-3h3z",
+)
+_RING = "m-7.5 0a7.5 7.5 0 1 0 15 0a7.5 7.5 0 1 0-15 0"
+_LEFT, _TOP, WIDTH, HEIGHT, _LEGEND = 84, 44, 480, 400, 200
+
+
+@dataclass(frozen=True)
+class Figure:
+    """A finished picture. `svg` is its text."""
+
+    svg: str = field(repr=False)
+
+    def save(self, path: Any) -> None:
+        write_text(path, self.svg)
+
+    def _repr_svg_(self) -> str:
+        return self.svg
+
+
+@dataclass(frozen=True)
+class Axis:
+    label: str
+    low: float
+    high: float
+    is_log: bool = False
+    names: Sequence[str] = ()  # of the places 0, 1, 2, ..., in place of numbers
+
+    @classmethod
+    def around(cls, label: str, values: Iterable[float], padding: float = 0.07) -> Axis:
+        values = list(values)
+        low, high = min(values), max(values)
+        room = max((high - low) * padding, abs(low) * 1e-12) if high > low else abs(low) / 10 or 1
+        if not high - low + 2 * room < inf:
+            raise InputError(
+                f"the values of {label!r} are too far apart to draw; change their units"
+            )
+        return cls(label, low - room, high + room)
+
+    def share(self, value: float) -> float:
+        """How far along the axis a value lies, from 0 to 1."""
+        if self.is_log:
+            return (log10(value) - log10(self.low)) / (log10(self.high) - log10(self.low))
+        return (value - self.low) / (self.high - self.low)
+
+    def ticks(self) -> list[tuple[float, str]]:
+        if self.names:
+            return list(enumerate(self.names))
+        if self.is_log:
+            powers = range(ceil(log10(self.low)), floor(log10(self.high)) + 1)
+            return [
+                (10.0**k, f"{10.0**k:g}" if -4 < k < 5 else f"1e{k}")
+                for k in powers[:: len(powers) // 9 + 1]
+            ]
+        span, size = self.high - self.low, max(abs(self.low), abs(self.high))
+        most = 8 if size < 1e4 * span else 4  # long labels need more room
+        unit = 10.0 ** floor(log10(span / most))
+        step = next(m * unit for m in (1, 2, 5, 10) if span / (m * unit) <= most)
+        digits = max(6, ceil(log10(size / step)) + 1)
+        return [
+            (k * step, f"{k * step:.{digits}g}")
+            for k in range(ceil(self.low / step), floor(self.high / step) + 1)
+        ]
+
+
+def text(x: float, y: float, words: object, attributes: str = "", longest: int = 90) -> str:
+    """Anyone's words, as text and nothing else."""
+    clean = re.sub("[\x00-\x1f\ud800-\udfff\ufffe\uffff]", " ", str(words))
+    clean = clean if len(clean) <= longest else f"{clean[: longest - 3]}..."
+    return f'<text x="{x:.1f}" y="{y:.1f}" {attributes}>{escape(clean)}</text>'
+
+
+class Canvas:
+    """One pair of axes. What is drawn is cut off at their frame."""
+
+    def __init__(self, title: str, x: Axis, y: Axis) -> None:
+        self.title, self.x, self.y = title, x, y
+        self.notes: list[str] = []
+        self._marks: list[str] = []
+        self._legend: list[tuple[str, str]] = []
+
+    def line(
+        self,
+        paths: Iterable[Iterable[XY]],
+        colour: str = INK,
+        dashes: str = "",
+        width: float = 1.8,
+        label: str = "",
+    ) -> None:
+        style = f'fill="none" stroke="{colour}" stroke-width="{width}" stroke-linejoin="round"'
+        self._draw(
+            self._path(paths),
+            style + f' stroke-dasharray="{dashes}"' * bool(dashes),
+            label,
+            "M-12 0h24",
+        )
+
+    def area(
+        self, loops: Iterable[Iterable[XY]], colour: str, opacity: float = 0.13, label: str = ""
+    ) -> None:
+        style = f'fill="{colour}" fill-opacity="{opacity:.2f}" fill-rule="evenodd"'
+        self._draw(self._path(loops), style, label, "M-9-6h18v12h-18z")
+
+    def points(self, points: Iterable[XY], k: int, label: str) -> None:
+        """Markers in the colour and shape of class k."""
+        shape = _SHAPES[k % len(_SHAPES)]
+        style = f'fill="{colour_of(k)}" stroke="#fff" stroke-width="0.6"'
+        self._draw(
+            "".join(f"M{self._place(p)}{shape}" for p in points), style, label, f"M0 0{shape}"
+        )
+
+    def rings(self, points: Iterable[XY], label: str) -> None:
+        style = f'fill="none" stroke="{INK}" stroke-width="1"'
+        self._draw(
+            "".join(f"M{self._place(p)}{_RING}" for p in points), style, label, f"M0 0{_RING}"
+        )
+
+    def cross(self, point: XY, label: str) -> None:
+        shape = "m-7-7l14 14m0-14l-14 14"
+        self._draw(
+            f"M{self._place(point)}{shape}",
+            f'stroke="{INK}" stroke-width="2.5"',
+            label,
+            f"M0 0{shape}",
+        )
+
+    def write(self, point: XY, words: str, attributes: str = "") -> None:
+        x, y = map(float, self._place(point).split())
+        self._marks.append(text(x, y + 4, words, f'text-anchor="middle" {attributes}'))
+
+    def figure(self) -> Figure:
+        """The picture, on a white card of its own so that it reads on light and dark pages."""
+        notes = [line for note in self.notes for line in wrap(note, 105)]
+        width, height = (
+            _LEFT + WIDTH + (_LEGEND if self._legend else 40),
+            _TOP + HEIGHT + 56 + 17 * len(notes),
+        )
+        frame = f'x="{_LEFT}" y="{_TOP}" width="{WIDTH}" height="{HEIGHT}"'
+        parts = [
+            f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
+            f'viewBox="0 0 {width} {height}" role="img" font-family="sans-serif" font-size="12" '
+            f'fill="{INK}">',
+            f'<rect width="{width}" height="{height}" rx="6" fill="#fff"/>',
+            text(_LEFT, 28, self.title, 'font-size="15" font-weight="bold"', 66),
+            *self._axes(),
+            f'<svg {frame} overflow="hidden">',
+            *self._marks,
+            f'</svg><rect {frame} fill="none" stroke="#777"/>',
+            *self._key(),
+            *(
+                text(20, _TOP + HEIGHT + 62 + 17 * i, note, 'fill="#444"', 200)
+                for i, note in enumerate(notes)
+            ),
+            "</svg>\n",
+        ]
+        return Figure("\n".join(parts))
+
+    def _axes(self) -> list[str]:
+        parts, bottom, middle = [], _TOP + HEIGHT, 'text-anchor="middle"'
+        for value, label in self.x.ticks():
+            x = _LEFT + WIDTH * self.x.share(value)
+            parts += [
+                f'<path d="M{x:.1f} {_TOP}v{HEIGHT + 4}" stroke="#e4e4e4"/>',
+                text(x, bottom + 18, label, middle, 16),
+            ]
+        for value, label in self.y.ticks():
+            y = bottom - HEIGHT * self.y.share(value)
+            squeeze = ' font-size="8"' * (len(label) > 7)
+            parts += [
+                f'<path d="M{_LEFT - 4} {y:.1f}h{WIDTH + 4}" stroke="#e4e4e4"/>',
+                text(_LEFT - 7, y + 4, label, f'text-anchor="end"{squeeze}', 12),
+            ]
+        return [
+            *parts,
+            text(_LEFT + WIDTH / 2, bottom + 40, self.x.label, f'{middle} font-size="13"', 60),
+            text(
+                -_TOP - HEIGHT / 2,
+                18,
+                self.y.label,
+                f'{middle} font-size="13" transform="rotate(-90)"',
+                54,
+            ),
+        ]
+
+    def _key(self) -> list[str]:
+        entries = (
+            self._legend
+            if len(self._legend) <= 19
+            else [*self._legend[:14], ("", "and more"), *self._legend[-4:]]
+        )
+        return [
+            f'<g transform="translate({_LEFT + WIDTH + 24} '
+            f'{_TOP + 10 + 21 * i})">{sample}{text(19, 4, label, longest=22)}</g>'
+            for i, (sample, label) in enumerate(entries)
+        ]
+
+    def _draw(self, path: str, style: str, label: str, sample: str) -> None:
+        if path:
+            self._marks.append(f'<path d="{path}" {style}/>')
+            if label:
+                self._legend.append((f'<path d="{sample}" {style}/>', label))
+
+    def _path(self, paths: Iterable[Iterable[XY]]) -> str:
+        return "".join("M" + "L".join(map(self._place, points)) for points in paths)
+
+    def _place(self, point: XY) -> str:
+        return f"{WIDTH * self.x.share(point[0]):.1f} {HEIGHT * (1 - self.y.share(point[1])):.1f}"
+
+
+def colour_of(k: int) -> str:
+    return COLOURS[k % len(COLOURS)]
