@@ -3,7 +3,8 @@
 A model is one plane a class; of two classes, the first has the zero plane. The dual point
 is the model's own probabilities q, made exactly feasible. For any feasible q,
 
-    objective >= sum_n w_n H(q_n) - sum_k ||v_k||^2 / (4 lam),  v_k = sum_n w_n (I(y_n = k) - q_nk) x_n
+    objective >= sum_n w_n H(q_n) - sum_k ||v_k||^2 / (4 lam)
+    v_k = sum_n w_n (I(y_n = k) - q_nk) x_n
 
 where feasible means that v is zero in every coordinate that has no penalty.
 """

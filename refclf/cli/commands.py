@@ -2,39 +2,36 @@
 
 from __future__ import annotations
 
-import csv
-import os
-import signal
 import sys
 from argparse import Namespace
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import asdict
 from fractions import Fraction
 from importlib import import_module
 from typing import Any
 
-from .. import arguments, datasets, metrics, verification
+from .. import arguments, metrics, verification
 from ..errors import InputError, NotSeparableError, SeparationError
 from ..estimators.limit import soft_margin_path
 from ..evaluation.selection import grid_search
-from ..formats.files import Source, write_text
+from ..formats.files import write_text
 from ..formats.matching import predict_table, read_table_for
 from ..formats.reading import find_column
-from ..formats.tables import Dataset, read_table
+from ..formats.tables import Dataset
 from ..inputs import as_rows
 from ..preprocessing import Encoder, Pipeline, unlike_scales
 from ..text import facts, number, table
 from .choices import choose
 from .console import print_json, say, show, working
+from .files import check_outputs, column_list, noticed, reading, source, training_data
+from .workers import worker_pool
 
 _library = import_module("..", __package__)  # through it, plots and model files load only on use
 
 
 def fit(args: Namespace) -> int:
-    data = _training_data(args, args.exact)
+    data = training_data(args, args.exact)
     model, _ = choose(args, data.y)
-    shown = _columns([args.plot_features]) if args.plot_features else None
+    shown = column_list([args.plot_features]) if args.plot_features else None
     shown = shown and [find_column(column, data.features) for column in shown]
     _suggest_scaling(model, data)
     try:
@@ -52,11 +49,11 @@ def fit(args: Namespace) -> int:
 
 
 def tune(args: Namespace) -> int:
-    data = _training_data(args, args.exact)
+    data = training_data(args, args.exact)
     model, grid = choose(args, data.y)
     _suggest_scaling(model, data)
     with (
-        _executor(min(arguments.whole("--jobs", args.jobs), max(args.folds, 1))) as executor,
+        worker_pool(min(arguments.whole("--jobs", args.jobs), max(args.folds, 1))) as executor,
         working("tuning") as progress,
     ):
         search = grid_search(model, grid, data.X, data.y, args.folds, args.seed, executor, progress)
@@ -84,11 +81,11 @@ def predict(args: Namespace) -> int:
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     for notice in predict_table(
         model,
-        _source(args.data),
+        source(args.data),
         sys.stdout,
         proba=args.proba,
         scores=args.scores,
-        **_reading(args),
+        **reading(args),
     ):
         say(notice)
     return 0
@@ -115,7 +112,7 @@ def verify(args: Namespace) -> int:
 
 
 def path(args: Namespace) -> int:
-    data = _training_data(args, exact=True)
+    data = training_data(args, exact=True)
     rows = as_rows(data.X)
     with working("following the path"):
         solution = soft_margin_path(
@@ -151,7 +148,9 @@ def path(args: Namespace) -> int:
     _print(
         args,
         report,
-        f"{heading}\n\n{table([['lam', 'C', 'intercept', *solution.features], *lines])}\n\n{ending}",
+        "\n\n".join(
+            [heading, table([["lam", "C", "intercept", *solution.features], *lines]), ending]
+        ),
     )
     if args.plot:
         _library.plots.path(solution).save(args.plot)
@@ -159,7 +158,7 @@ def path(args: Namespace) -> int:
 
 
 def export(args: Namespace) -> int:
-    _check_outputs(args)
+    check_outputs(args)
     text = getattr(_library, f"export_{args.to}")(_library.load(args.model_file))
     if args.output:
         write_text(args.output, text)
@@ -213,72 +212,6 @@ def _print(args: Namespace, report: dict[str, Any], text: str) -> None:
         show(text)
 
 
-def _source(name: str) -> Source:
-    """A file of that name comes before an example."""
-    if name in datasets.NAMES and not os.path.isfile(name):
-        return datasets._open(name)
-    if name != "-" and not os.path.exists(name):
-        raise InputError(f"there is no file {name!r}; the examples are {', '.join(datasets.NAMES)}")
-    return name
-
-
-def _reading(args: Namespace) -> dict[str, Any]:
-    return {name: getattr(args, name) for name in ("delimiter", "decimal", "header", "encoding")}
-
-
-def _columns(options: list[str] | None) -> list[Any]:
-    """Names between commas. One that holds a comma goes in double quotes."""
-    return [
-        name.strip() for row in csv.reader(options or [], skipinitialspace=True) for name in row
-    ]
-
-
-def _training_data(args: Namespace, exact: bool) -> Dataset:
-    _check_outputs(args)
-    chosen: dict[str, Any] = {
-        "features": _columns(args.features) or None,
-        "drop": _columns(args.drop),
-        "categorical": _columns(args.categorical),
-    }
-    with working("reading"):
-        return _noticed(
-            read_table(_source(args.data), args.target, exact=exact, **chosen, **_reading(args))
-        )
-
-
-def _model_and_data(args: Namespace) -> tuple[Any, Dataset]:
-    _check_outputs(args)
-    model = _library.load(args.model_file)
-    return model, _noticed(read_table_for(model, _source(args.data), args.target, **_reading(args)))
-
-
-def _noticed(data: Dataset) -> Dataset:
-    for notice in data.notices:
-        say(notice)
-    return data
-
-
-def _check_outputs(args: Namespace) -> None:
-    """Before any work: each output has a folder to go to, and would overwrite no other file in use."""
-    taken = [
-        os.path.realpath(name)
-        for key in ("data", "model_file")
-        if os.path.isfile(name := getattr(args, key, ""))
-    ]
-    for name in filter(None, (getattr(args, key, None) for key in ("output", "plot", "roc"))):
-        real = os.path.realpath(name)
-        if real in taken:
-            raise InputError(
-                f"{name!r} is named twice, and writing it would lose the first; choose another name"
-            )
-        if os.path.isdir(real) or not os.path.isdir(os.path.dirname(real)):
-            raise InputError(
-                f"cannot write {name!r}: "
-                f"{'it is a folder' if os.path.isdir(real) else 'its folder does not exist'}"
-            )
-        taken.append(real)
-
-
 def _suggest_scaling(model: Pipeline, data: Dataset) -> None:
     feels_units = (
         "tol" in model.estimator.get_params() or "max_epochs" in model.estimator.get_params()
@@ -297,25 +230,7 @@ def _suggest_scaling(model: Pipeline, data: Dataset) -> None:
         )
 
 
-@contextmanager
-def _executor(jobs: int) -> Iterator[Any]:
-    if jobs == 1:
-        yield None
-        return
-    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
-    from multiprocessing import active_children
-
-    # Ctrl-C is for this process alone, which then ends the workers.
-    with ProcessPoolExecutor(
-        jobs, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN)
-    ) as executor:
-        try:
-            yield executor
-        except BrokenExecutor:
-            raise InputError(
-                "a worker process died, perhaps for want of memory; use fewer --jobs"
-            ) from None
-        except KeyboardInterrupt:
-            for worker in active_children():
-                worker.terminate()
-            raise
+def _model_and_data(args: Namespace) -> tuple[Any, Dataset]:
+    check_outputs(args)
+    model = _library.load(args.model_file)
+    return model, noticed(read_table_for(model, source(args.data), args.target, **reading(args)))

@@ -84,7 +84,7 @@ def _add_files(add: Any, name: str) -> None:
         add(
             "data",
             metavar="DATA",
-            help=f"a CSV-like or LIBSVM file, - for standard input, or an example: {', '.join(NAMES)}",
+            help=f"a CSV-like or LIBSVM file, - for standard input, or one of {', '.join(NAMES)}",
         )
     if name in ("fit", "tune"):
         add("-o", "--output", metavar="MODEL", help="save the fitted model here")

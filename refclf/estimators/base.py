@@ -225,6 +225,7 @@ class Classifier(Estimator, Generic[Result]):
         if layout.counts:
             size = f"{counted(sum(layout.counts), 'row')}, {size}"
             classes = (f"{label} ({count:,})" for label, count in zip(classes, layout.counts))
+        size += f", target {layout.target!r}" * bool(layout.target)
         lines = [("data", size), ("classes", listing(classes, 20)), *notes]
         if len(layout.classes) == 2:
             lines.append(("positive class", layout.classes[1]))

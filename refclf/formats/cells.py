@@ -36,7 +36,11 @@ _NUMBER = {
     ".": re.compile(_GROUPED % {"group": f"[,{_SPACERS}]", "mark": r"\."}, re.ASCII),
     ",": re.compile(_GROUPED % {"group": f"[.{_SPACERS}]", "mark": ","}, re.ASCII),
 }
-_MINUS = {0x2212: "-", 0x2013: "-"}
+_TO_ASCII = {
+    0x2212: "-",
+    0x2013: "-",
+    **{0xFEE0 + c: chr(c) for c in b"+,-.0123456789"},
+}  # full width
 _PLAIN = {
     ".": str.maketrans("", "", "," + _SPACERS),
     ",": str.maketrans(",", ".", "." + _SPACERS),
@@ -44,7 +48,8 @@ _PLAIN = {
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\\.?"
 _DATE = re.compile(
     rf"(?:\d{{4}}([-/.])\d\d?\1\d\d?|\d\d?([-/.])\d\d?\2\d\d(?:\d\d)?|\d{{4}}-[01]\d"
-    rf"|\d\d?[- ]{_MONTH}[-, ]+\d{{2,4}}|{_MONTH} \d\d?,? \d{{4}})(?:[T ].*)?|\d\d?:\d\d(?::\d\d)?.{{0,8}}",
+    rf"|\d\d?[- ]{_MONTH}[-, ]+\d{{2,4}}|{_MONTH} \d\d?,? \d{{4}})(?:[T ].*)?"
+    rf"|\d\d?:\d\d(?::\d\d)?.{{0,8}}",
     re.IGNORECASE,
 )
 
@@ -55,7 +60,7 @@ def plain_number(cell: str, mark: str) -> str | None:
     >>> plain_number("1.234,5", ","), plain_number("1.234,5", ".")
     ('1234.5', None)
     """
-    cell = cell if cell.isascii() else cell.translate(_MINUS)
+    cell = cell if cell.isascii() else cell.translate(_TO_ASCII)
     if len(cell) > 1000 or not _NUMBER[mark].fullmatch(cell):
         return None
     return cell.translate(_PLAIN[mark])
@@ -123,8 +128,8 @@ def plain_floats(cells: list[str], mark: str | None) -> list[float] | None:
 
 
 def folded(text: str) -> str:
-    """Text without the differences of case and spacing."""
-    return "".join(unicodedata.normalize("NFC", text).casefold().split())
+    """Text without the differences of case, spacing, letter forms and a final full stop."""
+    return "".join(unicodedata.normalize("NFKC", text).casefold().split()).removesuffix(".")
 
 
 def inert(cell: Any) -> Any:

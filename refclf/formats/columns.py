@@ -16,7 +16,7 @@ _IDENTIFIER = re.compile(r"(?i:(.*[ _.-])?(id|uuid)|index|row|#)|.*[a-z]I[Dd]")
 
 
 def holds_numbers(cells: list[str]) -> bool:
-    """Whether these cells, none missing, are meant as numbers. A stray word does not change that."""
+    """Whether cells that are not missing are meant as numbers, despite any stray word."""
     if plain_floats(cells, "."):
         return True
     counts = Counter(cells)
@@ -50,12 +50,36 @@ def why_unusable(name: str, cells: list[str], is_numeric: bool, is_first: bool) 
     return None
 
 
-def looks_like_serial_numbers(cells: list[str]) -> bool:
-    """Whether whole numbers count the rows, or are long and nearly all different."""
-    if len(cells) < 20 or not all(cell.isdecimal() and len(cell) < 20 for cell in cells):
-        return False
-    counts_rows = all(int(cell) == int(cells[0]) + n for n, cell in enumerate(cells))
-    return counts_rows or (min(map(len, cells)) >= 5 and len(set(cells)) > 0.9 * len(cells))
+def suspected_of(cells: list[str]) -> str | None:
+    """What a column of whole numbers may be, other than a measurement."""
+    if len(cells) < 10 or not all(cell.isdecimal() and len(cell) < 20 for cell in cells):
+        return None
+    numbers = [int(cell) for cell in cells]
+    if min(numbers) > 36526 and max(numbers) < 55153:  # the years 2000 to 2050
+        return "a spreadsheet's dates"
+    if numbers == list(range(numbers[0], numbers[0] + len(numbers))):
+        return "row numbers"
+    return (
+        "an identifier" if min(numbers) > 9999 and len(set(numbers)) > 0.9 * len(numbers) else None
+    )
+
+
+def check_labels(name: str, labels: list[Any], notices: list[str]) -> None:
+    """Catch a column that is not the target that was meant, and a label that is a slip."""
+    counts = Counter(labels)
+    if len(counts) == len(labels) > 4 or len(counts) > max(20, len(labels) / 2):
+        raise InputError(
+            f"column {name!r} has {len(counts):,} different values in {len(labels):,} rows, so it "
+            "holds no classes; choose the --target"
+        )
+    if len(counts) == 1:
+        notices.append(f"the target, column {name!r}, has only one class; --target chooses another")
+    if len(labels) >= 10 and (
+        lonely := [repr(label) for label, count in counts.items() if count == 1]
+    ):
+        notices.append(
+            f"in column {name!r}, only one row has the label {listing(lonely)}; is that a slip?"
+        )
 
 
 def merged_spellings(name: str, cells: list[str], notices: list[str]) -> list[str]:

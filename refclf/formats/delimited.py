@@ -12,12 +12,12 @@ from itertools import chain, islice
 from ..errors import InputError, listing
 from ..text import counted
 from .cells import MISSING, decimal_mark, is_number, is_word
+from .header import commented_header, commonest, is_comment, is_header, is_title, trimmed
 
 Record = tuple[int, list[str]]  # a line number, and the cells there
 
 SAMPLE = 200  # the records from which a file's form is judged
 _DELIMITERS = "\t;,| "  # in order of preference; a space means any run of spaces and tabs
-_COMMENTS = ("#", "%", "~", "//")
 _ALIGNED = re.compile(r'"((?:[^"]|"")*)"(?!\S)|([^ \t\n]+)')
 
 
@@ -47,8 +47,8 @@ class Sheet:
         if not sample:
             raise InputError("the file is empty; it needs a row for each observation")
         sample = self._without_preamble(sample, known)
-        body = [cells for _, cells in sample[1:] if not cells[0].startswith(_COMMENTS)]
-        self.has_header = _is_header(sample[0], body, known) if header is None else header
+        body = [cells for _, cells in sample[1:] if not is_comment(cells)]
+        self.has_header = is_header(*sample[0], body, known) if header is None else header
         self.names = self._name_columns(sample[0][1], body)
         firsts = [cells[0] for cells in body if cells[0] not in MISSING]
         self._starts_with_numbers = 2 * sum(map(is_number, firsts)) > len(firsts)
@@ -58,11 +58,7 @@ class Sheet:
         width = len(self.names)
         for line, cells in self._records:
             is_aside = len(cells) != width or self._starts_with_numbers
-            if (
-                is_aside
-                and cells[0].startswith(_COMMENTS)
-                and not re.match("#[A-Z/0]+[!?]?$", cells[0])
-            ):
+            if is_aside and is_comment(cells):
                 self._skip("comment line", line)
             elif is_aside and width > 2 and not any(cells[1:]) and is_word(cells[0]):
                 self._skip("line of text", line)
@@ -103,52 +99,32 @@ class Sheet:
 
     def _without_preamble(self, sample: list[Record], known: Collection[str]) -> list[Record]:
         """The records after any titles and comments."""
-        width = _commonest(
-            len(_trimmed(cells)) for _, cells in sample if not cells[0].startswith(_COMMENTS)
-        )
+        rows = [cells for _, cells in sample]
+        width = commonest(len(trimmed(cells)) for cells in rows if not is_comment(cells))
         for i, (line, cells) in enumerate(sample[:-1]):
-            later = [_trimmed(other) for _, other in sample[i + 1 : i + 21]]
-            has_header_below = any(
-                len(row) >= width
-                and all(map(is_word, row[1:]))
-                and row[1:]
-                and not row[0].startswith(_COMMENTS)
-                for row in later
-            ) and any(map(is_number, later[-1]))
-            filled = [cell for cell in cells if cell]
-            if cells[0].startswith(_COMMENTS):
-                names = _trimmed([cells[0].lstrip("#%~/ "), *cells[1:]])
-                names = names[1:] if len(names) == width + 1 and not names[0] else names
-                is_last = not later[0][0].startswith(_COMMENTS) if later[0] else True
-                if (
-                    is_last
-                    and len(names) >= width > 1
-                    and len(names) <= len(sample[i + 1][1])
-                    and not has_header_below
-                    and all(map(is_word, names[1:]))
-                ):
-                    return [(line, names), *sample[i + 1 :]]  # as NumPy writes a header
-                self._skip("comment line", line)
-            elif (
-                self.delimiter == "\n"
-                or (known and set(known) <= set(cells))
-                or 2 * sum(map(is_number, filled)) > len(filled)
-            ):
+            below = rows[i + 1 : i + 21]
+            if known and set(known) <= set(cells):
                 return sample[i:]
-            elif (len(filled) == 1 < width and cells[0]) or (
-                has_header_below and (len(filled) < width - 1 or len(_trimmed(cells)) != width)
-            ):
+            if is_comment(cells):
+                if names := commented_header(cells, below, width):
+                    return [(line, names), *sample[i + 1 :]]
+                self._skip("comment line", line)
+            elif is_title(cells, below, width):
                 self._skip("title line", line)
             else:
                 return sample[i:]
         return sample[-1:]
 
     def _name_columns(self, first: list[str], body: list[list[str]]) -> list[str]:
-        usual = _commonest(map(len, body)) if body else len(first)
+        usual = commonest(map(len, body)) if body else len(first)
         if self.has_header and usual == len(first) + 1 and all(cells[-1] for cells in body):
             first = ["", *first]  # R's write.table gives its row names no heading
         rows = [first, *(cells for cells in body if len(cells) == len(first))]
-        width = max(max(len(_trimmed(cells)) for cells in rows), 1)
+        width = max(max(len(trimmed(cells)) for cells in rows), 1)
+        if width < len(first):
+            self.notices.append(
+                f"left out {counted(len(first) - width, 'empty column')} at the end"
+            )
         if not self.has_header:
             return [f"V{j + 1}" for j in range(width)]
         names, seen = [], Counter[str]()
@@ -196,7 +172,7 @@ def _split(lines: Iterable[str], delimiter: str) -> Iterator[Record]:
 
 def _choose_delimiter(head: list[str], known: Collection[str]) -> str:
     """The one that gives the most even rows of the cleanest cells."""
-    lines = [line for line in head if line.strip() and not line.startswith(_COMMENTS)]
+    lines = [line for line in head if line.strip() and not is_comment([line])]
     if lines and lines[0].strip().strip('"') in known:
         return "\n"
     merits = {"\n": 0.0}
@@ -204,7 +180,7 @@ def _choose_delimiter(head: list[str], known: Collection[str]) -> str:
         rows: list[list[str]] = []
         with suppress(InputError):  # the head may end inside a quoted cell
             rows += (cells for _, cells in islice(_split(lines, delimiter), 50) if any(cells))
-        width = _commonest(map(len, rows))
+        width = commonest(map(len, rows))
         cells = [cell for row in rows if len(row) == width for cell in row[:40] if cell]
         if width > 1 and cells:
             words = [cell for cell in cells if not is_number(cell)]
@@ -214,64 +190,3 @@ def _choose_delimiter(head: list[str], known: Collection[str]) -> str:
                 4 + 2 * evenness - (len(words) + unsplit) / len(cells) - 0.2 * (delimiter == " ")
             )
     return max(merits, key=merits.__getitem__)
-
-
-def _is_header(record: Record, body: list[list[str]], known: Collection[str]) -> bool:
-    line, first = record
-    if any(cell in known for cell in first if is_word(cell)) or (
-        len(known) > 1 and set(known) <= set(first)
-    ):
-        return True
-    if not body:
-        return not any(map(is_number, first))
-    body = [cells[1:] if len(cells) == len(first) + 1 and cells[-1] else cells for cells in body]
-    columns = [
-        [cells[j] for cells in body if j < len(cells) and cells[j] not in MISSING]
-        for j in range(len(first))
-    ]
-    is_numeric = [2 * sum(map(is_number, column[:20])) > len(column[:20]) for column in columns]
-    tops = [cell for cell, numeric in zip(first, is_numeric) if numeric and cell not in MISSING]
-    novel = [
-        cell not in column
-        for cell, column, numeric in zip(first, columns, is_numeric)
-        if column and not numeric
-    ]
-    if not tops:
-        return bool(novel) and all(novel) and not any(is_numeric) and len(known) < 2
-    if not any(map(is_number, tops)):
-        return True
-    if all(map(is_number, tops)):
-        counts = [cell for cell in first if is_number(cell)]
-        is_counting = len(counts) > 1 and counts in (
-            [str(j + start) for j in range(len(counts))] for start in (0, 1)
-        )
-        if (
-            is_counting
-            and any("." in cell for cell in body[0])
-            and not any(first[j] in columns[j] for j in (0, 1))
-        ):
-            return True  # pandas numbers the columns of an array
-        repeats = (
-            len(set(column)) * 5 <= len(column)
-            for column, numeric in zip(columns, is_numeric)
-            if column and not numeric
-        )
-        is_whole = all(cell.isdigit() for cell in tops)
-        if not (novel and all(novel) and all(repeats) and is_whole) and not (
-            is_counting and len(counts) > 3 and len(body) > 20
-        ):
-            return False
-    raise InputError(
-        f"line {line} ({listing(map(repr, first))}) could be a header or data; say which with "
-        "--header or --no-header"
-    )
-
-
-def _trimmed(cells: list[str]) -> list[str]:
-    """Without empty cells at the end."""
-    return cells[: max((j + 1 for j, cell in enumerate(cells) if cell), default=0)]
-
-
-def _commonest(widths: Iterable[int]) -> int:
-    counts = Counter(widths)
-    return max(counts, key=lambda width: (counts[width], width), default=0)

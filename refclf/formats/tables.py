@@ -176,10 +176,9 @@ def _usable_columns(
                 f"column {names[j]!r} cannot be a feature: {reason}; {remedy}, or name it in "
                 "--categorical"
             )
-        if is_numeric and not were_named and columns.looks_like_serial_numbers(present):
+        if is_numeric and not were_named and (suspicion := columns.suspected_of(present)):
             notices.append(
-                f"column {names[j]!r} is used as a number, but may be an identifier; if so, "
-                "--drop it"
+                f"column {names[j]!r} is used as a number, but may be {suspicion}; if so, --drop it"
             )
         usable[j] = is_numeric
     return usable
@@ -208,7 +207,8 @@ def _labels(
     name: str, cells: list[str], lines: list[int], mark: str | None, notices: list[str]
 ) -> list[Any]:
     if columns.holds_numbers(cells):
-        return columns.numeric_labels(name, cells, lines, mark)
-    if cells.count(name) == 1 < len(cells) // 4:
-        raise InputError(f"line {lines[cells.index(name)]} repeats the header; remove it")
-    return columns.merged_spellings(name, cells, notices)
+        labels = columns.numeric_labels(name, cells, lines, mark)
+    else:
+        labels = columns.merged_spellings(name, cells, notices)
+    columns.check_labels(name, labels, notices)
+    return labels

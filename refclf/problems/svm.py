@@ -30,7 +30,7 @@ from ..linalg import EPSILON, Real, Vector, dot, subtract, times
 
 @dataclass(frozen=True)
 class Dual:
-    """Maximise y . a - a' K a / 2 over low <= a <= high, keeping sum(a) if there is an intercept."""
+    """Maximise y . a - a' K a / 2 over low <= a <= high. An intercept fixes sum(a)."""
 
     K: KernelMatrix
     y: Vector

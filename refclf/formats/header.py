@@ -1,0 +1,100 @@
+"""The top of a delimited file: which lines come before the table, and whether it has a header."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable
+
+from ..errors import InputError, listing
+from .cells import MISSING, is_number, is_word
+
+Cells = list[str]
+
+
+def is_comment(cells: Cells) -> bool:
+    """Whether a row starts as a comment does. A spreadsheet's #N/A or #DIV/0! is no comment."""
+    return cells[0].startswith(("#", "%", "~", "//")) and not re.fullmatch(
+        r"#N/A|#[A-Z/0]+[!?]", cells[0]
+    )
+
+
+def trimmed(cells: Cells) -> Cells:
+    """Without empty cells at the end."""
+    return cells[: max((j + 1 for j, cell in enumerate(cells) if cell), default=0)]
+
+
+def commonest(widths: Iterable[int]) -> int:
+    counts = Counter(widths)
+    return max(counts, key=lambda width: (counts[width], width), default=0)
+
+
+def is_title(cells: Cells, below: list[Cells], width: int) -> bool:
+    """Whether a leading row is text that stands alone, or that does not line up with a header."""
+    filled = [cell for cell in cells if cell]
+    if 2 * sum(map(is_number, filled)) > len(filled):
+        return False
+    if len(filled) == 1 < width and cells[0]:
+        return True
+    return _has_header(below, width) and (len(filled) < width - 1 or len(trimmed(cells)) != width)
+
+
+def commented_header(cells: Cells, below: list[Cells], width: int) -> Cells | None:
+    """The names in a comment that stands just above the data, as NumPy writes a header."""
+    if is_comment(below[0]) or _has_header(below, width):
+        return None
+    names = trimmed([cells[0].lstrip("#%~/ ") or cells[0], *cells[1:]])
+    names = names[1:] if len(names) == width + 1 and cells[0] == "#" else names
+    return (
+        names if 1 < width <= len(names) <= len(below[0]) and all(map(is_word, names[1:])) else None
+    )
+
+
+def _has_header(rows: list[Cells], width: int) -> bool:
+    """Whether a full row of words comes before rows with numbers."""
+    full = (
+        trimmed(row) for row in rows if len(trimmed(row)) >= max(width, 2) and not is_comment(row)
+    )
+    return any(map(is_number, rows[-1])) and any(all(map(is_word, row[1:])) for row in full)
+
+
+def is_header(line: int, first: Cells, body: list[Cells], known: Collection[str]) -> bool:
+    """Whether the first row names the columns. `known` are names that the caller expects."""
+    if any(cell in known and is_word(cell) for cell in first) or (
+        len(known) > 1 and set(known) <= set(first)
+    ):
+        return True
+    if not body:
+        return not any(map(is_number, first))
+    body = [row[1:] if len(row) == len(first) + 1 and row[-1] else row for row in body]
+    over_numbers: list[tuple[str, Cells]] = []  # each first cell, with the cells below it
+    over_text: list[tuple[str, Cells]] = []
+    for j, top in enumerate(first):
+        below = [row[j] for row in body if j < len(row) and row[j] not in MISSING]
+        if below and top not in MISSING:
+            is_numeric = 2 * sum(map(is_number, below[:20])) > len(below[:20])
+            (over_numbers if is_numeric else over_text).append((top, below))
+    has_new_words = bool(over_text) and all(top not in below for top, below in over_text)
+    if not over_numbers:
+        return has_new_words and len(known) < 2
+    tops = [top for top, _ in over_numbers]
+    if not any(map(is_number, tops)):
+        return True
+    if all(map(is_number, tops)):
+        # Whole numbers can be names: years, or the 0, 1, 2 that pandas gives to an array.
+        counts_up = len(tops) > 1 and any(
+            tops == [str(j + start) for j in range(len(tops))] for start in (0, 1)
+        )
+        if counts_up and all("." in cell for _, below in over_numbers[:2] for cell in below):
+            return True
+        heads_levels = has_new_words and all(
+            5 * len(set(below)) <= len(below) for _, below in over_text
+        )
+        if not (heads_levels and all(map(str.isdigit, tops))) and not (
+            counts_up and len(tops) > 3 and len(body) > 20
+        ):
+            return False
+    raise InputError(
+        f"line {line} ({listing(map(repr, first))}) has both numbers and words, so it could be a "
+        "header or data; mend it, or say which with --header or --no-header"
+    )

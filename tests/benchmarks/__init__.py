@@ -1,0 +1,1 @@
+"""Timings. Run `python -m tests.benchmarks --help`."""

@@ -1,0 +1,55 @@
+"""One refclf job, through the public API: a JSON request on standard input, and its answer."""
+
+import json
+import platform
+import sys
+import time
+
+import refclf
+
+
+def peak_megabytes():
+    """Linux's own figure. getrusage would report the parent's peak, which survives exec."""
+    with open("/proc/self/status") as status:
+        return next(int(line.split()[1]) for line in status if line.startswith("VmHWM")) / 1000
+
+
+def timed(function, repeats):
+    best = float("inf")
+    for _ in range(repeats):
+        start = time.process_time()
+        try:
+            result = function()
+        except (refclf.NotSeparableError, refclf.SeparationError) as error:
+            result = error
+        best = min(best, time.process_time() - start)
+        if best > 1:
+            break
+    return best, result
+
+
+def run(action, X=None, y=None, kind="SoftMarginSVM", params=None, grid=None, repeats=1):
+    if action == "version":
+        return {"version": f"{platform.python_implementation()} {platform.python_version()}"}
+    model = getattr(refclf, kind)(**params or {})
+    if action == "path":
+        seconds, path = timed(lambda: refclf.soft_margin_path(X, y), repeats)
+        return {"seconds": seconds, "outcome": f"{len(path.breakpoints)} breakpoints"}
+    if action == "grid":
+        seconds, search = timed(lambda: refclf.grid_search(model, grid, X, y, folds=10), repeats)
+        return {"seconds": seconds, "outcome": f"best accuracy {search.best.mean:.3f}"}
+    seconds, fitted = timed(lambda: model.fit(X, y), repeats)
+    if action == "predict":
+        return {"seconds": timed(lambda: [model.predict([x]) for x in X], repeats)[0] / len(X)}
+    answer = {"seconds": seconds, "MB": peak_megabytes(), "gap": float(getattr(fitted, "gap_", 0))}
+    if action == "prove":
+        answer["check"], verdict = timed(lambda: refclf.verify(fitted, X, y), repeats)
+        answer["outcome"] = str(verdict).splitlines()[0]
+    elif kind == "SoftMarginSVM":
+        answer["steps"] = sum(fit.steps for fit in model._result)
+        answer["kernel"] = sum(fit.kernel_evaluations for fit in model._result)
+    return answer
+
+
+if __name__ == "__main__":
+    print(json.dumps(run(**json.load(sys.stdin))))

@@ -1,0 +1,113 @@
+"""Hostile problems through every solver. `python -m tests.stress 0 2000` runs many seeds.
+
+Each must end in a fit that `verify` accepts, a warning, or a clear error.
+"""
+
+import math
+import random
+import re
+import sys
+import time
+import warnings
+from collections import Counter
+
+import refclf
+from refclf import HardMarginSVM, LogisticRegression, SoftMarginSVM
+
+
+def problem(seed, most_rows=1000):
+    rng = random.Random(seed)
+    n, p = (
+        min(most_rows, rng.choice([2, 3, 5, 8, 20, 20, 60, 60, 150, 1000])),
+        rng.choice([1, 2, 3, 6]),
+    )
+    draw = rng.choice([lambda: rng.gauss(0, 1), lambda: float(rng.randint(-2, 2))])
+    X, noise = [[draw() for _ in range(p)] for _ in range(n)], rng.choice([0, 0, 0.5, 5])
+    y = [int(sum(x) + noise * rng.gauss(0, 1) > 0) for x in X]
+    if n == 1000:  # one class in a thousand
+        y = [0] * n
+    y[0], y[1] = 0, 1
+    if n > 5 and rng.random() < 0.2:
+        y[2] = y[3] = 2
+    if rng.random() < 0.3:  # duplicates, perhaps under the other label
+        X, y = X + [list(x) for x in X[:3]], y + [rng.choice([label, 0]) for label in y[:3]]
+    if rng.random() < 0.3:
+        X = [[*x, 7.0] for x in X]
+    if rng.random() < 0.2:
+        X = [[*x, x[0]] for x in X]
+    common = 10.0 ** rng.choice([0, 0, 0, 0, 0, 0, -150, -20, -5, 5, 20, 150])
+    for j in range(len(X[0])):
+        scale = 10.0 ** rng.choice([-9, -4, 4, 9]) if common == 1 and rng.random() < 0.2 else common
+        offset = 1e9 if rng.random() < 0.15 else 0
+        for x in X:
+            x[j] = x[j] * scale + offset
+    return X, y, _estimator(rng)
+
+
+def _estimator(rng):
+    C, intercept = (
+        10.0 ** rng.choice([-8, -3, 0, 0, 3, 8, 12]),
+        {"fit_intercept": rng.random() < 0.75},
+    )
+    kernel = {"kernel": rng.choice(["poly", "rbf"]), "degree": 2, "coef0": 1}
+    return rng.choice(
+        [
+            *(
+                SoftMarginSVM(C=C, solver=s, **intercept)
+                for s in ("auto", "auto", "smo", "interior-point")
+            ),
+            SoftMarginSVM(C=C, solver="subgradient", max_iter=200, **intercept),
+            SoftMarginSVM(C=C, **kernel, **intercept),
+            SoftMarginSVM(C=C, probability=True, **kernel, **intercept),
+            HardMarginSVM(**intercept),
+            HardMarginSVM(**kernel, **intercept),
+            LogisticRegression(**intercept),
+            LogisticRegression(C=C, **intercept),
+            refclf.Perceptron(max_epochs=50, **intercept),
+            rng.choice(
+                [
+                    refclf.NaiveBayes,
+                    refclf.LinearDiscriminant,
+                    refclf.QuadraticDiscriminant,
+                    refclf.KernelDensityClassifier,
+                ]
+            )(),
+        ]
+    )
+
+
+def outcome(X, y, model):
+    """How the fit ended. Any other ending is a failed assertion or a bare exception."""
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        try:
+            model.fit(X, y)
+        except (refclf.NotSeparableError, refclf.SeparationError) as error:
+            verdict = refclf.verify(error, X, y)
+            assert verdict.ok, verdict
+            return "proved impossible"
+        except refclf.RefclfError:
+            return "refused"
+    rows = model.predict_proba(X) if hasattr(model, "predict_proba") else []
+    assert all(math.isclose(sum(p), 1) for p in rows)
+    assert not re.search(r"\bnan\b", f"{model.decision_function(X)} {model.summary()}")
+    if not hasattr(model, "converged_"):
+        return "fitted"
+    warned = any(w.category is refclf.ConvergenceWarning for w in caught)
+    verdict = refclf.verify(model, X, y)
+    assert model.converged_ == verdict.ok == (not warned), (model.converged_, verdict)
+    return "warned" if warned else "verified"
+
+
+if __name__ == "__main__":
+    endings, slowest = Counter(), (0.0, 0)
+    for seed in range(int(sys.argv[1]), int(sys.argv[2])):
+        start = time.perf_counter()
+        try:
+            endings[outcome(*problem(seed))] += 1
+        except Exception as error:
+            endings["FAILED"] += 1
+            print(seed, problem(seed)[2], repr(error), flush=True)
+        slowest = max(slowest, (time.perf_counter() - start, seed))
+    print(dict(endings), "slowest: {:.1f} s, seed {}".format(*slowest))
+    sys.exit(bool(endings["FAILED"]))
