@@ -35,10 +35,14 @@ class Coordinates:
         rows' inner products, the rows of L are their coordinates in such a basis.
         """
         n = len(self.columns[0])
-        if len(self.columns) > n:
+        if len(self.columns) > max(n, 60):  # it costs accuracy, so not where the gain is small
             L = cholesky(gram(transpose(self.columns)))
             self._span = self.columns, L
             self.columns = transpose([*row, *[0.0] * (n - len(row))] for row in L)
+
+    @property
+    def is_reduced(self) -> bool:
+        return self._span is not None
 
     def plane(self, beta: Vector, b: Real) -> Hyperplane:
         """The plane b + beta . u = 0, in terms of x. It is exact if b is a Fraction."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from fractions import Fraction
@@ -58,7 +59,10 @@ def as_list(values: Any, name: str) -> list[Any]:
     values = values.tolist() if hasattr(values, "tolist") else values
     if isinstance(values, (str, bytes, Mapping, set)) or not isinstance(values, Iterable):
         raise InputError(f"{name} is of type {type(values).__name__}; it must be a sequence")
-    return [v.item() if getattr(v, "shape", None) == () else v for v in values]
+    items = list(values)
+    if set(map(type, items)) <= {float, int, str, list}:
+        return items
+    return [v.item() if getattr(v, "shape", None) == () else v for v in items]
 
 
 def as_rows(X: Any) -> Rows:
@@ -108,8 +112,14 @@ def as_number(value: Any, exact: bool = False) -> Real | None:
 
 def as_numbers(rows: Rows, exact: bool = False) -> Rows:
     """The rows as floats, or as Fractions."""
-    if not exact and set(map(type, chain(*rows))) <= {float} and all(map(isfinite, chain(*rows))):
-        return rows
+    if not exact and (kinds := set(map(type, chain(*rows)))) <= {float, int, bool}:
+        with suppress(OverflowError):  # the usual case, at a fraction of the cost
+            if all(map(isfinite, chain(*rows))):
+                return (
+                    rows
+                    if kinds == {float}
+                    else Rows((tuple(map(float, x)) for x in rows), rows.origin)
+                )
     numbers = Rows([tuple([as_number(cell, exact) for cell in x]) for x in rows], rows.origin)
     for n, x in enumerate(numbers):
         if any(cell is None for cell in x):
@@ -120,6 +130,16 @@ def as_numbers(rows: Rows, exact: bool = False) -> Rows:
             else:
                 remedy = "every value must be a finite number, so mend it or leave the row out"
             raise InputError(f"X has {rows[n][j]!r} in {place}; {remedy}")
+    return numbers
+
+
+def as_floats(value: Any, name: str, exact: bool = False) -> Any:
+    """A number, or a list of them, that a caller assigns to a fitted attribute."""
+    if (number := as_number(value, exact)) is not None:
+        return number
+    numbers = [as_number(v, exact) for v in as_list(value, name)]
+    if any(v is None for v in numbers):
+        raise InputError(f"{name} must hold finite numbers")
     return numbers
 
 

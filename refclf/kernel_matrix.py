@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from array import array
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import cached_property
 from math import comb
+from operator import itemgetter
+from struct import pack
 
 from .kernels import Kernel, Linear, Polynomial
-from .linalg import Matrix, Real, Vector, over_common_denominator, times, transpose
-
-_BATCH = 64  # rows combined at a time, so that a product holds few beyond the cache
+from .linalg import Matrix, Real, Vector, axpy, over_common_denominator, times, transpose
 
 
 class KernelMatrix:
@@ -22,7 +22,7 @@ class KernelMatrix:
         self.is_linear = isinstance(kernel, Linear)
         self.is_exact = not isinstance(X[0][0], float)
         self.evaluations = 0
-        self._whole: tuple[KernelMatrix, Sequence[int]] | None = None
+        self._whole: tuple[KernelMatrix, Sequence[int], Callable[[Vector], Vector]] | None = None
         self._rows: dict[int, Vector] = {}  # the least recently used comes first
         # Half of the cache is left for `restricted`. A list is faster to read than an array,
         # but takes 32 bytes an entry for 8.
@@ -51,7 +51,7 @@ class KernelMatrix:
         if row is None:
             row = self._compute(i)
             if len(self._rows) >= self._roomy_rows and not self.is_exact:
-                row = array("d", row)
+                row = array("d", pack(f"{len(row)}d", *row))
             if len(self._rows) >= self._capacity:
                 del self._rows[next(iter(self._rows))]
         self._rows[i] = row
@@ -74,7 +74,7 @@ class KernelMatrix:
     def restricted(self, rows: Sequence[int]) -> KernelMatrix:
         """The matrix of some rows alone. It copies from this one what it can."""
         part = KernelMatrix(self.kernel, [self.X[i] for i in rows], self.cache_size / 2)
-        part._whole = self, rows
+        part._whole = self, rows, itemgetter(*rows) if len(rows) > 1 else lambda v: [v[rows[0]]]
         part.diagonal = [self.diagonal[i] for i in rows]
         return part
 
@@ -83,19 +83,21 @@ class KernelMatrix:
         if self.is_linear and used:
             return times(self.X, times(zip(*[self.X[n] for n in used]), [a[n] for n in used]))
         used.sort(key=lambda n: n not in self._rows)  # cached rows first, before any is evicted
-        f = [0] * len(a)
-        for start in range(0, len(used), _BATCH):
-            batch = used[start : start + _BATCH]
-            f = times(zip(f, *map(self.row, batch)), [1, *(a[n] for n in batch)])
+        f: list[Real] = [0] * len(a)
+        # Four rows a pass: most of a pass's time goes on the loop, not on the arithmetic.
+        while len(used) % 4:
+            f = axpy(a[used[0]], self.row(used.pop(0)), f)
+        for four in zip(used[::4], used[1::4], used[2::4], used[3::4]):
+            (s, t, u, v), rows = [a[n] for n in four], map(self.row, four)
+            f = [f_n + s * w + t * x + u * y + v * z for f_n, w, x, y, z in zip(f, *rows)]
         return f
 
     def _compute(self, i: int) -> Vector:
         if self._whole:
-            whole, rows = self._whole
+            whole, rows, pick = self._whole
             # The whole row will be needed too, so compute that if it can be kept.
             if rows[i] in whole._rows or len(whole._rows) < whole._capacity:
-                row = whole.row(rows[i])
-                return [row[j] for j in rows]
+                return pick(whole.row(rows[i]))
         self._count(len(self.X))
         return self.kernel.row(self.X[i], self.X)
 

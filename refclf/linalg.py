@@ -6,6 +6,7 @@ import math
 import sys
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
+from itertools import repeat
 from operator import mul
 from typing import Any, TypeVar
 
@@ -20,11 +21,16 @@ EPSILON = sys.float_info.epsilon
 RANK_TOLERANCE = 1e-12
 
 if sys.version_info >= (3, 12):
-    _sum_of_products = math.sumprod
+
+    def times(A: Iterable[Vector], v: Vector) -> list[Real]:
+        """A v"""
+        return list(map(math.sumprod, A, repeat(v)))
+
 else:
 
-    def _sum_of_products(u: Iterable[Any], v: Iterable[Any]) -> Any:
-        return sum(map(mul, u, v))
+    def times(A: Iterable[Vector], v: Vector) -> list[Real]:
+        """A v"""
+        return [sum(map(mul, row, v)) for row in A]
 
 
 def dot(u: Sequence[F], v: Sequence[F]) -> F:
@@ -33,7 +39,7 @@ def dot(u: Sequence[F], v: Sequence[F]) -> F:
     >>> dot([1, 2], [3, 4])
     11
     """
-    total: F = _sum_of_products(u, v)  # type: ignore[assignment,arg-type,unused-ignore]
+    total: F = times((u,), v)[0]
     return total
 
 
@@ -52,11 +58,6 @@ def subtract(u: Sequence[F], v: Sequence[F]) -> list[F]:
     return [u_j - v_j for u_j, v_j in zip(u, v)]
 
 
-def times(A: Iterable[Vector], v: Vector) -> list[Real]:
-    """A v"""
-    return [_sum_of_products(row, v) for row in A]
-
-
 def transpose(A: Iterable[Vector]) -> list[tuple[Real, ...]]:
     """The columns of A."""
     return list(zip(*A))
@@ -65,19 +66,23 @@ def transpose(A: Iterable[Vector]) -> list[tuple[Real, ...]]:
 def gram(vectors: Matrix, weights: Sequence[float] | None = None) -> list[list[float]]:
     """G[i][j] = sum_n weights[n] v_i[n] v_j[n], in floats.
 
-    This is the inner loop of Newton's method and the interior-point method. CPython finds
-    a distance several times faster than a dot product, and for unit vectors
-    u . v = 1 - ||u - v||^2 / 2, with the same error relative to the lengths.
+    This is the inner loop of Newton's method and the interior-point method. CPython finds a
+    distance several times faster than a dot product, and 2 u . v = ||u||^2 + ||v||^2 - ||u - v||^2.
+    That is about as accurate if the lengths are alike, so any others are scaled to match.
     """
-    if weights is not None:
-        roots = [math.sqrt(w) for w in weights]
-        vectors = [tuple(map(mul, v, roots)) for v in vectors]
+    roots = repeat(1.0) if weights is None else [math.sqrt(w) for w in weights]
+    vectors = [tuple(map(mul, v, roots)) for v in vectors]
     lengths = [norm(v) for v in vectors]
-    units = [tuple([x / length for x in v] if length else v) for v, length in zip(vectors, lengths)]
-    G = [[0.0] * len(units) for _ in units]
-    for i, u in enumerate(units):
+    usual = sorted(lengths)[len(lengths) // 2] if lengths else 0
+    usual = usual if 1e-50 < usual < 1e50 else 1.0
+    scales = [1.0 if 1 / 3 < length / usual < 3 else length / usual for length in lengths]
+    vectors = [v if s in (0, 1) else tuple([x / s for x in v]) for v, s in zip(vectors, scales)]
+    squares = [(length / s) ** 2 if s else 0.0 for length, s in zip(lengths, scales)]
+    G = [[0.0] * len(vectors) for _ in vectors]
+    for i, u in enumerate(vectors):
         for j in range(i + 1):
-            G[i][j] = G[j][i] = (1 - math.dist(u, units[j]) ** 2 / 2) * lengths[i] * lengths[j]
+            twice = squares[i] + squares[j] - math.dist(u, vectors[j]) ** 2
+            G[i][j] = G[j][i] = twice / 2 * scales[i] * scales[j]
     return G
 
 

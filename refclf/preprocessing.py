@@ -15,6 +15,7 @@ from .errors import (
     RefclfWarning,
     SeparationError,
     TooLargeError,
+    UnavailableError,
     listing,
 )
 from .estimators.base import Classifier, Estimator, Layout
@@ -189,6 +190,11 @@ class Pipeline(Wrapper, Estimator):
         ]
         values = [plane if name == "hyperplane_" else getattr(plane, name[:-1]) for plane in shown]
         return values[0] if len(values) == 1 else values or value
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name[0] != "_" == name[-1]:  # it would hide the real one, and change no prediction
+            raise UnavailableError(f"a Pipeline's {name} cannot be set; set that of its estimator_")
+        super().__setattr__(name, value)
 
     def summary(self) -> str:
         self._fitted_layout()

@@ -3,22 +3,30 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
+from math import inf
 from typing import Any
 
-from .check.arithmetic import Rejected, require
+from . import arguments
+from .check.arithmetic import Bounds, Rejected, require
 from .check.likelihood import check_separation
 from .check.margin import check_overlap, check_separator
 from .errors import InputError, NotSeparableError, SeparationError, listing
-from .estimators.logistic import LogisticRegression
-from .estimators.margin_fit import PROVABLE_GAP, checked_gap
+from .estimators.kernel_choice import choose_kernel
+from .estimators.logistic import LogisticFit, LogisticRegression
+from .estimators.margin_fit import PROVABLE_GAP, STATED_GAP, MarginFit, measure
 from .estimators.pairwise import two_class_parts
 from .estimators.perceptron import Perceptron
 from .estimators.svm import SVM
 from .inputs import Training, as_labels, as_numbers, as_rows, as_weights
+from .kernels import AnyKernel
 from .linalg import Real
 from .preprocessing import parts
+from .problems.task import Task
+
+_UNCHECKED = "{} right; the certificate does not cover that"
+_FRACTIONS = "you predict with the model itself: it holds fractions, which its attributes round"
 
 
 @dataclass(frozen=True)
@@ -53,6 +61,8 @@ def verify(
     """
     claim = fitted_or_error
     if isinstance(claim, (NotSeparableError, SeparationError)):
+        if not hasattr(claim, "_setting"):
+            raise InputError("this error carries no proof; pass one that fit raised")
         encode, exact = claim._setting.encode or as_rows, claim._setting.exact
     else:
         layout, encoder, claim = parts(claim)
@@ -94,66 +104,107 @@ def _check(claim: Any, data: Training) -> Verdict:
 
 
 def _check_svm(svm: SVM, data: Training) -> Verdict:
+    kernel = choose_kernel(svm.kernel, svm.gamma, svm.degree, svm.coef0, data.X, data.exact)
     tasks = {pair: (rows, task) for pair, rows, task in svm._tasks(data, svm._kernel())}
-    gaps, assumed = [], ()
+    verdicts = []
     for (pair, member), fit in zip(svm.pairs_.items(), svm._result):
         rows, task = tasks[pair]
         try:
             require(rows == fit.rows, "the model was fitted on other rows")
             require(member._kernel() == task.kernel, "the pairs have different kernels")
-            gap, bounds = checked_gap(fit.machine, fit.alpha, task)
+            require(
+                _is_same_kernel(kernel, task.kernel),
+                "the kernel is not the one that the arguments and these data give",
+            )
+            verdict = _check_pair(fit, task, 0 if data.exact else _tolerance(svm.tol))
         except Rejected as reason:
-            raise Rejected(f"for {pair[0]!r} against {pair[1]!r}, {reason}") from None
-        gaps.append((gap, bounds.primal, fit.primal, fit.converged, pair))
-        assumed = bounds.assumptions  # type: ignore[assignment]
-    tol = 0 if svm._is_exact() else max(svm.tol, PROVABLE_GAP)
-    worst, *_, pair = max(gaps, key=lambda row: row[0])
-    where = f" for {pair[0]!r} against {pair[1]!r}" * (len(gaps) > 1)
-    return _judge(svm._shown(worst), tol, where, [row[1:4] for row in gaps], assumed)
+            verdict = Verdict(False, None, str(reason))
+        if not verdict.ok and len(svm._result) > 1:
+            return replace(verdict, reason=f"for {pair[0]!r} against {pair[1]!r}, {verdict.reason}")
+        verdicts.append(verdict)
+    worst = max(verdicts, key=lambda verdict: verdict.gap or 0)
+    notes = [_UNCHECKED.format("Platt's calibration is")] * bool(svm._result[0].sigmoid)
+    notes += [_FRACTIONS] * (svm._model().is_exact and not data.exact)
+    return replace(worst, assumptions=(*worst.assumptions, *notes))
+
+
+def _is_same_kernel(asked: AnyKernel, held: AnyKernel) -> bool:
+    """The same, but for the rounding in gamma="scale", which differs between Pythons."""
+    settings = zip(vars(asked).values(), vars(held).values())
+    return type(asked) is type(held) and all(
+        a == b or abs(a - b) * 2**30 <= abs(a) for a, b in settings if not callable(a)
+    )
+
+
+def _check_pair(fit: MarginFit, task: Task, tol: float) -> Verdict:
+    found = measure(fit.machine, fit.alpha, task)
+    misstated = abs(Fraction(fit.squared_norm) - found.squared_norm) / 2
+    if inf not in task.C:
+        rows = zip(task.C, fit.slacks, found.margins)
+        misstated += sum(
+            Fraction(C_n) * abs(Fraction(xi) - (1 - m) * (m < 1)) for C_n, xi, m in rows
+        )
+    return _judge(found.bounds, found.gap, tol, fit, fit.primal, misstated)
 
 
 def _check_logistic(model: LogisticRegression, data: Training) -> Verdict:
     fit = model._result
     bounds = model._bounds(data, fit.planes, fit.omitted)
-    claims = [(bounds.primal, fit.objective, fit.converged)]
-    return _judge(float(bounds.gap), max(model.tol, PROVABLE_GAP), "", claims, bounds.assumptions)
+    if fit.standard_errors:
+        bounds = bounds._replace(
+            assumptions=(*bounds.assumptions, _UNCHECKED.format("the standard errors are"))
+        )
+    return _judge(bounds, bounds.gap, _tolerance(model.tol), fit, fit.objective, 0)
+
+
+def _tolerance(tol: Any) -> float:
+    require(arguments.positive("tol", tol) < 1, "with a tol of 1 or more there is nothing to check")
+    return max(float(tol), PROVABLE_GAP)
 
 
 def _judge(
-    gap: Real,
-    tol: Real,
-    where: str,
-    claims: list[tuple[Real, Real, bool]],
-    assumed: tuple[str, ...],
+    bounds: Bounds,
+    gap: Fraction,
+    tol: float,
+    fit: MarginFit | LogisticFit,
+    objective: Real,
+    misstated: Real,
 ) -> Verdict:
-    """`claims` holds each true objective, the one that the fit states, and whether it converged."""
+    """Hold the proved gap to tol, and to what the fit states about itself.
+
+    `misstated` is the error in its other stated results, as it would count in the objective.
+    """
+    shown = float(min(gap, Fraction(10) ** 300))
     if gap > tol:
+        reason = f"the duality gap is {shown:.2g}, above the tolerance of {tol:g}"
+    elif not fit.converged:
+        reason = "the fit says that it did not converge"
+    elif gap > 2 * fit.gap + STATED_GAP:
+        reason = f"the duality gap is {shown:.2g}, and the fit states {float(fit.gap):.2g}"
+    elif (
+        abs(Fraction(objective) - bounds.primal) + misstated
+        > Fraction(tol and 20 * (shown + STATED_GAP)) * bounds.primal
+    ):
+        reason = "the objective, norm or slacks on these data are not those that the fit states"
+    else:
+        near = f"the objective is within a share of {shown:.1e} of the least possible"
         return Verdict(
-            False,
-            gap,
-            f"the duality gap{where} is {float(gap):.2g}, above the tolerance of {float(tol):g}",
-            assumed,
+            True,
+            shown if tol else gap,
+            near if gap else "the fit is exactly optimal",
+            bounds.assumptions,
         )
-    if not all(converged for *_, converged in claims):
-        return Verdict(False, gap, "the fit says that it did not converge", assumed)
-    # A stated objective has its own rounding, so allow it a little more than the gap.
-    if any(abs(Fraction(stated) / true - 1) > 10 * tol for true, stated, _ in claims):
-        return Verdict(
-            False, gap, "the objective on these data is not the one that the fit states", assumed
-        )
-    reason = (
-        f"the objective is within a share of {float(gap):.1e} of the least possible"
-        if gap
-        else "the fit is exactly optimal"
-    )
-    return Verdict(True, gap, reason, assumed)
+    return Verdict(False, shown if tol else gap, reason, bounds.assumptions)
 
 
 def _check_perceptron(model: Perceptron, data: Training) -> Verdict:
     members = model.pairs_
     for pair, rows, y in two_class_parts(data):
         if pair in members:
-            check_separator(members[pair].hyperplane_, [data.X[n] for n in rows], y)
+            check_separator(
+                members[pair].hyperplane_, [data.X[n] for n in rows], y, model.fit_intercept
+            )
+    require(model.converged_, "the fit says that it did not converge")
     return Verdict(True, None, "every row is strictly on its own side")
 
 

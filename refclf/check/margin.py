@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from fractions import Fraction
-from math import dist, exp, fsum, inf
-from typing import Any
+from math import dist, exp, fsum, inf, sqrt
+from typing import Any, NamedTuple
 
 from ..hyperplane import Hyperplane
 from ..kernels import RBF, Custom, Linear, Polynomial
@@ -12,51 +12,65 @@ from ..models import Machine
 from .arithmetic import Bounds, Numbers, Rows, inner, integer_rows, products, require
 
 _EPSILON = Fraction(1, 2**52)
-_ASSUMED = {
+_ASSUMED: dict[type, tuple[str, ...]] = {
     RBF: ("math.dist and math.exp are accurate to 2 units in the last place",),
     Custom: ("the kernel is positive semidefinite, and the values that it returns are exact",),
 }
 
 
-def svm_bounds(
-    model: Machine, alpha: Numbers, X: Rows, y: Numbers, C: Numbers, has_intercept: bool
-) -> tuple[Bounds, Fraction]:
-    """Bounds on ||beta||^2 / 2 + sum_n C_n hinge(m_n), and the least margin m_n.
+class Measured(NamedTuple):
+    """What a model is on the data, to within the rounding of its kernel."""
 
-    The model gives the primal value and alpha the dual. The hard margin has C_n = inf.
-    """
+    bounds: Bounds  # on ||beta||^2 / 2 + sum_n C_n hinge(m_n)
+    gap: Fraction
+    squared_norm: Fraction
+    margins: list[Fraction]
+
+
+def measure_svm(
+    model: Machine, alpha: Numbers, X: Rows, y: Numbers, C: Numbers, has_intercept: bool
+) -> Measured:
+    """The model gives the primal value, and alpha the dual. The hard margin has C_n = inf."""
     require(len(alpha) == len(X), f"there are {len(alpha)} alphas for {len(X)} rows")
     require(all(0 <= a_n <= C_n for a_n, C_n in zip(alpha, C)), "an alpha lies outside [0, C]")
     require(has_intercept or model.intercept == 0, "the model has an intercept, and should not")
     a = [y_n * Fraction(alpha_n) for y_n, alpha_n in zip(y, alpha)]
     feasible = _balanced(a) if has_intercept else a
-    if isinstance(model, Hyperplane):
-        rows, d = integer_rows(X)
-        f, error, assumed = products(rows, d, model.coef), Fraction(0), ()
-        primal_square = sum(Fraction(beta_j) ** 2 for beta_j in model.coef)
-        dual_square = sum(v_j**2 for v_j in products(zip(*rows), d, feasible))
-    else:
-        support = [n for n, a_n in enumerate(a) if a_n]
-        require(model.weights == [a[n] for n in support], "the model's weights are not alpha y")
-        require(model.vectors == [tuple(X[n]) for n in support], "a support vector is not its row")
-        f, error = _kernel_sums(model.kernel, model.vectors, model.weights, X)
-        primal_square = inner(a, f) + error * sum(map(abs, a))
-        dual_square, assumed = primal_square, _ASSUMED.get(type(model.kernel), ())  # type: ignore[assignment]
-        for n in support:  # ||v - cut phi(x_n)||^2, at the one row that balancing changed
-            if cut := a[n] - feasible[n]:
-                (k_nn,), _ = _kernel_sums(model.kernel, [X[n]], [1], [X[n]])
-                dual_square += cut * cut * k_nn - 2 * cut * f[n] + 2 * abs(cut) * error
+    f, error, primal_square, dual_square = _scores_and_squares(model, a, feasible, X)
     b = Fraction(model.intercept)
-    margins = [y_n * (f_n + b) - error for y_n, f_n in zip(y, f)]
-    nearest, primal = min(margins), Fraction(primal_square) / 2
-    if inf in C:  # scaled by 1 / nearest, the plane meets every constraint
+    margins = [y_n * (f_n + b) - error for y_n, f_n in zip(y, f)]  # each at most the true one
+    primal, misfit = primal_square / 2, Fraction(0)
+    if inf in C:
+        # Scaled up by 1 / nearest, the plane meets every constraint. Its claim is that nearest = 1.
+        nearest = min(margins)
         require(nearest > 0, "the model does not separate the classes")
-        primal /= nearest**2
+        primal, misfit = primal / min(nearest, Fraction(1)) ** 2, abs(nearest - 1)
     else:
         primal += sum(Fraction(C_n) * (1 - m) for C_n, m in zip(C, margins) if m < 1)
-    dual = sum(map(abs, feasible)) - Fraction(dual_square) / 2
+    dual = sum(map(abs, feasible)) - dual_square / 2
     require(primal > 0 and dual <= primal, "the kernel is not positive semidefinite")
-    return Bounds(primal, dual, assumed), nearest + error
+    bounds = Bounds(primal, dual, _ASSUMED.get(type(getattr(model, "kernel", None)), ()))
+    return Measured(bounds, max(bounds.gap, misfit), primal_square, margins)
+
+
+def _scores_and_squares(
+    model: Machine, a: Numbers, feasible: Numbers, X: Rows
+) -> tuple[list[Fraction], Fraction, Fraction, Fraction]:
+    """beta . phi(x_n); a bound on its error; and upper bounds on ||beta||^2 and on the dual's."""
+    if isinstance(model, Hyperplane):
+        rows, d = integer_rows(X)
+        beta, v = [Fraction(beta_j) for beta_j in model.coef], products(zip(*rows), d, feasible)
+        return products(rows, d, beta), Fraction(0), inner(beta, beta), inner(v, v)
+    support = [n for n, a_n in enumerate(a) if a_n]
+    require(model.weights == [a[n] for n in support], "the model's weights are not alpha y")
+    require(model.vectors == [tuple(X[n]) for n in support], "a support vector is not its row")
+    f, error = _kernel_sums(model.kernel, model.vectors, model.weights, X)
+    primal_square = dual_square = inner(a, f) + error * sum(map(abs, a))
+    for n in support:  # ||beta - cut phi(x_n)||^2, at the one row that balancing changed
+        if cut := a[n] - feasible[n]:
+            (k_nn,), _ = _kernel_sums(model.kernel, [X[n]], [1], [X[n]])
+            dual_square += cut * cut * k_nn - 2 * cut * f[n] + 2 * abs(cut) * error
+    return f, error, primal_square, dual_square
 
 
 def _balanced(a: list[Any]) -> list[Fraction]:
@@ -83,6 +97,7 @@ def _kernel_sums(
             )
             for x in X
         ]
+        # Rounding moves each kernel value by under 5 epsilon, and the sum by 1 more.
         error = 10 * _EPSILON * sum(abs(Fraction(a_i)) for a_i in a) + Fraction(len(a), 2**1074)
         return [Fraction(f_n) for f_n in f], error
     if isinstance(kernel, Custom):
@@ -124,14 +139,16 @@ def check_overlap(
     squared_distance = inner(a, _kernel_sums(kernel, points, a, points)[0])
     if isinstance(kernel, Custom):
         size = max(Fraction(float(kernel.function(x, x))) for x in points)
-        require(squared_distance * 2**36 <= size, "the weighted rows do not cancel")
-        return (*_ASSUMED[Custom], "a squared distance below 2^-36 of k(x, x) counts as zero")
+        require(squared_distance * 2**46 <= size, "the weighted rows do not cancel")
+        blur = f"means {sqrt(max(squared_distance, 0)):.1e} apart in feature space count as equal"
+        return (*_ASSUMED[Custom], *[blur] * (squared_distance > 0))
     require(squared_distance == 0, "the weighted rows do not cancel")
     return ()
 
 
-def check_separator(plane: Hyperplane, X: Rows, y: Numbers) -> None:
+def check_separator(plane: Hyperplane, X: Rows, y: Numbers, has_intercept: bool) -> None:
     """Check that every row is strictly on its own side."""
+    require(has_intercept or plane.intercept == 0, "the model has an intercept, and should not")
     scores = products(*integer_rows([(*x, 1) for x in X]), [*plane.coef, plane.intercept])
     require(
         all(y_n * f > 0 for y_n, f in zip(y, scores)), "the plane does not separate the classes"

@@ -15,9 +15,10 @@ from ..kernel_matrix import KernelMatrix
 from ..kernels import Linear
 from ..linalg import Vector, axpy, subtract, times
 from ..problems.svm import SVMProblem
+from ..problems.task import Task
 from ..solvers.exact import refuse_if_too_large
 from ..solvers.path import Piece, pieces
-from ..solvers.svm import Memory, Task, solve
+from ..solvers.svm import Memory, solve
 from .svm import HardMarginSVM
 
 MAX_PATH_ROWS, MAX_PATH_COLUMNS = 500, 20

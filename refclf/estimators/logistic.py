@@ -11,7 +11,7 @@ from ..check.arithmetic import Bounds, Rejected
 from ..check.likelihood import logistic_bounds
 from ..errors import ConvergenceWarning, DataWarning
 from ..hyperplane import Hyperplane
-from ..inputs import Training
+from ..inputs import Training, as_floats
 from ..linalg import Matrix, Vector
 from ..models import LinearScores
 from ..solvers.logistic import Regression, Unbounded
@@ -109,7 +109,9 @@ class LogisticRegression(Classifier[LogisticFit]):
     def _replace_in_planes(self, name: str, values: Any) -> None:
         planes = self._fit().planes
         values = values if len(planes) > 1 else [values]
-        self._result.planes = [replace(plane, **{name: v}) for plane, v in zip(planes, values)]
+        self._result.planes = [
+            replace(plane, **{name: as_floats(v, name)}) for plane, v in zip(planes, values)
+        ]
 
     def _lam(self) -> float:
         return float((arguments.penalty(self.lam, self.C) or (0.0, inf))[0])
@@ -156,7 +158,7 @@ class LogisticRegression(Classifier[LogisticFit]):
             remedy = (
                 "raise max_iter"
                 if len(found.history) == max_iter
-                else "centre and scale the columns, or raise lam"
+                else "centre and scale the columns, drop nearly collinear ones, or raise lam"
             )
             data.warnings.append(
                 ConvergenceWarning(

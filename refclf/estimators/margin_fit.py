@@ -6,28 +6,22 @@ from dataclasses import dataclass, replace
 from math import inf
 from typing import Optional
 
-from ..check.arithmetic import Bounds, Rejected
-from ..check.margin import svm_bounds
+from ..check.arithmetic import Rejected
+from ..check.margin import Measured, measure_svm
 from ..evaluation.folds import stratified_folds
 from ..kernels import Custom, Linear, Polynomial
 from ..linalg import Real, Vector
 from ..models import KernelMachine, Machine, Sigmoid
+from ..problems.task import Task
 from ..solvers.exact import is_within_limits, refuse_if_too_large
 from ..solvers.platt import fit_sigmoid
-from ..solvers.svm import (
-    Inseparable,
-    Memory,
-    Solution,
-    Task,
-    find_inseparable,
-    solve,
-    solve_exactly,
-)
+from ..solvers.svm import Inseparable, Memory, Solution, find_inseparable, solve, solve_exactly
 from .kernel_choice import check_semidefinite
 from .pairwise import PairFit
 
 # Rounding in exp and log, and in stored floats, keeps a proved gap from going much lower.
 PROVABLE_GAP = 1e-9
+STATED_GAP = 1e-6  # the most by which rounding may flatter the gap that a fit states
 _FALLBACK_SECONDS = 10
 
 
@@ -96,16 +90,15 @@ class Effort:
 
     def _true_gap(self, task: Task, solution: Solution) -> float:
         """The solver's own gap where rounding cannot matter, and otherwise the checker's."""
-        gap = solution.point.gap
-        if not isinstance(task.kernel, Linear) and abs(gap) + solution.doubt <= max(
-            self.tol, PROVABLE_GAP
-        ):
+        gap, doubt = solution.point.gap, solution.doubt
+        is_sure = doubt <= STATED_GAP / 10 and abs(gap) + doubt <= max(self.tol, PROVABLE_GAP)
+        if is_sure and not isinstance(task.kernel, Linear):
             return float(max(gap, 0))
         if not gap < inf:
             return inf
         try:
             return float(
-                checked_gap(solution.machine, [abs(a_n) for a_n in solution.point.a], task)[0]
+                measure(solution.machine, [abs(a_n) for a_n in solution.point.a], task).gap
             )
         except (Rejected, OverflowError, ValueError):
             return inf
@@ -118,10 +111,8 @@ class Effort:
         )
 
 
-def checked_gap(machine: Machine, alpha: Vector, task: Task) -> tuple[Real, Bounds]:
-    """The checker's gap. A hard margin must also have its nearest points score 1."""
-    bounds, nearest = svm_bounds(machine, alpha, task.X, task.y, task.C, task.has_intercept)
-    return max(bounds.gap, abs(nearest - 1) if task.C[0] == inf else 0), bounds
+def measure(machine: Machine, alpha: Vector, task: Task) -> Measured:
+    return measure_svm(machine, alpha, task.X, task.y, task.C, task.has_intercept)
 
 
 def calibrate(task: Task, machine: Machine, weights: Vector, effort: Effort, seed: int) -> Sigmoid:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
 
 from ..hyperplane import Hyperplane
-from ..inputs import Training
+from ..inputs import Training, as_floats
 from ..linalg import Real
 from ..models import Machine, Voting
 from ..voting import pairs
@@ -68,7 +68,9 @@ class Pairwise(Classifier[list[Pair]], Generic[Pair]):
 
     @coef_.setter
     def coef_(self, coef: list[Real]) -> None:
-        self._only("coef_").machine = replace(self.hyperplane_, coef=coef)
+        self._only("coef_").machine = replace(
+            self.hyperplane_, coef=as_floats(coef, "coef_", self._is_exact())
+        )
 
     @property
     def intercept_(self) -> Real:
@@ -77,7 +79,9 @@ class Pairwise(Classifier[list[Pair]], Generic[Pair]):
     @intercept_.setter
     def intercept_(self, intercept: Real) -> None:
         fit = self._only("intercept_")
-        fit.machine = replace(fit.machine, intercept=intercept)
+        fit.machine = replace(
+            fit.machine, intercept=as_floats(intercept, "intercept_", self._is_exact())
+        )
 
     def _only(self, name: str) -> Pair:
         if len(self._fit()) > 1:

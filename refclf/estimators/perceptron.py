@@ -9,8 +9,11 @@ from random import Random
 from typing import Any
 
 from .. import arguments
+from ..check.arithmetic import Rejected
+from ..check.margin import check_separator
 from ..errors import ConvergenceWarning
 from ..inputs import Training
+from ..linalg import Matrix, Vector, norm
 from ..solvers.perceptron import perceptron
 from .base import Units
 from .pairwise import PairFit, Pairwise, two_class_parts
@@ -46,26 +49,43 @@ class Perceptron(Pairwise[PerceptronFit]):
         return sum(fit.updates for fit in self._fit())
 
     def _learn(self, data: Training, memory: dict[Any, Any]) -> list[PerceptronFit]:
-        has_intercept = arguments.flag("fit_intercept", self.fit_intercept)
-        max_epochs = arguments.whole("max_epochs", self.max_epochs)
-        seed, fits = arguments.whole("seed", self.seed, 0), []
+        fits = []
         for (a, b), rows, y in two_class_parts(data):
-            shuffler = Random(seed) if arguments.flag("shuffle", self.shuffle) else None
             X, steps = [data.X[n] for n in rows], [y_n * data.weights[n] for n, y_n in zip(rows, y)]
-            counts = []
-            for plane, updates in islice(perceptron(X, steps, has_intercept, shuffler), max_epochs):  # noqa: B007
-                counts.append(updates)
-            if not all(isfinite(plane.value(x)) for x in X):
-                raise OverflowError
-            fits.append(PerceptronFit(plane, plane.separates(X, y), sum(counts), len(counts)))
-            if not fits[-1].converged:
+            fit = self._run(X, y, steps, noise=0)
+            if not fit.converged and fit.epochs < self.max_epochs:
+                # It stopped at a margin that only rounding made positive.
+                size = max(abs(w) * (norm(x) + bool(self.fit_intercept)) for w, x in zip(steps, X))
+                fit = self._run(X, y, steps, noise=1e-12 * size * size)
+            fits.append(fit)
+            if not fit.converged:
                 data.warnings.append(
                     ConvergenceWarning(
-                        f"the perceptron did not separate {a!r} from {b!r} in {max_epochs} epochs; "
+                        f"the perceptron did not separate {a!r} from {b!r} in {fit.epochs} epochs; "
                         "raise max_epochs, or ask HardMarginSVM whether any plane does"
                     )
                 )
         return fits
+
+    def _run(self, X: Matrix, y: Vector, steps: Vector, noise: float) -> PerceptronFit:
+        has_intercept, seed = (
+            arguments.flag("fit_intercept", self.fit_intercept),
+            arguments.whole("seed", self.seed, 0),
+        )
+        shuffler, counts = Random(seed) if arguments.flag("shuffle", self.shuffle) else None, []
+        for epoch in islice(
+            perceptron(X, steps, has_intercept, shuffler, noise),
+            arguments.whole("max_epochs", self.max_epochs),
+        ):
+            plane, updates = epoch
+            counts.append(updates)
+        if not all(isfinite(plane.value(x)) for x in X):
+            raise OverflowError
+        try:
+            check_separator(plane, X, y, has_intercept)
+        except Rejected:
+            return PerceptronFit(plane, False, sum(counts), len(counts))
+        return PerceptronFit(plane, plane.separates(X, y), sum(counts), len(counts))
 
     def _require_probabilities(self) -> None:
         raise self._unavailable("predict_proba", "use LogisticRegression for probabilities")

@@ -11,8 +11,8 @@ from ..errors import NotSeparableError, SeparationError
 from ..inputs import Rows, Training
 from ..kernels import AnyKernel, Linear
 from ..linalg import Vector
+from ..problems.task import Task
 from ..solvers.logistic import Unbounded
-from ..solvers.svm import Task
 
 
 @dataclass

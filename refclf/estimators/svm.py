@@ -10,11 +10,12 @@ from typing import Any
 
 from .. import arguments
 from ..errors import ConvergenceWarning, InputError
-from ..inputs import Training, as_number
+from ..inputs import Training, as_floats, as_number
 from ..kernels import AnyKernel, Linear
 from ..linalg import Real
 from ..models import Voting
-from ..solvers.svm import Inseparable, Memory, Task
+from ..problems.task import Task
+from ..solvers.svm import Inseparable, Memory
 from ..text import counted, number, table
 from .base import Units
 from .cost import announce_kernel_work, announce_matrix_work
@@ -50,7 +51,10 @@ class SVM(Pairwise[MarginFit]):
     @alpha_.setter
     def alpha_(self, alpha: list[Real]) -> None:
         fit = self._only("alpha_")
-        fit.alpha = [alpha[n] for n in fit.rows]
+        values = as_floats(alpha, "alpha_", self._is_exact())
+        if len(values) != len(self.alpha_):
+            raise InputError(f"alpha_ has {len(values)} entries; give one for each training row")
+        fit.alpha = [values[n] for n in fit.rows]
 
     @property
     def support_(self) -> list[int]:

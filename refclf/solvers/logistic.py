@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from fractions import Fraction
-from itertools import islice
+from itertools import cycle, islice
 from math import inf
 from typing import NamedTuple
 
@@ -87,15 +87,21 @@ class Regression:
         self, step: NewtonStep, planes: list[Hyperplane], errors: Matrix | None
     ) -> float | None:
         """The relative gap, or None where only the checker can tell."""
-        if max(abs(plane.intercept) for plane in planes) > 1e4 or step.singular or not step.primal:
-            return None  # a large intercept loses digits when it is stored
+        # Large terms that cancel lose digits, in the scores or when the intercept is stored.
+        terms = [
+            abs(t) * norm(column) for t, column in zip(step.theta, cycle(self.problem.columns))
+        ]
+        is_large = max(terms) > 1e6 or max(abs(plane.intercept) for plane in planes) > 1e4
+        is_altered = step.singular or self.collinear or self.coordinates.is_reduced
+        if is_large or is_altered or not step.primal:
+            return None
         if errors is None:
             if self.K > 2:
                 return None
             gap = 1 - self.problem.dual(self.problem.margins(step.theta)) / step.primal
             return max(gap, 0.0) if abs(gap) < 1e-10 else None
         # Next to a maximum, the next step would be about the square of this one.
-        return step.shift**2 if step.shift <= 1e-6 and max(map(abs, step.theta)) < 1e6 else None
+        return step.shift**2 if step.shift <= 1e-6 else None
 
     def _standard_errors(self, step: NewtonStep) -> list[list[float]]:
         """The estimate c . theta has the variance c' H^-1 c. The intercept comes first."""

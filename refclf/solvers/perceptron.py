@@ -10,7 +10,7 @@ from ..linalg import Matrix, Vector, axpy, dot
 
 
 def perceptron(
-    X: Matrix, y: Vector, has_intercept: bool, shuffler: Random | None = None
+    X: Matrix, y: Vector, has_intercept: bool, shuffler: Random | None = None, noise: float = 0
 ) -> Iterator[tuple[Hyperplane, int]]:
     """Start at zero, and add y_n x_n whenever y_n f(x_n) <= 0.
 
@@ -18,7 +18,7 @@ def perceptron(
     It ends with the first pass that makes none. If every ||x_n|| <= R and some plane through
     the origin has margin M, there are at most (R / M)^2 updates in all.
 
-    A y_n of +w or -w gives row n the weight w.
+    A y_n of +w or -w gives row n the weight w. A margin up to `noise` counts as zero.
 
     >>> list(perceptron([[2], [-1]], [1, -1], has_intercept=False))[-1]
     (Hyperplane(coef=[2], intercept=0), 0)
@@ -30,7 +30,7 @@ def perceptron(
             shuffler.shuffle(order)
         updates = 0
         for n in order:
-            if y[n] * (dot(beta, X[n]) + b) <= 0:
+            if y[n] * (dot(beta, X[n]) + b) <= noise:
                 beta = axpy(y[n], X[n], beta)
                 if has_intercept:
                     b += y[n]

@@ -68,9 +68,9 @@ def _second_order_partner(
     """The j whose step would raise D most, bounds aside: by (r_i - r_j)^2 / (2 eta)."""
     r_i, K_ii, best, partner = r[i], diagonal[i], 0.0, None
     for j in falling:
-        rise = r_i - r[j]
-        if rise > 0.0:
-            eta = K_ii + diagonal[j] - 2 * K_i[j]
+        if r[j] < r_i:
+            rise, K_ij = r_i - r[j], K_i[j]
+            eta = K_ii + diagonal[j] - K_ij - K_ij
             if rise * rise > best * eta:
                 if eta <= 0:  # the two points coincide, and only the bounds stop the step
                     return j
@@ -88,19 +88,24 @@ def _moved(a_n: Real, t: Real, bound: Real) -> Real:
     return bound if abs(t) >= abs(bound - a_n) else a_n + t
 
 
-def shrinking(problem: SVMProblem, start: Vector, budget: float) -> Iterator[tuple[int, Point]]:
-    """Run SMO in rounds, each of which aims to cut the violation eightfold."""
+def shrinking(
+    problem: SVMProblem, start: Vector, tol: float, budget: float
+) -> Iterator[tuple[int, Point]]:
+    """Run SMO in rounds. Each aims to cut the violation tenfold, or by enough to reach tol."""
     a, r = list(start), problem.residuals(start)
+    point = problem.assess(list(a), r)
+    yield 0, point
     while budget > 0:
         least, most = problem.intercept_bounds(a, r)
         if not least - most > 8 * EPSILON * max(1, abs(least)):
-            yield 0, problem.assess(a, r)
             return
-        steps = _descend(problem, a, r, (least - most) / 8, int(min(budget, 10 * len(a) + 100)))
+        # Near the end the gap falls in proportion to the violation.
+        share = 0.7 * min(max(tol / point.gap, 1 / 7), 1) if point.gap > 0 else 0.1
+        steps = _descend(problem, a, r, (least - most) * share, int(min(budget, 10 * len(a) + 100)))
         if not steps:
             return
-        budget -= steps
-        yield steps, problem.assess(list(a), r)
+        budget, point = budget - steps, problem.assess(list(a), r)
+        yield steps, point
 
 
 def _descend(dual: Dual, a: list[Real], r: list[Real], goal: float, budget: int) -> int:
@@ -110,14 +115,14 @@ def _descend(dual: Dual, a: list[Real], r: list[Real], goal: float, budget: int)
         least, most = dual.intercept_bounds(a, r)
         if not least - most > goal:
             break
-        # A row at a bound, whose residual holds it there for any b in reach, can rest.
-        rows = enumerate(zip(a, r, dual.low, dual.high))
+        # A row can rest if it is at a bound, and its residual holds it there at the likeliest b.
+        b, rows = (least + most) / 2 * dual.has_intercept, enumerate(zip(a, r, dual.low, dual.high))
         awake = [
             n
             for n, (a_n, r_n, lo, hi) in rows
-            if (a_n < hi and r_n >= most) or (a_n > lo and r_n <= least)
+            if (a_n < hi and r_n >= b) or (a_n > lo and r_n <= b)
         ]
-        if len(awake) < 0.6 * len(a):
+        if len(a) > 20 and 0 < len(awake) < 0.4 * len(a):
             part, change = [a[n] for n in awake], [0.0] * len(a)
             made = _descend(
                 dual.restricted(awake), part, [r[n] for n in awake], goal, budget - steps
@@ -126,7 +131,7 @@ def _descend(dual: Dual, a: list[Real], r: list[Real], goal: float, budget: int)
                 change[n], a[n] = a_n - a[n], a_n
             r[:] = subtract(r, dual.K.times(change))
         else:
-            made = sum(1 for _ in islice(loop(dual, a, r), min(30, budget - steps)))
+            made = sum(1 for _ in islice(loop(dual, a, r), min(40, budget - steps)))
         if not made:
             break
         steps += made

@@ -9,43 +9,18 @@ from typing import NamedTuple
 
 from ..coordinates import Coordinates
 from ..errors import TooLargeError
-from ..hyperplane import Hyperplane
 from ..kernel_matrix import KernelMatrix
-from ..kernels import RBF, AnyKernel, Custom, Linear, Polynomial
-from ..linalg import EPSILON, Matrix, Real, Vector, dot, transpose
-from ..models import KernelMachine, Machine
+from ..kernels import RBF, Custom, Linear, Polynomial
+from ..linalg import EPSILON, Real, Vector, dot, times, transpose
+from ..models import Machine
 from ..problems.svm import Point, SVMProblem
+from ..problems.task import Task
 from .driver import Run
 from .exact import IntegerForm, within_budget
 from .interior_point import interior_point
 from .separability import coincident_ray, confirm, separator_or_ray
 from .smo import shrinking
 from .subgradient import subgradient_descent
-
-
-@dataclass(frozen=True)
-class Task:
-    """A two-class problem, as `problems.svm` states it. The hard margin has C_n = inf."""
-
-    X: Matrix
-    y: Vector
-    C: Vector
-    kernel: AnyKernel
-    has_intercept: bool
-
-    def rounded(self) -> Task:
-        """The same task in floats."""
-        kernel = self.kernel
-        if isinstance(kernel, Polynomial):
-            kernel = Polynomial(kernel.degree, float(kernel.gamma), float(kernel.coef0))
-        X, C = [tuple(map(float, x)) for x in self.X], [float(C_n) for C_n in self.C]
-        return Task(X, self.y, C, kernel, self.has_intercept)
-
-    def machine(self, point: Point) -> Machine:
-        if point.beta is not None:
-            return Hyperplane(list(point.beta), point.b)
-        vectors = [tuple(x) for x, a_n in zip(self.X, point.a) if a_n]
-        return KernelMachine(self.kernel, vectors, [a_n for a_n in point.a if a_n], point.b)
 
 
 class Solution(NamedTuple):
@@ -105,13 +80,13 @@ def _run(
     # An interior-point solve costs about n p^2, and SMO, when it does not stall, n^2 p.
     if solver == "smo" or not is_linear or (solver == "auto" and p > max(150, n / 10)):
         budget = max_iter or 20 * n + 1000
-        run.follow(shrinking(problem, start, budget), tol, budget)
+        run.follow(shrinking(problem, start, tol, budget), tol, budget)
         if run.best.gap <= tol or max_iter or solver == "smo" or not is_linear:
             if not max_iter or run.best.gap <= tol:
                 _finish(problem, run, tol)
             if not max_iter and run.best.gap > tol:
                 budget = 50 * n + 10_000
-                run.follow(shrinking(problem, run.best.a, budget), tol, budget)
+                run.follow(shrinking(problem, run.best.a, tol, budget), tol, budget)
             return "smo"
     run.follow(interior_point(problem), min(tol, 1e-12), max_iter or 200)
     if not max_iter or run.best.gap <= tol:
@@ -204,7 +179,8 @@ def find_inseparable(task: Task) -> Inseparable | None:
     if found.ray is None:
         return None
     if isinstance(task.kernel, Custom):  # its values are all that we know, and they are rounded
-        return Inseparable(problem.balanced([Fraction(d) for d in found.ray]))
+        ray = problem.balanced([Fraction(d) for d in found.ray])
+        return Inseparable(ray) if _cancels(problem.K, ray) else None
     try:
         ray = confirm(IntegerForm(task.X, task.kernel), task.y, task.has_intercept, found).ray
     except TooLargeError as error:
@@ -212,3 +188,11 @@ def find_inseparable(task: Task) -> Inseparable | None:
             f"the classes seem to overlap, but {error}; fit a soft margin"
         ) from None
     return Inseparable(ray) if ray else None
+
+
+def _cancels(K: KernelMatrix, ray: Vector) -> bool:
+    """Whether ||sum_n ray_n phi(x_n)||^2 is no more than the rounding in the kernel's values."""
+    rows = [n for n, d in enumerate(ray) if d]
+    d, block = [ray[n] for n in rows], [[Fraction(k) for k in row] for row in K.block(rows)]
+    size = max(K.diagonal[n] for n in rows) * sum(map(abs, d)) ** 2
+    return bool(dot(d, times(block, d)) <= 16 * EPSILON * size)

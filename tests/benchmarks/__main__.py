@@ -22,6 +22,7 @@ if __name__ == "__main__":
     if unknown := set(args.groups) - set(GROUPS):
         parser.error(f"no such group: {unknown}")
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")  # before NumPy loads
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # the peer has its bytecode cached too
 
     from .jobs import Bench
 

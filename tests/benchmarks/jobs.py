@@ -167,16 +167,13 @@ class Bench:
         from sklearn.model_selection import GridSearchCV
         from sklearn.svm import SVC
 
-        X, y = workload("200x2")
-        grid = {"C": [0.1, 1, 10, 100, 1000], "gamma": [0.5, 1, 2, 3, 4]}  # as in ISLR's lab
-        peer = GridSearchCV(SVC(), grid, cv=10)
-        gap = float(true_gap(peer.fit(X, y).best_estimator_, X, y))
-        params = {"kernel": "rbf", "tol": gap}
-        report(
-            "5x5 grid, 10 folds, 200x2",
-            *self.race(lambda: peer.fit(X, y), action="grid", X=X, y=y, params=params, grid=grid),
-            tol=gap,
-        )
+        for name, gammas in [("200x2", [0.5, 1, 2, 3, 4]), ("200x20", [0.01, 0.03, 0.1, 0.3, 1])]:
+            (X, y), grid = workload(name), {"C": [0.1, 1, 10, 100, 1000], "gamma": gammas}
+            peer = GridSearchCV(SVC(), grid, cv=10)
+            gap = float(true_gap(peer.fit(X, y).best_estimator_, X, y))
+            request = {"X": X, "y": y, "params": {"kernel": "rbf", "tol": gap}, "grid": grid}
+            times = self.race(lambda: peer.fit(X, y), action="grid", **request)  # noqa: B023
+            report(f"5x5 grid, 10 folds, {name}", *times, tol=gap)
 
     def process(self):
         import numpy

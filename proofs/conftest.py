@@ -1,0 +1,50 @@
+"""Hypothesis profiles, and the ledger that ends a run.
+
+A proof's docstring opens with "section; verdict; evidence".
+"""
+
+import os
+
+import pytest
+from hypothesis import HealthCheck, Phase, settings
+
+_COMMON = {
+    "deadline": None,
+    "database": None,
+    "derandomize": True,
+    "suppress_health_check": [HealthCheck.too_slow],
+}
+settings.register_profile("quick", max_examples=20, **_COMMON)
+settings.register_profile("thorough", max_examples=2000, **_COMMON)
+settings.register_profile(
+    "mutation", settings.get_profile("quick"), phases=[Phase.explicit, Phase.generate]
+)
+settings.load_profile(os.environ.get("REFCLF_PROFILE", "quick"))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item, call):
+    report = yield
+    heading = (getattr(getattr(item, "function", None), "__doc__", "") or "").split("\n")[0]
+    if heading.count(";") == 2:
+        slug = item.originalname.removeprefix("test_").replace("_", "-")
+        section, verdict, evidence = heading.split("; ")
+        report.user_properties.append(("claim", (section, slug, verdict, evidence)))
+    return report
+
+
+def pytest_terminal_summary(terminalreporter):
+    ledger = {}
+    for outcome in ("passed", "skipped", "failed", "error"):  # a later outcome overrides
+        for report in terminalreporter.stats.get(outcome, []):
+            if claim := dict(getattr(report, "user_properties", [])).get("claim"):
+                section, slug, verdict, evidence = claim
+                shown = verdict if outcome == "passed" else f"PROOF {outcome.upper()}"
+                ledger[slug] = report.location[:2], (section, slug, shown, evidence)
+    if ledger:
+        terminalreporter.section("ledger")
+        for _, row in [
+            (None, ("section", "claim", "verdict", "evidence")),
+            *sorted(ledger.values()),
+        ]:
+            terminalreporter.line("{:<9}{:<30}{:<13}{}".format(*row))

@@ -1,0 +1,101 @@
+"""Data that has a property by construction. Nothing here filters."""
+
+from fractions import Fraction
+from typing import NamedTuple
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from refclf import Hyperplane
+
+
+def for_all(*strategies):
+    """Run the function below at once, on generated cases."""
+    return lambda statement: given(*strategies)(statement)()
+
+
+class Data(NamedTuple):
+    X: list
+    y: list  # -1 and +1, both present
+
+
+small = st.integers(-3, 3)
+rationals = st.builds(Fraction, st.integers(-24, 24), st.integers(1, 6))
+lams = st.sampled_from([Fraction(k, 60) for k in (1, 6, 12, 15, 20, 30, 60, 120, 160, 240, 480)])
+signs = st.sampled_from([-1, 1])
+dimensions = st.sampled_from([2, 1, 3])
+finite = st.floats(allow_nan=False, allow_infinity=False)
+
+
+def vectors(p, entries=small):
+    return st.lists(entries, min_size=p, max_size=p)
+
+
+@st.composite
+def nonzero_vectors(draw, p):
+    v = draw(vectors(p))
+    v[draw(st.integers(0, p - 1))] = draw(signs) * draw(st.integers(1, 3))
+    return v
+
+
+@st.composite
+def planes(draw, p):
+    return Hyperplane(draw(nonzero_vectors(p)), draw(rationals))
+
+
+@st.composite
+def distributions(draw, size, least=0):
+    weights = draw(vectors(size, st.integers(least, 6)))
+    weights[draw(st.integers(0, size - 1))] += 1
+    return [Fraction(w, sum(weights)) for w in weights]
+
+
+def _shuffled(draw, X, y):
+    order = draw(st.permutations(range(len(y))))
+    return Data([X[n] for n in order], [y[n] for n in order])
+
+
+@st.composite
+def separable(draw, through_origin=False, p=None):
+    """Labelled by the side of a plane, with a point on each side and none on it."""
+    p = p or draw(dimensions)
+    plane = Hyperplane(draw(nonzero_vectors(p)))
+    drawn = [x if plane.side(x) else plane.coef for x in draw(st.lists(vectors(p), max_size=5))]
+    X = [*drawn, plane.coef, [-c for c in plane.coef]]
+    shift = [0] * p if through_origin else draw(vectors(p))
+    return _shuffled(draw, [[a + b for a, b in zip(x, shift)] for x in X], [*map(plane.side, X)])
+
+
+@st.composite
+def degenerate(draw, p=None, entries=st.integers(-1, 1)):  # noqa: B008
+    """Any labels on a tiny grid: repeats, contradictions, and many points on one line."""
+    p = p or draw(dimensions)
+    y = [-1, 1, *draw(st.lists(signs, max_size=6))]
+    return _shuffled(draw, [draw(vectors(p, entries)) for _ in y], y)
+
+
+@st.composite
+def overlapping(draw, p=None):
+    """A point of one class lies midway between two of the other."""
+    X, y = draw(degenerate(p, small))
+    step, sign = draw(vectors(len(X[0]))), y[0]
+    ends = [[a + k * b for a, b in zip(X[0], step)] for k in (-1, 1)]
+    return _shuffled(draw, X + ends, [*y, -sign, -sign])
+
+
+def any_data(p=None):
+    return st.one_of(degenerate(p), degenerate(p, small), separable(p=p), overlapping(p))
+
+
+@st.composite
+def with_plane(draw, data):
+    """Data, and some plane in the same space."""
+    X, y = draw(data)
+    return X, y, draw(planes(len(X[0])))
+
+
+@st.composite
+def with_intercept_or_not(draw):
+    """Data that a hard margin can separate, and whether it needs the intercept."""
+    intercept = draw(st.booleans())
+    return *draw(separable(through_origin=not intercept)), intercept

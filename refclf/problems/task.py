@@ -1,0 +1,36 @@
+"""A two-class SVM problem, in the caller's own numbers."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from ..hyperplane import Hyperplane
+from ..kernels import AnyKernel, Polynomial
+from ..linalg import Matrix, Vector
+from ..models import KernelMachine, Machine
+from .svm import Point
+
+
+@dataclass(frozen=True)
+class Task:
+    """A two-class problem, as `problems.svm` states it. The hard margin has C_n = inf."""
+
+    X: Matrix
+    y: Vector
+    C: Vector
+    kernel: AnyKernel
+    has_intercept: bool
+
+    def rounded(self) -> Task:
+        """The same task in floats."""
+        kernel = self.kernel
+        if isinstance(kernel, Polynomial):
+            kernel = Polynomial(kernel.degree, float(kernel.gamma), float(kernel.coef0))
+        X, C = [tuple(map(float, x)) for x in self.X], [float(C_n) for C_n in self.C]
+        return Task(X, self.y, C, kernel, self.has_intercept)
+
+    def machine(self, point: Point) -> Machine:
+        if point.beta is not None:
+            return Hyperplane(list(point.beta), point.b)
+        vectors = [tuple(x) for x, a_n in zip(self.X, point.a) if a_n]
+        return KernelMachine(self.kernel, vectors, [a_n for a_n in point.a if a_n], point.b)
