@@ -43,15 +43,18 @@ class Layout:
         """X in the columns of the training data: by name where both have names."""
         rows = as_rows(X)
         given, wanted = rows.origin.columns, self.columns
+        if self.open_ended and not all(name.isdecimal() for name in given or []):
+            given = None  # LIBSVM's features have numbers, so other names go by position
         if given and wanted and given != wanted:
             if absent := [repr(name) for name in wanted if name not in given]:
                 raise InputError(f"X lacks the columns {listing(absent)}, which the model needs")
             places = [given.index(name) for name in wanted]
+            places += sorted(set(range(len(given))).difference(places)) * self.open_ended
             rows = Rows(
                 (tuple(x[j] for j in places) for x in rows), replace(rows.origin, columns=wanted)
             )
         if rows and len(rows[0]) > self.width and self.open_ended:
-            surplus = [hypot(*x[self.width :]) for x in as_numbers(rows)]
+            surplus = [hypot(*x[self.width :]) for x in as_numbers(Rows(rows))]
             rows = Rows((x[: self.width] for x in rows), replace(rows.origin, surplus=surplus))
         if rows and len(rows[0]) != self.width:
             raise InputError(

@@ -60,7 +60,7 @@ class Effort:
         solution = self.in_floats(task, memory)
         if isinstance(task.kernel, Custom) and isinstance(solution.machine, KernelMachine):
             check_semidefinite(task.kernel, solution.machine.vectors)
-        gap = inf if self.exact else self._true_gap(task, solution)
+        solution, gap = (solution, inf) if self.exact else self._judged(task, solution)
         if gap > self.tol and self._may_use_fractions(task):
             better = solve_exactly(task, solution.point.a, inf if self.exact else _FALLBACK_SECONDS)
             if isinstance(better, Inseparable):
@@ -88,20 +88,22 @@ class Effort:
             return solve(task.rounded(), "auto", 1e-11, None, self.cache_size, memory)
         return solve(task, self.solver, self.tol, self.max_iter, self.cache_size, memory)
 
-    def _true_gap(self, task: Task, solution: Solution) -> float:
-        """The solver's own gap where rounding cannot matter, and otherwise the checker's."""
-        gap, doubt = solution.point.gap, solution.doubt
-        is_sure = doubt <= STATED_GAP / 10 and abs(gap) + doubt <= max(self.tol, PROVABLE_GAP)
+    def _judged(self, task: Task, solution: Solution) -> tuple[Solution, float]:
+        """The solver's own figures where rounding cannot matter, and otherwise the checker's."""
+        point, doubt = solution.point, solution.doubt
+        is_sure = doubt <= STATED_GAP / 10 and abs(point.gap) + doubt <= max(self.tol, PROVABLE_GAP)
         if is_sure and not isinstance(task.kernel, Linear):
-            return float(max(gap, 0))
-        if not gap < inf:
-            return inf
+            return solution, float(max(point.gap, 0))
         try:
-            return float(
-                measure(solution.machine, [abs(a_n) for a_n in solution.point.a], task).gap
+            found = measure(solution.machine, [abs(a_n) for a_n in point.a], task)
+            point = point._replace(
+                margins=[*map(float, found.margins)],
+                squared_norm=float(found.squared_norm),
+                primal=float(found.bounds.primal),
             )
+            return solution._replace(point=point), float(found.gap)
         except (Rejected, OverflowError, ValueError):
-            return inf
+            return solution, inf
 
     def _may_use_fractions(self, task: Task) -> bool:
         is_left_to_us = self.solver == "auto" and self.max_iter is None

@@ -55,14 +55,20 @@ def polynomial(x: Vector, z: Vector, gamma: float, coef0: float, degree: int) ->
 
 
 def kernel_scores(
-    x: Vector, kernel: Callable[..., float], settings: Any, vectors: Any, machines: Any
+    x: Vector,
+    kernel: Callable[..., float],
+    settings: Any,
+    intercepts: Any,
+    width: int,
+    vectors: Any,
 ) -> list[float]:
-    """Each machine is three rows: its intercept, its weights, and the places of its vectors."""
-    k, scores = [kernel(x, numbers(z), *settings) for z in vectors], []
-    for i in range(0, len(machines), 3):
-        own = [k[int(n)] for n in numbers(machines[i + 2])]
-        scores.append(numbers(machines[i])[0] + dot(numbers(machines[i + 1]), own))
-    return scores
+    """Each row is a support vector, then for each machine that uses it: its place, its weight."""
+    sums = [0.0] * len(intercepts)
+    for row in map(numbers, vectors):  # one at a time, since a small heap has no room for a list
+        k = kernel(x, row[:width], *settings)
+        for i in range(width, len(row), 2):
+            sums[int(row[i])] += row[i + 1] * k
+    return [b + total for b, total in zip(intercepts, sums)]
 
 
 def gaussian(x: Vector, table: Any) -> Any:

@@ -129,22 +129,33 @@ def _scores(model: Model) -> tuple[str, dict[str, str]]:
     planes = [(f.intercept, *f.coef) for f in machines if isinstance(f, Hyperplane)]
     if planes or isinstance(model, LinearScores):
         return "plane_scores(x, PLANES)", {"PLANES": _table(planes)}
-    (vectors, places), rows = model.pool, []
-    for machine, own in zip(machines, places):
-        assert isinstance(machine, KernelMachine)
-        _refuse_unfaithful(machine, model.is_exact)
-        rows += [[machine.intercept], machine.weights, own]
-        kernel: Any = machine.kernel
-    name, settings = (
-        ("rbf", [kernel.gamma])
-        if isinstance(kernel, RBF)
-        else ("polynomial", [float(kernel.gamma), float(kernel.coef0), kernel.degree])
+    return _kernel_scores(model)
+
+
+def _kernel_scores(model: Voting) -> tuple[str, dict[str, str]]:
+    vectors, places = model.pool
+    rows, machines = (
+        [list(v) for v in vectors],
+        [m for m in model.machines if isinstance(m, KernelMachine)],
     )
-    return f"kernel_scores(x, {name}, KERNEL, VECTORS, MACHINES)", {
+    for i, (machine, own) in enumerate(zip(machines, places)):
+        _refuse_unfaithful(machine, model.is_exact)
+        for n, weight in zip(own, machine.weights):
+            rows[n] += [i, weight]
+    kernel: Any = machines[0].kernel
+    if isinstance(kernel, RBF):
+        name, settings = "rbf", [kernel.gamma]
+    else:
+        name, settings = "polynomial", [float(kernel.gamma), float(kernel.coef0), kernel.degree]
+    tables = {
         "KERNEL": repr(settings),
-        "MACHINES": _table(rows),
-        "VECTORS": _table(vectors),
+        "INTERCEPTS": repr([float(m.intercept) for m in machines]),
+        "VECTORS": _table(rows),
     }
+    return (
+        f"kernel_scores(x, {name}, KERNEL, INTERCEPTS, {len(vectors and vectors[0])}, VECTORS)",
+        tables,
+    )
 
 
 def _rules(model: Model, K: int, tables: dict[str, str]) -> tuple[str, str, str]:

@@ -63,6 +63,11 @@ class SklearnAdapter(Wrapper):
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "estimator_")
 
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string = self._dtype() is None
+        return tags
+
     def _adopt(self, fitted: Estimator) -> None:
         import numpy
 

@@ -82,7 +82,7 @@ class Axis:
         most = 8 if size < 1e4 * span else 4  # long labels need more room
         unit = 10.0 ** floor(log10(span / most))
         step = next(m * unit for m in (1, 2, 5, 10) if span / (m * unit) <= most)
-        digits = max(6, ceil(log10(size / step)) + 1)
+        digits = max(6 if size < 1e4 * span else 11, ceil(log10(size / step)) + 1)
         return [
             (k * step, f"{k * step:.{digits}g}")
             for k in range(ceil(self.low / step), floor(self.high / step) + 1)
