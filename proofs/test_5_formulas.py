@@ -2,17 +2,24 @@
 
 from decimal import Decimal
 from fractions import Fraction
+from functools import partial
 from itertools import product
-from math import comb, inf, log, ulp
+from math import comb, inf, log, nan, ulp
 
+import pytest
 from hypothesis import strategies as st
 
 from refclf import (
+    Hyperplane,
+    InputError,
     LinearDiscriminant,
+    bayes_decision,
     cross_entropy,
     cross_entropy_from_logit,
+    expected_loss,
     expit,
     hinge,
+    kl_divergence,
     logit,
     softmax,
     softplus,
@@ -240,3 +247,74 @@ def test_lda_is_linear():
         bound = 20 * EPS * float((a + d) * len(y)) * 2 * 81 * len(y)
         score = LinearDiscriminant().fit(X, y).decision_function([x])[0]
         assert abs(score - truth - log(y.count(1) / y.count(-1))) <= bound
+
+
+def test_formulas_keep_to_their_domains():
+    """basis; holds; exhaustive
+    Each formula refuses each way of leaving its domain, and answers just inside it.
+    """
+    below, above, many = -TINY, 1 + EPS, [1] + [0] * 299
+    plane = Hyperplane([1, 2])
+    outside = [
+        *(partial(logit, p) for p in (below, above, nan)),
+        *(
+            partial(f, p, 1)
+            for f in (cross_entropy, cross_entropy_derivative)
+            for p in (below, above)
+        ),
+        *(
+            partial(f, 0.5, y)
+            for y in (-1, 2)
+            for f in (
+                cross_entropy,
+                cross_entropy_derivative,
+                cross_entropy_from_logit,
+                cross_entropy_from_logit_derivative,
+            )
+        ),
+        *(
+            partial(kl_divergence, *pair)
+            for q in ([1], [1, 0, 0], [0.5, 0.49999], [0.5, 0.50001], [2, -1])
+            for pair in ((q, [0.5, 0.5]), ([0.5, 0.5], q))
+        ),
+        *(
+            partial(f, x)
+            for x in ([1], [1, 2, 3])
+            for f in (plane.value, partial(Linear(), [1, 2]))
+        ),
+        *(
+            partial(plane.slacks, [[0, 0]] * n, y)
+            for n, y in [(0, []), (1, [1, 1]), (2, [1]), (1, [0]), (1, [2]), (1, [-2])]
+        ),
+        *(partial(Custom(lambda x, z, k=k: k), [1], [1]) for k in (None, nan, inf)),
+        *(partial(Polynomial(2, *settings).features, [1]) for settings in ((-0.5, 1), (1, -0.5))),
+        partial(softmax, []),
+        partial(bayes_decision, {}),
+        partial(expected_loss, 0, {0: 1}, [[]]),
+        partial(expected_loss, 0, {0: 1}, [5]),
+        Hyperplane([0, 0]).normalized,
+    ]
+    for call in outside:
+        with pytest.raises(InputError):
+            call()
+    assert (
+        kl_divergence(many, many) == 0 and abs(kl_divergence([0.5, 0.5 + 5e-7], [0.5, 0.5])) < 1e-6
+    )
+    assert Hyperplane(many).value(many) == Linear()(many, many) == 1
+    assert Hyperplane([1]).separates([[1]] * 300, [1] * 300)
+    assert softmax([float("inf"), float("inf")]) == [0.5, 0.5]
+    assert (
+        len(
+            {
+                Linear(),
+                Linear(),
+                RBF(),
+                RBF(),
+                Polynomial(),
+                Polynomial(),
+                Custom(inner),
+                Custom(inner),
+            }
+        )
+        == 4
+    )

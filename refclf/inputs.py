@@ -49,8 +49,14 @@ class Rows(list[Any]):
         super().__init__(rows)
         self.origin = origin or Origin()
 
+    def __getitem__(self, key: Any) -> Any:
+        return (
+            self.take(range(len(self))[key]) if isinstance(key, slice) else super().__getitem__(key)
+        )
+
     def take(self, rows: Sequence[int]) -> Rows:
-        lines = self.origin.lines and [self.origin.lines[n] for n in rows]
+        known = self.origin.lines or []
+        lines = [known[n] for n in rows] if len(known) == len(self) else None
         return Rows((self[n] for n in rows), replace(self.origin, lines=lines))
 
 

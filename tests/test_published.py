@@ -73,10 +73,8 @@ def test_libsvm_results(published, name, scale, params):
         assert abs(len(model.support_) - facts["nSV"]) <= 6 + len(data.y) - distinct
     if "correct" in facts:
         test = read_table_for(model, path.with_suffix(".t") if "svmguide" in name else path)
-        assert (
-            abs(model.score(test.X, test.y) * len(test.y) - facts["correct"])
-            <= 1.001 * ("svmguide" in name) + 1e-9
-        )
+        right = round(model.score(test.X, test.y) * len(test.y))
+        assert abs(right - facts["correct"]) <= ("svmguide" in name)  # one test row is that close
 
 
 def test_libsvm_stopped_short_on_raw_columns(published):

@@ -107,7 +107,7 @@ def convergence(*fitted: Any) -> Figure:
     canvas = Canvas("Convergence", x, y)
     for k, ((name, _), curve) in enumerate(zip(runs, curves)):
         canvas.line([curve] * bool(curve), colour_of(k), width=1.5)
-        canvas.points(curve[:: len(curve) // 40 + 1], k, name)
+        canvas.points(curve[:: len(curve) // 20 + 1], k, name)
     if min(gaps) == 1e-16:
         canvas.notes.append("A gap below 1e-16, or of exactly zero, is drawn at 1e-16.")
     return canvas.figure()

@@ -48,14 +48,15 @@ class _View:
         ]
         self.drawn = range(0, len(rows), len(rows) // _MOST_POINTS + 1)
 
-    def canvas(self, title: str, also: Sequence[Point] = ()) -> Canvas:
+    def canvas(self, title: str, also: Sequence[Point] = (), is_square: bool = False) -> Canvas:
         xs, ys = zip(*self.points, *also)
         x = Axis.around(self.names[self.shown[0]], xs)
         if len(self.shown) == 1:
             names = [str(label) for label in sorted_classes(self.labels)]
             canvas = Canvas(title, x, Axis("class", -1, len(names), names=names))
         else:
-            canvas = Canvas(title, *_squared(x, Axis.around(self.names[self.shown[1]], ys)))
+            y = Axis.around(self.names[self.shown[1]], ys)
+            canvas = Canvas(title, *(_squared(x, y) if is_square else (x, y)))
         if self.drawn.step > 1:
             canvas.notes.append(f"One row in {self.drawn.step} is drawn.")
         return canvas
@@ -100,7 +101,10 @@ def boundary(
     rows = layout.arrange(X)
     view = _View(Rows(rows, replace(rows.origin, columns=layout.names)), y, features)
     fitted.predict(rows)  # it names any cell that the model cannot take
-    canvas, classes = view.canvas(type(inner).__name__), layout.classes
+    canvas, classes = (
+        view.canvas(type(inner).__name__, is_square=hasattr(fitted, "hyperplane_")),
+        layout.classes,
+    )
     typical = [
         Counter(c).most_common(1)[0][0] if isinstance(c[0], str) else fsum(map(float, c)) / len(c)
         for c in zip(*rows)

@@ -130,7 +130,7 @@ class Canvas:
     def points(self, points: Iterable[XY], k: int, label: str) -> None:
         """Markers in the colour and shape of class k."""
         shape = _SHAPES[k % len(_SHAPES)]
-        style = f'fill="{colour_of(k)}" stroke="#fff" stroke-width="0.6"'
+        style = f'fill="{colour_of(k)}" stroke="#fff" paint-order="stroke"'
         self._draw(
             "".join(f"M{self._place(p)}{shape}" for p in points), style, label, f"M0 0{shape}"
         )
@@ -189,9 +189,9 @@ class Canvas:
                 f'<path d="M{x:.1f} {_TOP}v{HEIGHT + 4}" stroke="#e4e4e4"/>',
                 text(x, bottom + 18, label, middle, 16),
             ]
+        squeeze = ' font-size="9"' * any(len(label) > 7 for _, label in self.y.ticks())
         for value, label in self.y.ticks():
             y = bottom - HEIGHT * self.y.share(value)
-            squeeze = ' font-size="8"' * (len(label) > 7)
             parts += [
                 f'<path d="M{_LEFT - 4} {y:.1f}h{WIDTH + 4}" stroke="#e4e4e4"/>',
                 text(_LEFT - 7, y + 4, label, f'text-anchor="end"{squeeze}', 12),

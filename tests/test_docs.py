@@ -1,0 +1,87 @@
+"""Each example in the docs runs and prints what it shows, and each link leads somewhere."""
+
+import doctest
+import re
+
+import pytest
+
+import refclf
+from docs import redraw
+
+from .samples import ROOT
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+
+
+def blocks(page, kind):
+    return re.findall(rf"^```{kind}\n(.*?)^```", page.read_text(encoding="utf-8"), re.M | re.S)
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if blocks(page, "pycon")], ids=lambda page: page.name
+)
+def test_python_examples(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
+    test = doctest.DocTestParser().get_doctest(
+        "\n".join(blocks(page, "pycon")), {}, page.name, None, 0
+    )
+    failed, attempted = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(test)
+    assert attempted and not failed
+
+
+@pytest.mark.parametrize(
+    "block",
+    [block for page in PAGES for block in blocks(page, "console")],
+    ids=lambda block: block.split()[4],
+)
+def test_commands(block, cli):
+    for example in block.split("$ python3 -m refclf ")[1:]:
+        command, _, shown = example.partition("\n")
+        status, out, _ = cli(command)
+        assert status == 0 and doctest.OutputChecker().check_output(shown, out, doctest.ELLIPSIS), (
+            out
+        )
+
+
+def test_the_first_command_of_the_readme(cli):
+    assert cli(blocks(PAGES[0], "sh")[0].removeprefix("python3 -m refclf"))[0] == 0
+
+
+@each_page
+def test_links(page):
+    text = page.read_text(encoding="utf-8")
+    assert set(re.findall(r"^```(\w+)", text, re.M)) <= {"pycon", "console", "sh"}
+    for label, target, anchor in re.findall(r"\[([^\]]*)\]\(([^)#]+)#?([^)]*)\)", text):
+        path = page.parent / target
+        assert path.exists()
+        if path.suffix == ".py" and label.startswith("`"):
+            assert re.search(
+                rf"(def|class) {label.strip('`')}\b", path.read_text(encoding="utf-8")
+            ), label
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", path.read_text(encoding="utf-8"), re.M)
+            assert anchor in [
+                heading.lower().replace(" ", "-").replace("'", "") for heading in headings
+            ]
+
+
+def test_every_public_name_is_documented():
+    text = (ROOT / "docs/library.md").read_text(encoding="utf-8")
+    assert [name for name in refclf.__all__ if not re.search(rf"`{name}\b", text)] == []
+    assert all(hasattr(refclf, name) for name in refclf.__all__)
+
+
+def test_the_figures_are_current():
+    def words(svg):
+        return re.findall(r">([^<\n]+)</text>", svg)
+
+    kept = {
+        path.stem: words(path.read_text(encoding="utf-8"))
+        for path in (ROOT / "docs/figures").iterdir()
+    }
+    drawn = {name: words(figure.svg) for name, figure in redraw.figures()}
+    assert kept.keys() == drawn.keys()
+    del kept["convergence"], drawn["convergence"]  # its axes follow the last bits of each gap
+    assert kept == drawn
