@@ -46,4 +46,4 @@ def test_claims_are_in_step():
     docstrings = " ".join(
         ast.get_docstring(node) or "" for node in nodes if isinstance(node, documented)
     )
-    assert set(re.findall(r"\s\[([a-z][a-z0-9-]{6,})\]", docstrings)) == set(notes)
+    assert set(re.findall(r"\s\[([a-z][a-z0-9-]{4,})\]", docstrings)) == set(notes)

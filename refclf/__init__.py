@@ -1,4 +1,8 @@
-"""A reference implementation of classification in pure Python, whose answers can be checked."""
+"""A reference implementation of classification in pure Python, whose answers can be checked.
+
+Numbers such as 4.2.1 are sections of the notes, as in docs/guide.md. A name in square brackets
+is a claim that they make; docs/proofs.md leads to its proof.
+"""
 
 from importlib import import_module as _import_module
 from typing import TYPE_CHECKING as _TYPE_CHECKING
@@ -38,8 +42,9 @@ from .verification import Verdict, verify
 if _TYPE_CHECKING:
     from . import datasets, plots
     from .formats.libsvm_model import export_libsvm
-    from .formats.matching import predict_table, read_table_for
+    from .formats.matching import read_table_for
     from .formats.model_file import load, save
+    from .formats.predictions import predict_table
     from .formats.python_export import export_python
     from .formats.tables import Dataset, read_table
     from .interop.adapter import as_sklearn
@@ -54,7 +59,7 @@ _LAZY = {
     "Dataset": "formats.tables",
     "read_table": "formats.tables",
     "read_table_for": "formats.matching",
-    "predict_table": "formats.matching",
+    "predict_table": "formats.predictions",
     "load": "formats.model_file",
     "save": "formats.model_file",
     "export_python": "formats.python_export",

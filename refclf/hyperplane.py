@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from .errors import InputError
-from .linalg import Real, Vector, dot, norm
+from .linalg import Real, Vector, as_lists, dot, norm
 from .losses import hinge
 
 
@@ -26,10 +26,11 @@ class Hyperplane:
     intercept: Real = 0
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "coef", list(self.coef))
+        object.__setattr__(self, "coef", as_lists(self.coef))
 
     def value(self, x: Vector) -> Real:
         """f(x) = beta_0 + beta . x"""
+        x = x if isinstance(x, (tuple, list)) else as_lists(x)
         if len(x) != len(self.coef):
             raise InputError(f"x has {len(x)} entries; give {len(self.coef)}, as coef has")
         return self.intercept + dot(self.coef, x)
@@ -75,7 +76,7 @@ class Hyperplane:
         return [hinge(m) for m in self._margins(X, y)]
 
     def _margins(self, X: Iterable[Vector], y: Iterable[int]) -> list[Real]:
-        X, y = list(X), list(y)
+        X, y = as_lists(X), as_lists(y)
         if len(X) != len(y) or not y:
             raise InputError(f"X has {len(X)} rows and y {len(y)} labels; give a label a row")
         for n, y_n in enumerate(y):

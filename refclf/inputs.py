@@ -62,6 +62,8 @@ class Rows(list[Any]):
 
 def as_list(values: Any, name: str) -> list[Any]:
     """The items of any sequence, with NumPy's scalars turned into Python's."""
+    if hasattr(values, "itertuples"):
+        values = [row[0] if len(row) == 1 else list(row) for row in values.itertuples(index=False)]
     values = values.tolist() if hasattr(values, "tolist") else values
     if isinstance(values, (str, bytes, Mapping, set)) or not isinstance(values, Iterable):
         raise InputError(f"{name} is of type {type(values).__name__}; it must be a sequence")
@@ -78,7 +80,8 @@ def as_rows(X: Any) -> Rows:
         raise InputError("X is a sparse matrix; pass X.toarray()")
     if hasattr(X, "itertuples"):
         names = list(X.columns)
-        origin = Origin(names if all(isinstance(name, str) for name in names) else None)
+        is_named = names != list(range(len(names)))  # that is what pandas gives to an array
+        origin = Origin([str(name) for name in names] if is_named else None)
         X = X.itertuples(index=False, name=None)
     items = enumerate(X if isinstance(X, list) else as_list(X, "X"))
     rows = Rows(

@@ -13,7 +13,7 @@ from math import dist, exp, factorial, prod, sqrt
 from typing import Union
 
 from .errors import InputError
-from .linalg import Matrix, Real, Vector, times
+from .linalg import Matrix, Real, Vector, as_lists, times
 
 __all__ = ["RBF", "Linear", "Polynomial", "gram"]
 
@@ -28,7 +28,7 @@ class Kernel:
     def __call__(self, x: Vector, z: Vector) -> Real:
         if len(x) != len(z):
             raise InputError(f"x has {len(x)} entries and z has {len(z)}; they must be equal")
-        return self.row(x, [z])[0]
+        return self.row(as_lists(x), [as_lists(z)])[0]
 
 
 @dataclass(frozen=True)
@@ -108,4 +108,5 @@ def gram(kernel: Callable[[Vector, Vector], Real], X: Matrix) -> list[list[Real]
     >>> gram(Linear(), [[1, 0], [1, 1]])
     [[1, 1], [1, 2]]
     """
+    X = as_lists(X)
     return [[kernel(x, z) for z in X] for x in X]

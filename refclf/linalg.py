@@ -58,6 +58,12 @@ def subtract(u: Sequence[F], v: Sequence[F]) -> list[F]:
     return [u_j - v_j for u_j, v_j in zip(u, v)]
 
 
+def as_lists(table: Any) -> list[Any]:
+    """The items of any iterable, with an array or a frame turned into plain lists and numbers."""
+    table = table.to_numpy() if hasattr(table, "to_numpy") else table
+    return list(table.tolist() if hasattr(table, "tolist") else table)
+
+
 def transpose(A: Iterable[Vector]) -> list[tuple[Real, ...]]:
     """The columns of A."""
     return list(zip(*A))

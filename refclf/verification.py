@@ -118,7 +118,7 @@ def _check_svm(svm: SVM, data: Training) -> Verdict:
             )
             verdict = _check_pair(fit, task, 0 if data.exact else _tolerance(svm.tol))
         except Rejected as reason:
-            verdict = Verdict(False, None, str(reason))
+            verdict = Verdict(False, None, f"{reason} (it needs its training rows, in order)")
         if not verdict.ok and len(svm._result) > 1:
             return replace(verdict, reason=f"for {pair[0]!r} against {pair[1]!r}, {verdict.reason}")
         verdicts.append(verdict)

@@ -108,6 +108,16 @@ def test_a_no_in_json_and_in_a_picture(cli):
     ).read_text()
 
 
+def test_predictions_as_json(cli):
+    Path("d.csv").write_text("x,y\n0,a\nNA,a\n2,b\n")
+    cli("fit d.csv --exact -o m.json")
+    assert json.loads(cli("predict m.json d.csv --scores --json")[1]) == {
+        "classes": ["a", "b"],
+        "predictions": ["a", None, "b"],
+        "scores": ["-1", None, "1"],
+    }
+
+
 def test_the_data_is_never_overwritten(cli):
     Path("d.csv").write_text("x,y\n0,a\n1,b\n")
     assert cli("fit d.csv -o d.csv")[0] == 2 and Path("d.csv").read_text() == "x,y\n0,a\n1,b\n"

@@ -145,6 +145,17 @@ def test_same_answers_as_statsmodels(classes, seed):
     )
 
 
+def test_arrays_and_frames_in_the_formulas():
+    frame, plane = (
+        pandas.DataFrame([[1.0, 2], [3, 4]], columns=[2022, 2023]),
+        refclf.Hyperplane(np.array([1.0, 0])),
+    )
+    assert refclf.kernels.gram(refclf.kernels.Linear(), frame) == [[5, 11], [11, 25]]
+    assert plane.margin(frame, np.ones(2)) == 1 and type(plane.value(np.ones(2))) is float
+    model = refclf.SoftMarginSVM().fit(frame * [1, 5], pandas.DataFrame({"y": [0, 1]}))
+    assert model.decision_function(frame[[2023, 2022]]) == model.decision_function(frame)
+
+
 def test_frames():
     X, y = generated()
     frame = pandas.DataFrame(X, columns=list("abcd")).assign(e=["s", "t", "u"] * 30)

@@ -14,14 +14,14 @@ from refclf.problems.svm import SVMProblem
 from refclf.problems.task import Task
 from refclf.solvers.active_set import active_set
 from refclf.solvers.driver import Run
-from refclf.solvers.exact import IntegerForm, within_budget
+from refclf.solvers.exact import IntegerForm, solve_exactly, within_budget
 from refclf.solvers.interior_point import interior_point
 from refclf.solvers.logistic import Regression
 from refclf.solvers.newton import newton
 from refclf.solvers.separability import find_separation, separator_or_ray
 from refclf.solvers.smo import coordinate_ascent, shrinking, smo
 from refclf.solvers.subgradient import subgradient_descent
-from refclf.solvers.svm import Memory, solve, solve_exactly
+from refclf.solvers.svm import Memory, solve
 
 from .samples import blobs
 
@@ -176,11 +176,11 @@ def test_floats_find_the_separator_or_the_ray(intercept):
     )
 
 
-def test_separation_whatever_the_guess():
-    assert find_separation([[1, 0], [-1, 1], [0, -1]], [1.0, 1.0]) is None
+def test_each_kind_of_separation():
+    assert find_separation([[1, 0], [-1, 1], [0, -1]]) is None
     quasi, complete = (
-        find_separation([[2, 0], [-1, 0], [1, 1]], [0.0, 0.0]),
-        find_separation([[5, 0], [-1, 1]], [0.0, 0.0]),
+        find_separation([[2, 0], [-1, 0], [1, 1]]),
+        find_separation([[5, 0], [-1, 1]]),
     )
     assert (
         quasi.direction[0] == 0 < quasi.direction[1]

@@ -66,6 +66,8 @@ FORMS = {
     "padded titles": "Sales,,,\nExported:,today,,\n,,,\n" + CLEAN,
     "comments": "# from the survey, in May\n" + CLEAN.replace("\n3,", "\n# checked\n3,"),
     "commented header": "# " + CLEAN,
+    "totals": CLEAN + "Total,1227.75,Lyon,yes\n",
+    "empty last column": each_line("{},").replace("kind,", "kind,notes"),
     "footnote": CLEAN + "Source: the survey,,,\n",
     "empty rows": CLEAN.replace("\n3,", "\n\n,,,\n3,") + ",,,\n\n",
     "empty columns": each_line("{},,"),
@@ -164,6 +166,35 @@ def test_options_settle_doubts():
     assert read_table(file("0,1,2\n0.5,1.5,0\n2.5,3.5,1\n")).y == [0, 1]
 
 
+def test_the_default_target_is_never_a_dropped_column():
+    assert read_table(file(CLEAN), drop=["kind"]).target == "city"
+
+
+def test_labels_that_are_written_differently():
+    assert read_table(file("x,y\n1,01\n2,001\n3,01\n")).y == ["01", "001", "01"]
+    data = read_table(file("x,y\n1,1.1\n2,1.10\n3,1.2\n"))
+    assert data.y == [1.1, 1.1, 1.2] and "'1.10' as 1.1" in data.notices[0]
+
+
+def test_headers_that_look_like_something_else():
+    assert read_table(file("By,Ann,\nhue,size,y\nr,S,no\ng,M,no\nr,M,yes\n")).features == [
+        "hue",
+        "size",
+    ]
+    assert read_table(file("% fat,x,y\n1,2,a\n3,4,b\n")).features == ["% fat", "x"]
+    assert read_table(file("x,y,notes\n1,a,\n2,b,\n")).target == "y"
+    assert read_table(file("+1 10:30\n")).X == [[0] * 9 + [30]]
+    assert read_table(file("1,a,2024-01-01 10:30\n2,b,2024-01-02 11:30\n"), 2).X == [[1], [2]]
+
+
+def test_predict_shifts_no_column_and_drops_no_row(model):
+    with pytest.raises(InputError, match="line 2 has 4 cells"):
+        predictions(model, "size,cost,city\n45,7,5,Lyon\n")
+    assert (
+        len(predictions(model, "id,size,cost,city\n1,1,1,Lyon\n#2,1,1,Lyon\n3,1,1,Lyon\n")[0]) == 4
+    )
+
+
 def test_notices():
     rows = [
         f"{n},p{n},2024-01-{n + 1:02},{100 + n},{'NA' if n == 3 else n % 4},{label}"
@@ -199,6 +230,9 @@ def test_one_column():
     data = read_table(file("x,y\n1,a\n2,a\n8,b\n9,b\n"))
     model = SoftMarginSVM().fit(data.X, data.y)
     assert predictions(model, 'x\n1,5\n""\n8,5\n')[0] == [["prediction"], ["a"], [""], ["b"]]
+    assert predictions(model, "4,1\n4,9\n", decimal=",", scores=True) == predictions(
+        model, "4.1\n4.9\n", scores=True
+    )
     assert predictions(model, "1\n9\n")[0] == [["prediction"], ["a"], ["b"]]
 
 

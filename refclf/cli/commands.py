@@ -14,7 +14,8 @@ from ..errors import InputError, NotSeparableError, SeparationError
 from ..estimators.limit import soft_margin_path
 from ..evaluation.selection import grid_search
 from ..formats.files import write_text
-from ..formats.matching import predict_table, read_table_for
+from ..formats.matching import read_table_for
+from ..formats.predictions import Predictions, predict_table
 from ..formats.reading import find_column
 from ..formats.tables import Dataset
 from ..inputs import as_rows
@@ -79,14 +80,16 @@ def predict(args: Namespace) -> int:
         )
     if hasattr(sys.stdout, "reconfigure") and not sys.stdout.isatty():
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
-    for notice in predict_table(
-        model,
-        source(args.data),
-        sys.stdout,
-        proba=args.proba,
-        scores=args.scores,
-        **reading(args),
-    ):
+    if args.json:
+        answers = Predictions(model, source(args.data), args.proba, args.scores, reading(args))
+        rows = [row for batch in answers for row in batch]
+        columns = {name: [row and row[j] for row in rows] for j, name in enumerate(answers.outputs)}
+        print_json({"classes": model.classes_, **columns})
+        notices = answers.notices
+    else:
+        options = {"proba": args.proba, "scores": args.scores, **reading(args)}
+        notices = predict_table(model, source(args.data), sys.stdout, **options)
+    for notice in notices:
         say(notice)
     return 0
 

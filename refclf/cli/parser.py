@@ -118,7 +118,7 @@ def _add_files(add: Any, name: str) -> None:
     if name == "export":
         add("--to", choices=("python", "libsvm"), required=True)
         add("-o", "--output", metavar="FILE", help="default: standard output")
-    if name not in ("predict", "export"):
+    if name != "export":
         add("--json", action="store_true", help="print one JSON object instead of text")
 
 

@@ -48,6 +48,8 @@ class Layout:
         if given and wanted and given != wanted:
             if absent := [repr(name) for name in wanted if name not in given]:
                 raise InputError(f"X lacks the columns {listing(absent)}, which the model needs")
+            if len(set(wanted)) < len(wanted):
+                raise InputError("some columns share a name; give them in the order of training")
             places = [given.index(name) for name in wanted]
             places += sorted(set(range(len(given))).difference(places)) * self.open_ended
             rows = Rows(

@@ -12,10 +12,11 @@ from ..evaluation.folds import stratified_folds
 from ..kernels import Custom, Linear, Polynomial
 from ..linalg import Real, Vector
 from ..models import KernelMachine, Machine, Sigmoid
-from ..problems.task import Task
-from ..solvers.exact import is_within_limits, refuse_if_too_large
+from ..problems.task import Inseparable, Solution, Task
+from ..solvers.exact import is_within_limits, refuse_if_too_large, solve_exactly
 from ..solvers.platt import fit_sigmoid
-from ..solvers.svm import Inseparable, Memory, Solution, find_inseparable, solve, solve_exactly
+from ..solvers.separability import find_inseparable
+from ..solvers.svm import Memory, solve
 from .kernel_choice import check_semidefinite
 from .pairwise import PairFit
 

@@ -14,8 +14,8 @@ from ..inputs import Training, as_floats, as_number
 from ..kernels import AnyKernel, Linear
 from ..linalg import Real
 from ..models import Voting
-from ..problems.task import Task
-from ..solvers.svm import Inseparable, Memory
+from ..problems.task import Inseparable, Task
+from ..solvers.svm import Memory
 from ..text import counted, number, table
 from .base import Units
 from .cost import announce_kernel_work, announce_matrix_work

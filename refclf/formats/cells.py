@@ -109,8 +109,8 @@ def read_number(cell: str, mark: str | None, place: str, exact: bool = False) ->
         )
     if plain is None or not isfinite(float(plain)):
         raise InputError(
-            f"{place}: {cell!r} is not a finite number; mend the cell (NA means missing), --drop "
-            "the column, or name it in --categorical"
+            f"{place}: {cell!r} is not a finite number; mend the cell (NA means missing), or "
+            "fit with that column in --drop or --categorical"
         )
     return Fraction(plain) if exact else float(plain)
 

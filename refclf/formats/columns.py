@@ -74,7 +74,7 @@ def check_labels(name: str, labels: list[Any], notices: list[str]) -> None:
         )
     if len(counts) == 1:
         notices.append(f"the target, column {name!r}, has only one class; --target chooses another")
-    if len(labels) >= 10 and (
+    if len(labels) > 5 and (
         lonely := [repr(label) for label, count in counts.items() if count == 1]
     ):
         notices.append(
@@ -87,12 +87,27 @@ def merged_spellings(name: str, cells: list[str], notices: list[str]) -> list[st
     groups: dict[str, list[str]] = {}
     for cell, _ in sorted(Counter(cells).items(), key=lambda item: (-item[1], item[0])):
         groups.setdefault(folded(cell), []).append(cell)
-    if merges := [f"{other!r} as {group[0]!r}" for group in groups.values() for other in group[1:]]:
+    spelling = {cell: group[0] for group in groups.values() for cell in group}
+    merged = [spelling[cell] for cell in cells]
+    notice_merges(name, cells, merged, notices)
+    return merged
+
+
+def notice_merges(name: str, cells: list[str], values: list[Any], notices: list[str]) -> None:
+    """Say so, if cells that were written differently have become one value."""
+    readings = dict(zip(cells, values))
+    counts = Counter(readings.values())
+    if merges := [
+        f"{cell!r} as {v!r}" for cell, v in readings.items() if counts[v] > 1 and cell != str(v)
+    ]:
         notices.append(
             f"in column {name!r}, read {listing(merges)}; --categorical keeps spellings apart"
         )
-    spelling = {cell: group[0] for group in groups.values() for cell in group}
-    return [spelling[cell] for cell in cells]
+
+
+def are_codes(cells: list[str]) -> bool:
+    """Whether digits have leading zeros, which would be lost in a number."""
+    return all(map(str.isdecimal, cells)) and any(cell[0] == "0" != cell for cell in cells)
 
 
 def numeric_labels(

@@ -11,13 +11,22 @@ from itertools import chain, islice
 
 from ..errors import InputError, listing
 from ..text import counted
-from .cells import MISSING, decimal_mark, is_number, is_word
-from .header import commented_header, commonest, is_comment, is_header, is_title, trimmed
+from .cells import MISSING, decimal_mark, folded, is_number, is_word
+from .header import (
+    commented_header,
+    commonest,
+    has_unheaded_row_names,
+    is_comment,
+    is_header,
+    is_title,
+    trimmed,
+)
 
 Record = tuple[int, list[str]]  # a line number, and the cells there
 
 SAMPLE = 200  # the records from which a file's form is judged
 _DELIMITERS = "\t;,| "  # in order of preference; a space means any run of spaces and tabs
+_TOTALS = ("total", "totals", "grandtotal", "sum")
 _ALIGNED = re.compile(r'"((?:[^"]|"")*)"(?!\S)|([^ \t\n]+)')
 
 
@@ -33,6 +42,7 @@ class Sheet:
         delimiter: str | None,
         header: bool | None,
         known: Collection[str],
+        decimal: str | None,
     ) -> None:
         self.notices: list[str] = []
         self._skipped: dict[
@@ -41,7 +51,7 @@ class Sheet:
         head = list(islice(lines, SAMPLE))
         if head and re.fullmatch(r"sep=.\n", head[0]):  # Excel's way to declare it
             delimiter, head[0] = delimiter or head[0][4], "\n"
-        self.delimiter = delimiter or _choose_delimiter(head, known)
+        self.delimiter = delimiter or _choose_delimiter(head, known, decimal)
         records = self._not_empty(_split(chain(head, lines), self.delimiter))
         sample = list(islice(records, SAMPLE))
         if not sample:
@@ -51,13 +61,16 @@ class Sheet:
         self.has_header = is_header(*sample[0], body, known) if header is None else header
         self.names = self._name_columns(sample[0][1], body)
         firsts = [cells[0] for cells in body if cells[0] not in MISSING]
-        self._starts_with_numbers = 2 * sum(map(is_number, firsts)) > len(firsts)
-        self._records = chain(sample[self.has_header :], records)
+        # Then a full row that starts with a comment mark, or is a lone word, cannot be data.
+        self.starts_with_numbers = 2 * sum(map(is_number, firsts)) > len(firsts)
+        self._records: Iterable[Record] = chain(sample[self.has_header :], records)
+        if sum(folded(cell) in _TOTALS for cell in firsts) < 2:
+            self._records = self._without_total(iter(self._records))
 
     def __iter__(self) -> Iterator[Record]:
         width = len(self.names)
         for line, cells in self._records:
-            is_aside = len(cells) != width or self._starts_with_numbers
+            is_aside = len(cells) != width or self.starts_with_numbers
             if is_aside and is_comment(cells):
                 self._skip("comment line", line)
             elif is_aside and width > 2 and not any(cells[1:]) and is_word(cells[0]):
@@ -90,6 +103,16 @@ class Sheet:
         count, first = self._skipped.get(kind, (0, line))
         self._skipped[kind] = count + 1, first
 
+    def _without_total(self, records: Iterator[Record]) -> Iterator[Record]:
+        last = next(records, None)
+        for record in records:
+            yield last or record
+            last = record
+        if last and folded(last[1][0]).rstrip(":") in _TOTALS:
+            self._skip("the totals on line", last[0])
+        elif last:
+            yield last
+
     def _not_empty(self, records: Iterable[Record]) -> Iterator[Record]:
         for line, cells in records:
             if any(cells) or (cells and self.delimiter == "\n"):
@@ -116,9 +139,8 @@ class Sheet:
         return sample[-1:]
 
     def _name_columns(self, first: list[str], body: list[list[str]]) -> list[str]:
-        usual = commonest(map(len, body)) if body else len(first)
-        if self.has_header and usual == len(first) + 1 and all(cells[-1] for cells in body):
-            first = ["", *first]  # R's write.table gives its row names no heading
+        if self.has_header and has_unheaded_row_names(first, body, self.delimiter):
+            first = ["", *first]
         rows = [first, *(cells for cells in body if len(cells) == len(first))]
         width = max(max(len(trimmed(cells)) for cells in rows), 1)
         if width < len(first):
@@ -170,13 +192,15 @@ def _split(lines: Iterable[str], delimiter: str) -> Iterator[Record]:
         raise InputError(f"line {start}: {error}; mend its quotes") from None
 
 
-def _choose_delimiter(head: list[str], known: Collection[str]) -> str:
+def _choose_delimiter(head: list[str], known: Collection[str], decimal: str | None) -> str:
     """The one that gives the most even rows of the cleanest cells."""
     lines = [line for line in head if line.strip() and not is_comment([line])]
     if lines and lines[0].strip().strip('"') in known:
         return "\n"
     merits = {"\n": 0.0}
     for delimiter in _DELIMITERS:
+        if delimiter == decimal and not any('"' in line for line in lines):
+            continue  # a comma can be both only if numbers are in quotes
         rows: list[list[str]] = []
         with suppress(InputError):  # the head may end inside a quoted cell
             rows += (cells for _, cells in islice(_split(lines, delimiter), 50) if any(cells))

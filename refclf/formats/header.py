@@ -34,7 +34,11 @@ def is_title(cells: Cells, below: list[Cells], width: int) -> bool:
     filled = [cell for cell in cells if cell]
     if 2 * sum(map(is_number, filled)) > len(filled):
         return False
+    if len(filled) == len(cells) == len(below[0]):
+        return False
     if len(filled) == 1 < width and cells[0]:
+        return True
+    if len(trimmed(cells)) < width <= len(cells) and all(map(is_word, below[0][:width])):
         return True
     return _has_header(below, width) and (len(filled) < width - 1 or len(trimmed(cells)) != width)
 
@@ -43,7 +47,7 @@ def commented_header(cells: Cells, below: list[Cells], width: int) -> Cells | No
     """The names in a comment that stands just above the data, as NumPy writes a header."""
     if is_comment(below[0]) or _has_header(below, width):
         return None
-    names = trimmed([cells[0].lstrip("#%~/ ") or cells[0], *cells[1:]])
+    names = trimmed([cells[0].lstrip("# ") or cells[0], *cells[1:]])
     names = names[1:] if len(names) == width + 1 and cells[0] == "#" else names
     return (
         names if 1 < width <= len(names) <= len(below[0]) and all(map(is_word, names[1:])) else None
@@ -55,7 +59,24 @@ def _has_header(rows: list[Cells], width: int) -> bool:
     full = (
         trimmed(row) for row in rows if len(trimmed(row)) >= max(width, 2) and not is_comment(row)
     )
-    return any(map(is_number, rows[-1])) and any(all(map(is_word, row[1:])) for row in full)
+    return any(map(is_number, rows[-1])) and any(
+        all(map(is_word, filter(None, row))) for row in full
+    )
+
+
+def has_unheaded_row_names(first: Cells, body: list[Cells], delimiter: str) -> bool:
+    """Whether the rows are one cell longer than the header because R's write.table wrote them."""
+    if not body or not all(len(row) == len(first) + 1 and row[-1] for row in body):
+        return False
+    names = [row[0] for row in body]
+    if len(set(names)) < len(names) or not all(name.isdecimal() or is_word(name) for name in names):
+        return False
+    # With commas, a whole number could as well be the start of a number with a decimal comma.
+    return (
+        delimiter != ","
+        or all(map(is_word, names))
+        or names == [str(n + 1) for n in range(max(len(names), 2))]
+    )
 
 
 def is_header(line: int, first: Cells, body: list[Cells], known: Collection[str]) -> bool:

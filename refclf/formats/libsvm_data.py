@@ -24,9 +24,9 @@ def looks_sparse(head: list[str]) -> bool:
     lines = [
         tokens for tokens in map(_tokens, head) if tokens and (len(tokens) > 1 or ":" in tokens[0])
     ]
-    ends = [(tokens[:2][-1], tokens[-1]) for tokens in lines]
-    sparse = [pair for pair in ends if all(map(_PAIR.fullmatch, pair))]
-    return 2 * len(sparse) >= len(lines) and not all(_TIME.fullmatch(first) for first, _ in sparse)
+    sparse = [t for t in lines if _PAIR.fullmatch(t[:2][-1]) and _PAIR.fullmatch(t[-1])]
+    only_times = all(_TIME.fullmatch(t[-1]) and not plain_number(t[0], ".") for t in sparse)
+    return 2 * len(sparse) >= len(lines) and not only_times
 
 
 def sparse_rows(lines: Iterable[str], exact: bool = False) -> Iterator[SparseRow]:

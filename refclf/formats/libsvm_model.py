@@ -78,17 +78,7 @@ def read_libsvm(lines: Iterator[str]) -> ImportedModel:
 
 
 def _read(lines: Iterator[tuple[int, str]]) -> ImportedModel:
-    header = {}
-    for _, line in lines:
-        key, *values = line.split() or [""]
-        header[key] = values
-        if key == "SV":
-            break
-    if header["svm_type"] not in (["c_svc"], ["nu_svc"]):
-        raise InputError(
-            f"svm_type {listing(header['svm_type'])} is no classifier; refclf reads c_svc and "
-            "nu_svc"
-        )
+    header = _header(lines)
     kernel, labels, sizes = (
         _kernel(header),
         [int(v) for v in header["label"]],
@@ -125,6 +115,21 @@ def _read(lines: Iterator[tuple[int, str]]) -> ImportedModel:
     )
     layout = Layout(classes, None, len(indices), [str(index) for index in indices], open_ended=True)
     return ImportedModel.of(model, layout, "a LIBSVM model file")
+
+
+def _header(lines: Iterator[tuple[int, str]]) -> dict[str, list[str]]:
+    header = {}
+    for _, line in lines:
+        key, *values = line.split() or [""]
+        header[key] = values
+        if key == "SV":
+            break
+    if header["svm_type"] not in (["c_svc"], ["nu_svc"]):
+        raise InputError(
+            f"svm_type {listing(header['svm_type'])} is no classifier; refclf reads c_svc and "
+            "nu_svc"
+        )
+    return header
 
 
 def _floats(tokens: list[str], count: int) -> list[float]:
@@ -187,6 +192,12 @@ def export_libsvm(fitted: Any) -> str:
         "nr_sv": [len(group) for group in groups],
         "SV": [],
     }
+    return _text(header, groups, layout)
+
+
+def _text(
+    header: dict[str, Any], groups: list[dict[tuple[float, ...], list[float]]], layout: Layout
+) -> str:
     names = layout.columns or [""]
     indices = (
         [int(name) for name in names]

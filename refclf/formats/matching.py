@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-import csv
 import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from math import hypot
-from typing import Any, NamedTuple, TextIO
+from typing import Any, NamedTuple
 
 from ..errors import InputError, listing
 from ..inputs import Origin, Rows
 from ..preprocessing import parts
-from ..text import counted, number
-from .cells import MISSING, folded, inert, is_number, read_number
+from ..text import counted
+from .cells import MISSING, folded, is_number, read_number
 from .delimited import Sheet
 from .files import Source
 from .libsvm_data import SparseRow, refuse_too_many_cells
@@ -37,7 +36,7 @@ def read_table_for(
 
     Rows with a missing cell or a new level are left out, with a notice.
     """
-    matcher, rows = _Matcher(fitted, path, Reading.of(reading), target, needs_labels=True), []
+    matcher, rows = Matcher(fitted, path, Reading.of(reading), target, needs_labels=True), []
     for batch in matcher.batches():
         rows += [row for row in batch if row.x is not None]
         refuse_too_many_cells(len(rows) * matcher.layout.width)
@@ -60,49 +59,6 @@ def read_table_for(
     )
 
 
-def predict_table(
-    fitted: Any,
-    path: Source,
-    out: TextIO,
-    *,
-    proba: bool = False,
-    scores: bool = False,
-    **reading: Any,
-) -> list[str]:
-    """Write CSV to `out`, one row for each row of the file, in constant memory. Return notices.
-
-    A row that the model cannot answer is empty.
-    """
-    matcher = _Matcher(fitted, path, Reading.of(reading), None, needs_labels=False)
-    classes, header, methods = fitted.classes_, ["prediction"], [fitted.predict]
-    if proba:
-        methods.append(fitted.predict_proba)
-        header += [f"p({label})" for label in classes]
-    if scores:
-        methods.append(fitted.decision_function)
-        header += ["score"] if len(classes) == 2 else [f"score({label})" for label in classes]
-    writer, pending = csv.writer(out, lineterminator="\n"), [header]
-    for batch in matcher.batches():
-        X = matcher.rows([row for row in batch if row.x is not None])
-        answers = zip(*(method(X) for method in methods))
-        writer.writerows(
-            pending
-            + [_cells(*next(answers)) if row.x is not None else [""] * len(header) for row in batch]
-        )
-        pending = []
-    writer.writerows(pending)
-    return matcher.notices("no prediction for")
-
-
-def _cells(label: Any, *outputs: Any) -> list[Any]:
-    values = [v for output in outputs for v in (output if isinstance(output, list) else [output])]
-    text = inert(label if isinstance(label, (int, float)) else str(label))
-    return [
-        text.replace("\r", "\n") if isinstance(text, str) else text,
-        *(v if isinstance(v, float) else number(v) for v in values),
-    ]
-
-
 def match_label(cell: str, classes: list[Any]) -> Any:
     """The class that a cell names; or else a label that the model does not know."""
     for same in (str, folded):
@@ -115,7 +71,9 @@ def match_label(cell: str, classes: list[Any]) -> Any:
     return next((label for label in classes if label == value), value)
 
 
-class _Matcher:
+class Matcher:
+    """The rows of a file, in the columns of a model."""
+
     def __init__(
         self,
         fitted: Any,
@@ -193,6 +151,9 @@ class _Matcher:
 
     def _from_sheet(self, sheet: Sheet, size: int) -> Iterator[list[_Row]]:
         places, t = self._places(sheet)
+        sheet.starts_with_numbers &= (
+            self.needs_labels or 0 in places
+        )  # or else "#2" is a row's name
         names, levels = self.layout.names, self.encoder.levels
         spellings = [
             {**{folded(v): v for v in known or []}, **{v: v for v in known or []}}
@@ -261,6 +222,7 @@ class _Matcher:
         ):
             names = self._names_by_position(sheet)
         place = {
+            **{folded(name).lstrip("#"): j for j, name in enumerate(names)},
             **{folded(name): j for j, name in enumerate(names)},
             **{name: j for j, name in enumerate(names)},
         }

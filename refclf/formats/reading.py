@@ -48,7 +48,7 @@ class Reading:
         head = list(islice(lines, SAMPLE))
         if delimiter is None and looks_sparse(head):
             return sparse_rows(chain(head, lines), exact)
-        return Sheet(chain(head, lines), delimiter, self.header, known)
+        return Sheet(chain(head, lines), delimiter, self.header, known, self.decimal)
 
     def marks(self, sheet: Sheet, columns: dict[int, list[str]]) -> dict[int, str | None]:
         return (
@@ -90,9 +90,10 @@ def find_column(wanted: str | int, names: list[str]) -> int:
     number = str(wanted)
     if number.isdecimal() and len(number) < 10 and 1 <= int(number) <= len(names):
         return int(number) - 1
+    hint = "; on the command line, put double quotes round a name that holds a comma"
     raise InputError(
         f"there is no column {wanted!r}; use a number from 1 to {len(names)}, or one of "
-        f"{listing(map(repr, names), 20)}"
+        f"{listing(map(repr, names), 20)}{hint * any(',' in name for name in names)}"
     )
 
 

@@ -38,6 +38,11 @@ class _Choice:
     drop: list[Column]
     categorical: list[Column]
 
+    def last(self, names: list[str], cells: dict[int, Any]) -> int:
+        """The default target: the last column that is neither dropped nor empty."""
+        dropped = {find_column(column, names) for column in self.drop}
+        return max((j for j in cells if j not in dropped and any(cells[j])), default=0)
+
     def among(self, names: list[str], target: int | None) -> list[int]:
         dropped = {find_column(column, names) for column in self.drop}
         if self.features is None:
@@ -118,8 +123,8 @@ def _from_sheet(
         refuse_too_many_cells(len(records) * len(record))
     if not records:
         raise InputError("the file has a header and no rows; if that line is data, use --no-header")
-    t = len(names) - 1 if target is None else find_column(target, names)
     cells: dict[int, Any] = dict(enumerate(transpose(records)[: len(names)]))
+    t = choice.last(names, cells) if target is None else find_column(target, names)
     as_written = {find_column(column, names) for column in choice.categorical}
     is_numeric = _usable_columns(
         names, cells, choice.among(names, t), as_written, choice.features is not None, notices
@@ -206,8 +211,9 @@ def _complete_rows(cells: dict[str, Any], lines: list[int], notices: list[str]) 
 def _labels(
     name: str, cells: list[str], lines: list[int], mark: str | None, notices: list[str]
 ) -> list[Any]:
-    if columns.holds_numbers(cells):
+    if columns.holds_numbers(cells) and not columns.are_codes(cells):
         labels = columns.numeric_labels(name, cells, lines, mark)
+        columns.notice_merges(name, cells, labels, notices)
     else:
         labels = columns.merged_spellings(name, cells, notices)
     columns.check_labels(name, labels, notices)

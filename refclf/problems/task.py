@@ -1,8 +1,9 @@
-"""A two-class SVM problem, in the caller's own numbers."""
+"""A two-class SVM problem, in the caller's own numbers, and its two kinds of answer."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from ..hyperplane import Hyperplane
 from ..kernels import AnyKernel, Polynomial
@@ -34,3 +35,19 @@ class Task:
             return Hyperplane(list(point.beta), point.b)
         vectors = [tuple(x) for x, a_n in zip(self.X, point.a) if a_n]
         return KernelMachine(self.kernel, vectors, [a_n for a_n in point.a if a_n], point.b)
+
+
+class Solution(NamedTuple):
+    machine: Machine
+    point: Point
+    solver: str
+    steps: int
+    history: list[tuple[int, float]]
+    evaluations: int = 0  # of the kernel
+    doubt: float = 0.0  # how much rounding could add to the gap
+
+
+class Inseparable(NamedTuple):
+    """There is no hard margin: the dual rises for ever along this ray."""
+
+    ray: Vector

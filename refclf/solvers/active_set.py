@@ -15,7 +15,7 @@ from collections.abc import Iterator, Sequence
 from math import inf
 from typing import NamedTuple
 
-from ..linalg import Real, Vector, cholesky, dependent, dot, solve
+from ..linalg import Real, Vector, cholesky, dependent, dot, solve, subtract
 from ..problems.svm import Dual
 from .bareiss import eliminate, substitute
 
@@ -31,10 +31,10 @@ class State(NamedTuple):
 
 def active_set(dual: Dual, start: Vector) -> Iterator[State]:
     """Yield the state before each step. In fractions the last is optimal, or has a ray."""
-    a, settled, best = list(start), False, -inf
+    a, r, settled, best = list(start), dual.residuals(start), False, -inf
     noise = 0 if dual.K.is_exact else _NOISE
     while True:
-        r, rows = dual.residuals(a), dual.free(a)
+        rows = dual.free(a)
         if settled or not rows:
             released, value = _released(dual, a, r, rows, noise), dual.value(a, r)
             if not released or not value > best:  # only rounding can stop D from rising
@@ -48,7 +48,10 @@ def active_set(dual: Dual, start: Vector) -> Iterator[State]:
             yield State(a, r, ray=[d.get(n, 0) for n in range(len(a))])
             return
         settled = not is_flat and t >= 1
-        a = _advanced(dual, a, d, 1 if settled else t, None if settled else blocker, noise)
+        t, blocker = (1, None) if settled else (t, blocker)
+        before, a = a, _advanced(dual, a, d, t, blocker, noise)
+        # Few entries moved. But in fractions a difference has longer numbers than a itself.
+        r = subtract(r, dual.K.times(subtract(a, before))) if noise else dual.residuals(a)
 
 
 def direction(dual: Dual, rows: Sequence[int], r: Vector) -> tuple[dict[int, Real], bool]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 from fractions import Fraction
 from math import inf
 
@@ -11,6 +12,7 @@ from ..kernel_matrix import KernelMatrix
 from ..kernels import Kernel, Polynomial
 from ..linalg import Matrix, Real, Vector, over_common_denominator
 from ..problems.svm import Dual, Point, SVMProblem
+from ..problems.task import Inseparable, Solution, Task
 from .active_set import State, active_set
 
 MAX_ROWS = 5000
@@ -73,7 +75,7 @@ class IntegerForm:
 
 
 def within_budget(dual: Dual, start: Vector, seconds: float) -> Iterator[State]:
-    """The states of `active_set`, until its work would pass a budget.
+    """The states of `active_set`, until its work would take about that many seconds.
 
     The work is counted, not timed, so that a result never depends on the machine. The
     constants are rough nanoseconds for CPython.
@@ -83,10 +85,26 @@ def within_budget(dual: Dual, start: Vector, seconds: float) -> Iterator[State]:
     bits = max(K.diagonal).bit_length() if K.is_exact else 0
     for state in active_set(dual, start):
         m = min(len(dual.free(state.a)), rank) + 2
-        terms = p if K.is_linear else sum(map(bool, state.a))
+        terms = p if K.is_linear else sum(map(bool, state.a)) if K.is_exact else m
         work += 50_000 + 8 * m**3 + 40 * m * m * (p if K.is_linear else 20) + n * (500 + 60 * terms)
         if K.is_exact:
             work += (m * bits / 30) ** 2 * (m**3 / 10 + 10 * n) + 5000 * n
         yield state
         if work > 1e9 * seconds and not (state.optimal or state.ray):
             return
+
+
+def solve_exactly(task: Task, start: Vector, seconds: float = inf) -> Solution | Inseparable | None:
+    """Solve in fractions, from a float answer. None means that the budget ran out."""
+    form, kernel = IntegerForm(task.X, task.kernel), task.kernel
+    if isinstance(kernel, Polynomial):  # the machine is to hold nothing but fractions
+        kernel = Polynomial(kernel.degree, Fraction(kernel.gamma), Fraction(kernel.coef0))
+        task = replace(task, X=[tuple(map(Fraction, x)) for x in task.X], kernel=kernel)
+    problem = form.problem(task.y, task.C, task.has_intercept)
+    for steps, state in enumerate(within_budget(problem, form.start(problem, start), seconds)):
+        if state.ray:
+            return Inseparable(state.ray)
+        if state.optimal:
+            point = form.true_point(problem.assess(state.a, state.r))
+            return Solution(task.machine(point), point, "exact", steps, [(steps, 0.0)])
+    return None

@@ -14,7 +14,7 @@ from ..hyperplane import Hyperplane
 from ..linalg import Matrix, Real, Vector, cholesky, collinear, gram, norm, solve_lower
 from ..problems.logistic import LogisticProblem, MultinomialProblem
 from .newton import NewtonStep, newton
-from .separability import find_separation
+from .separability import MAX_EXACT_CELLS, Separation, find_separation, too_large
 
 
 class Estimate(NamedTuple):
@@ -58,7 +58,9 @@ class Regression:
             history.append((count, step.promised / step.primal if step.primal else 0.0))
             # On an endless climb each step moves some margin by 1 or more, for ever less gain.
             climbing = step.singular or (step.shift > 0.1 and history[-1][1] < 1e-10)
-            if not has_maximum and (climbing or min(step.margins) > 0):
+            if not has_maximum and (
+                climbing or (min(step.margins) > 0 and self._separates(step.theta))
+            ):
                 unbounded, has_maximum = self._unbounded(step.theta), True
                 if unbounded:
                     return unbounded
@@ -76,11 +78,8 @@ class Regression:
         for theta_k in thetas:
             beta = dict(zip(self.kept, theta_k))
             b = type(zero)(theta_k[-1]) if problem.has_intercept else zero
-            planes.append(
-                self.coordinates.plane(
-                    [beta.get(j, 0) for j in range(len(self.coordinates.columns))], b
-                )
-            )
+            in_full = [beta.get(j, 0) for j in range(len(self.coordinates.columns))]
+            planes.append(self.coordinates.plane(in_full, b))
         return planes
 
     def _gap(
@@ -107,43 +106,54 @@ class Regression:
         """The estimate c . theta has the variance c' H^-1 c. The intercept comes first."""
         problem, centre, scale = self.problem, self.coordinates.centre, self.coordinates.scale
         L, width = cholesky(problem.hessian(step.margins), 0), len(problem.columns)
-        errors = []
+
+        def error(k: int, c: Vector) -> float:
+            return norm(solve_lower(L, [*[0.0] * (k * width), *c, *[0.0] * len(L)]))
+
+        errors, at_origin = [], [*(-centre[j] / scale[j] for j in self.kept), 1.0]
         for k in range(self.K - 1):
-
-            def error(c: Vector, before: int = k * width) -> float:
-                return norm(solve_lower(L, [*[0.0] * before, *c, *[0.0] * len(L)]))
-
-            slopes = {j: error([0.0] * i + [1.0]) / scale[j] for i, j in enumerate(self.kept)}
-            intercept = [error([*(-centre[j] / scale[j] for j in self.kept), 1.0])]
-            errors.append(
-                intercept * problem.has_intercept + [slopes.get(j, inf) for j in range(len(scale))]
-            )
+            slopes = {j: error(k, [0.0] * i + [1.0]) / scale[j] for i, j in enumerate(self.kept)}
+            intercept = [error(k, at_origin)] * problem.has_intercept
+            errors.append(intercept + [slopes.get(j, inf) for j in range(len(scale))])
         return errors if self.K == 2 else [[0.0] * len(errors[0]), *errors]
 
     def _unbounded(self, theta: Vector) -> Unbounded | None:
         """An exact direction of endless ascent, if there is one."""
         if not self.kept:
             return None
-        plane = self._single_column()
-        if plane:
+        if plane := self._single_column():
             return Unbounded([plane], None)
-        Z = []  # the margins are Z theta
-        for x, y_n in zip(self.X, self.problem.y):
-            u = self.coordinates.exactly(x, self.kept) + [Fraction(1)] * self.problem.has_intercept
-            blocks = {1: u, -1: [-u_j for u_j in u], 0: [Fraction(0)] * len(u)}
-            for k in range(self.K):
-                if k != y_n:
-                    Z.append([z for c in range(1, self.K) for z in blocks[(c == y_n) - (c == k)]])
-        try:
-            separation = find_separation(Z, theta)
-        except TooLargeError as error:
-            raise TooLargeError(f"the classes seem separated, but {error}; add a penalty") from None
+        separation: Separation | None = Separation([Fraction(t) for t in theta], None)
+        if not self._separates(theta):
+            try:
+                separation = find_separation(self._margin_matrix())
+            except TooLargeError as error:
+                raise TooLargeError(
+                    f"the classes seem separated, but {error}; add a penalty"
+                ) from None
         if separation is None:
             return None
         planes = self._planes(separation.direction, Fraction(0))
         size = max(abs(beta_j) for plane in planes for beta_j in plane.coef)
         planes = [Hyperplane([c / size for c in f.coef], f.intercept / size) for f in planes]
         return Unbounded(planes, separation.ties)
+
+    def _separates(self, theta: Vector) -> bool:
+        """Whether every margin is positive by far more than its rounding. No entry is above 1."""
+        return min(self.problem.margins(theta)) > 1e-9 * sum(map(abs, theta))
+
+    def _margin_matrix(self) -> Matrix:
+        """The exact Z for which the margins are Z theta."""
+        if len(self.X) * (self.K - 1) * self.problem.size > MAX_EXACT_CELLS:
+            raise too_large()
+        Z = []
+        for x, y_n in zip(self.X, self.problem.y):
+            u = self.coordinates.exactly(x, self.kept) + [Fraction(1)] * self.problem.has_intercept
+            blocks = {1: u, -1: [-u_j for u_j in u], 0: [Fraction(0)] * len(u)}
+            for k in range(self.K):
+                if k != y_n:
+                    Z.append([z for c in range(1, self.K) for z in blocks[(c == y_n) - (c == k)]])
+        return Z
 
     def _single_column(self) -> Hyperplane | None:
         """A column that separates two classes alone, which is the most useful thing to name."""

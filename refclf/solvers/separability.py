@@ -6,20 +6,61 @@ has sum_n alpha_n y_n x_n = 0 with alpha >= 0, which shows that no plane separat
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections import deque
 from fractions import Fraction
 from math import inf
 from typing import NamedTuple
 
+from ..coordinates import Coordinates
 from ..errors import TooLargeError
 from ..kernel_matrix import KernelMatrix
-from ..kernels import Linear
-from ..linalg import Matrix, Real, Vector, over_common_denominator, times
+from ..kernels import RBF, Custom, Linear
+from ..linalg import EPSILON, Matrix, Real, Vector, dot, times, transpose
 from ..problems.svm import Dual, SVMProblem
+from ..problems.task import Inseparable, Task
 from .active_set import State
 from .exact import IntegerForm, within_budget
 
+MAX_EXACT_CELLS = 5_000_000
 _SECONDS = 40
+
+
+def find_inseparable(task: Task) -> Inseparable | None:
+    """A proof that there is no hard margin, if a search in floats leads to one.
+
+    With the RBF kernel, distinct points are always separable.
+    """
+    ray = _coincident_ray(task.X, task.y)
+    if ray or isinstance(task.kernel, RBF):
+        return Inseparable(ray) if ray else None
+    rounded = task.rounded()
+    X = rounded.X
+    if isinstance(task.kernel, Linear):  # the scale of a column has no bearing on the answer
+        coordinates = Coordinates(X, centre=task.has_intercept, scale=True)
+        coordinates.keep_to_span_of_rows()
+        X = transpose(coordinates.columns)
+    problem = SVMProblem.of(KernelMatrix(rounded.kernel, X), task.y, task.C, task.has_intercept)
+    found = separator_or_ray(problem, [0.0] * len(X))
+    if found.ray is None:
+        return None
+    if isinstance(task.kernel, Custom):  # its values are all that we know, and they are rounded
+        ray = problem.balanced([Fraction(d) for d in found.ray])
+        return Inseparable(ray) if _cancels(problem.K, ray) else None
+    try:
+        ray = _confirm(IntegerForm(task.X, task.kernel), task.y, task.has_intercept, found).ray
+    except TooLargeError as error:
+        raise TooLargeError(
+            f"the classes seem to overlap, but {error}; fit a soft margin"
+        ) from None
+    return Inseparable(ray) if ray else None
+
+
+def _cancels(K: KernelMatrix, ray: Vector) -> bool:
+    """Whether ||sum_n ray_n phi(x_n)||^2 is no more than the rounding in the kernel's values."""
+    rows = [n for n, d in enumerate(ray) if d]
+    d, block = [ray[n] for n in rows], [[Fraction(k) for k in row] for row in K.block(rows)]
+    size = max(K.diagonal[n] for n in rows) * sum(map(abs, d)) ** 2
+    return bool(dot(d, times(block, d)) <= 16 * EPSILON * size)
 
 
 def separator_or_ray(problem: SVMProblem, start: Vector) -> State:
@@ -35,16 +76,16 @@ def separates(problem: SVMProblem, state: State) -> bool:
     return all(y_n * (r_n - b) < 1 for y_n, r_n in zip(problem.y, state.r))
 
 
-def confirm(form: IntegerForm, y: Vector, has_intercept: bool, found: State) -> State:
+def _confirm(form: IntegerForm, y: Vector, has_intercept: bool, found: State) -> State:
     """The exact separator or ray, starting from what floats found."""
     problem = form.problem(y, [inf] * len(y), has_intercept)
     state = separator_or_ray(problem, form.start(problem, found.ray or found.a))
     if not (state.ray or separates(problem, state)):
-        raise _too_large()
+        raise too_large()
     return state
 
 
-def coincident_ray(X: Matrix, y: Vector) -> list[Real] | None:
+def _coincident_ray(X: Matrix, y: Vector) -> list[Real] | None:
     """The ray through a point that has both labels, if there is one. It serves any kernel."""
     first: dict[tuple[Real, ...], int] = {}
     for n, x in enumerate(X):
@@ -61,7 +102,7 @@ class Separation(NamedTuple):
     ties: list[Real] | None
 
 
-def find_separation(Z: Matrix, guess: Sequence[float]) -> Separation | None:
+def find_separation(Z: Matrix) -> Separation | None:
     """The direction in which a logistic likelihood rises for ever, or None if it has a maximum.
 
     The margins are Z theta. Let d be the shortest of the vectors sum_n u_n z_n with all
@@ -69,23 +110,21 @@ def find_separation(Z: Matrix, guess: Sequence[float]) -> Separation | None:
     z_n . d >= 0.
     """
     form, ones = IntegerForm(Z, Linear()), [1] * len(Z)
-    if min(times(form.K.X, over_common_denominator(guess)[0])) > 0:
-        return Separation([Fraction(g) for g in guess], None)
     rounded = KernelMatrix(Linear(), [[float(z_j) for z_j in z] for z in Z])
     extra: Vector = [0.0] * len(Z)  # u - 1
     for K in (rounded, form.K):
         dual = Dual(K, [-f for f in K.times(ones)], [0] * len(Z), [inf] * len(Z), False)
-        *_, state = within_budget(dual, extra, _SECONDS)
+        (state,) = deque(within_budget(dual, extra, _SECONDS), maxlen=1)
         extra = [Fraction(a_n) for a_n in state.a]
     if not state.optimal:
-        raise _too_large()
+        raise too_large()
     if not any(state.r):
         return None
     found = separator_or_ray(SVMProblem.of(rounded, ones, [inf] * len(Z), False), [0.0] * len(Z))
-    state = confirm(form, ones, False, found)
+    state = _confirm(form, ones, False, found)
     u = [1 + a_n for a_n in extra] if state.ray else state.a
     return Separation(times(form.K.columns, u), state.ray)
 
 
-def _too_large() -> TooLargeError:
+def too_large() -> TooLargeError:
     return TooLargeError("the problem is too large to settle in exact arithmetic")

@@ -1,0 +1,82 @@
+"""Labelled rows, seen in two of their numeric columns."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from ..errors import InputError, listing
+from ..inputs import Rows, as_labels, as_numbers, sorted_classes
+from .outlines import Point
+from .svg import HEIGHT, WIDTH, Axis, Canvas
+
+_MOST_POINTS = 1200
+
+
+class View:
+    def __init__(self, rows: Rows, y: Iterable[Any], features: Sequence[Any] | None) -> None:
+        if not rows:
+            raise InputError("X is empty; there is nothing to draw")
+        self.rows, self.labels = rows, as_labels(y, len(rows))
+        self.names = rows.origin.columns or [f"x{j}" for j in range(len(rows[0]))]
+        numeric = [j for j, cell in enumerate(rows[0]) if not isinstance(cell, str)]
+        self.shown: list[Any] = (
+            numeric[:2]
+            if features is None
+            else [self.names.index(f) if f in self.names else f for f in features]
+        )
+        if not 0 < len(set(self.shown)) == len(self.shown) <= 2 or not set(self.shown) <= set(
+            numeric
+        ):
+            raise InputError(
+                "a plot takes two numeric features, by name or index; here are "
+                f"{listing(repr(self.names[j]) for j in numeric) or 'none'}"
+            )
+        cells = as_numbers(Rows(tuple(x[j] for j in self.shown) for x in rows))
+        classes = sorted_classes(self.labels)
+        self.points: list[Point] = [
+            (x[0], x[1] if x[1:] else classes.index(c)) for x, c in zip(cells, self.labels)
+        ]
+        self.drawn = range(0, len(rows), len(rows) // _MOST_POINTS + 1)
+
+    def canvas(self, title: str, also: Sequence[Point] = (), is_square: bool = False) -> Canvas:
+        xs, ys = zip(*self.points, *also)
+        x = Axis.around(self.names[self.shown[0]], xs)
+        if len(self.shown) == 1:
+            names = [str(label) for label in sorted_classes(self.labels)]
+            canvas = Canvas(title, x, Axis("class", -1, len(names), names=names))
+        else:
+            y = Axis.around(self.names[self.shown[1]], ys)
+            canvas = Canvas(title, *(_squared(x, y) if is_square else (x, y)))
+        if self.drawn.step > 1:
+            canvas.notes.append(f"One row in {self.drawn.step} is drawn.")
+        return canvas
+
+    def scatter(self, canvas: Canvas, classes: list[Any]) -> None:
+        others = [label for label in sorted_classes(self.labels) if label not in classes]
+        for k, label in enumerate(classes + others):
+            canvas.points(
+                [self.points[n] for n in self.drawn if self.labels[n] == label],
+                k,
+                str(label) or " ",
+            )
+
+    def filled(self, typical: list[Any], points: list[Point]) -> list[list[Any]]:
+        """Whole rows: the points in the shown columns, and typical values elsewhere."""
+        rows = [list(typical) for _ in points]
+        for row, point in zip(rows, points):
+            for j, value in zip(self.shown, point):
+                row[j] = value
+        return rows
+
+
+def _squared(x: Axis, y: Axis) -> tuple[Axis, Axis]:
+    """The same scale on both axes if they are nearly alike, so that right angles look right."""
+    ratio = (x.high - x.low) / WIDTH / ((y.high - y.low) / HEIGHT)
+    if not 0.4 < ratio < 2.5:
+        return x, y
+    narrow = y if ratio > 1 else x
+    room = (narrow.high - narrow.low) * (max(ratio, 1 / ratio) - 1) / 2
+    wider = replace(narrow, low=narrow.low - room, high=narrow.high + room)
+    return (x, wider) if ratio > 1 else (wider, y)
