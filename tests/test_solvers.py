@@ -12,12 +12,14 @@ from refclf.kernels import RBF, Linear, Polynomial
 from refclf.problems.logistic import LogisticProblem
 from refclf.problems.svm import SVMProblem
 from refclf.problems.task import Task
+from refclf.solvers import svm
 from refclf.solvers.active_set import active_set
 from refclf.solvers.driver import Run
 from refclf.solvers.exact import IntegerForm, solve_exactly, within_budget
 from refclf.solvers.interior_point import interior_point
 from refclf.solvers.logistic import Regression
 from refclf.solvers.newton import newton
+from refclf.solvers.rounding import rounding_cost, score_error, stretched
 from refclf.solvers.separability import find_separation, separator_or_ray
 from refclf.solvers.smo import coordinate_ascent, shrinking, smo
 from refclf.solvers.subgradient import subgradient_descent
@@ -212,9 +214,116 @@ def test_floats_vouch_for_an_easy_logistic_fit_only(lam):
     easy = task()
     y, weights = [int(y_n > 0) for y_n in easy.y], [1.0] * 40
     estimate = Regression(easy.X, y, weights, lam, True).solve(50)
-    assert 0 <= estimate.gap < 1e-12 and len(estimate.history) <= 7 and estimate.history[0][1] > 0.1
+    assert (
+        0 <= estimate.gap < 1e-12
+        and [n for n, _ in estimate.history] in ([1, 2, 3, 4, 5], [1, 2, 3, 4, 5, 6])
+        and estimate.history[0][1] > 0.1
+    )
     assert (
         Regression([[a + 1e6, b, c] for a, b, c in easy.X], y, weights, lam, True).solve(50).gap
         is None
     )
     assert Regression(easy.X, y, weights, lam, True).solve(2).gap is None
+
+
+def test_shrinking_leaves_resting_rows_out(monkeypatch):
+    sizes, restricted = [], KernelMatrix.restricted
+    monkeypatch.setattr(
+        KernelMatrix,
+        "restricted",
+        lambda K, rows: sizes.append((len(K.X), len(rows))) or restricted(K, rows),
+    )
+    solve(task(kernel=RBF(0.1), rows=100), "smo", 1e-6, None, 200, Memory())
+    assert sizes and all(0 < part < 0.4 * whole for whole, part in sizes)
+
+
+def test_a_long_run_keeps_a_short_history():
+    run = Run(problem(task()).assess([0.0] * 40))
+    run.follow(((1, run.best._replace(primal=1.0, dual=1 - 1 / t)) for t in range(2, 5000)), 0, inf)
+    steps = [n for n, _ in run.history]
+    assert steps[:50] == list(range(1, 51)) and steps[-1] == 4998 and 300 < len(steps) < 600
+
+
+def test_rounding_by_hand():
+    eps, line = 2.0**-52, [(-1.0,), (3.0,), (5.0,)]
+    posed = Task(line, [-1, 1, 1], [2.0, 3.0, 7.0], Linear(), True)
+    point = problem(posed).assess([-0.125, 0.125, 0.0])  # beta = 1/2, and the margins are 1, 1, 2
+    assert score_error(posed, problem(posed), point) == 4 * eps * (5 / 2 + 1)
+    assert rounding_cost(problem(posed), point, 0.5) == 0.5 * (2 + 3 + 0.25)
+    hard = Task(line, posed.y, [inf] * 3, Polynomial(3, 1.0, 0.0), True)
+    point = problem(hard).assess([-0.125, 0.125, 0.0])
+    assert score_error(hard, problem(hard), point) == (1 + 10) * 3 * eps * 0.25 * 25**3
+    assert rounding_cost(problem(hard), point, 0.25) == point.primal
+
+
+@pytest.mark.parametrize("kernel", [Linear(), Polynomial(1, 1.0, 0.0)])
+@pytest.mark.parametrize(
+    ("C", "error", "nearest"), [(inf, 1e-9, 1), (9.0, 0, 1), (9.0, 1e-9, 1 + 3e-9), (0.11, 0, 0.8)]
+)
+def test_stretching_by_hand(kernel, C, error, nearest):
+    posed = problem(Task([(-1.0,), (3.0,)], [-1, 1], [C, C], kernel, True))
+    point = stretched(posed, posed.assess([-0.1, 0.1]), error)  # its margins were 0.8
+    assert [*point.margins, point.a[1], point.b] == approx(
+        [nearest, nearest, nearest / 8, -nearest / 2], abs=1e-15
+    )
+
+
+@pytest.mark.parametrize(
+    ("solver", "width", "max_iter", "stalls", "calls"),
+    [
+        ("auto", 150, None, False, "interior polish"),
+        ("auto", 151, None, False, "smo polish"),
+        ("interior-point", 151, None, False, "interior polish"),
+        ("smo", 2, 9, False, "smo polish"),
+        ("auto", 2, None, True, "interior rescue"),
+        ("auto", 151, None, True, "smo interior rescue"),
+        ("smo", 2, None, True, "smo rescue smo"),
+        ("auto", 151, 9, True, "smo"),
+    ],
+)
+def test_which_solver_runs_when(monkeypatch, solver, width, max_iter, stalls, calls):
+    made = []
+
+    def standing_in_for(name):
+        def points(posed, *_):
+            made.append(name)
+            yield 1, posed.assess([0.0] * 160)._replace(primal=1.0, dual=0.5 if stalls else 1.0)
+
+        return points
+
+    monkeypatch.setattr(svm, "shrinking", standing_in_for("smo"))
+    monkeypatch.setattr(svm, "interior_point", standing_in_for("interior"))
+    monkeypatch.setattr(
+        svm,
+        "_finish",
+        lambda _, run, seconds: made.append("rescue" if seconds > 1 else "polish") or 0,
+    )
+    solve(
+        Task([(float(n),) * width for n in range(160)], [1, -1] * 80, [1.0] * 160, Linear(), True),
+        solver,
+        1e-6,
+        max_iter,
+        200,
+        Memory(),
+    )
+    assert " ".join(made) == calls
+
+
+def test_the_active_set_lands_on_bounds_exactly():
+    # The maximum is at 1/9, which is within rounding of the first bound and not of the second.
+    for y in (1, -1):
+        posed = SVMProblem.of(KernelMatrix(Linear(), [[3.0]]), [y], [1 / 9 + 1e-15], False)
+        assert list(active_set(posed, [0.0]))[-1].a == [y * (1 / 9 + 1e-15)]
+        roomy = SVMProblem.of(posed.K, [y], [1 / 9 + 1e-9], False)
+        assert list(active_set(roomy, [0.0]))[-1].a == approx([y / 9], abs=1e-16)
+
+
+def test_the_active_set_sheds_many_dependent_rows():
+    posed = task(rows=30)
+    start = problem(posed).balanced([y_n * 0.7 for y_n in posed.y])  # all sixty rows are free
+    states = list(active_set(problem(posed), start))
+    assert states[-1].optimal and abs(problem(posed).assess(states[-1].a).gap) < 1e-12
+    assert (
+        all(is_feasible(state.a, posed) for state in states)
+        and max(state.moved for state in states) == 5
+    )

@@ -27,12 +27,13 @@ class State(NamedTuple):
     r: list[Real]
     optimal: bool = False
     ray: list[Real] | None = None  # a direction in which D rises for ever
+    moved: int = 0  # how many rows the last step moved
 
 
 def active_set(dual: Dual, start: Vector) -> Iterator[State]:
     """Yield the state before each step. In fractions the last is optimal, or has a ray."""
     a, r, settled, best = list(start), dual.residuals(start), False, -inf
-    noise = 0 if dual.K.is_exact else _NOISE
+    noise, d = 0 if dual.K.is_exact else _NOISE, dict[int, Real]()
     while True:
         rows = dual.free(a)
         if settled or not rows:
@@ -41,7 +42,7 @@ def active_set(dual: Dual, start: Vector) -> Iterator[State]:
                 yield State(a, r, optimal=not released)
                 return
             rows, best = rows + released, value
-        yield State(a, r)
+        yield State(a, r, moved=len(d))
         d, is_flat = direction(dual, rows, r)
         t, blocker = _room(dual, a, d)
         if is_flat and t == inf:
@@ -60,13 +61,19 @@ def direction(dual: Dual, rows: Sequence[int], r: Vector) -> tuple[dict[int, Rea
     The maximum solves K d = r. With an intercept the first row takes up the others' sum,
     which is to measure each point, and each residual, from that row's.
     """
-    rows = rows[: dual.K.rank_bound + 2]  # any more are sure to be dependent
-    H, g = dual.K.block(rows), [r[n] for n in rows]
-    if dual.has_intercept:
-        first = H[0]
-        H = [[h - h_j - row[0] + first[0] for h, h_j in zip(row[1:], first[1:])] for row in H[1:]]
-        g = [g_n - g[0] for g_n in g[1:]]
-    d, is_flat = _solve_or_null(H, g, dual.K.is_exact)
+    size = 16  # many free rows are often dependent, and then the first few show it
+    while True:
+        H, g = dual.K.block(rows[:size]), [r[n] for n in rows[:size]]
+        if dual.has_intercept:
+            first = H[0]
+            H = [
+                [h - h_j - row[0] + first[0] for h, h_j in zip(row[1:], first[1:])] for row in H[1:]
+            ]
+            g = [g_n - g[0] for g_n in g[1:]]
+        d, is_flat = _solve_or_null(H, g, dual.K.is_exact)
+        if is_flat or size >= len(rows):
+            break
+        size = 2 * size if 3 * size < len(rows) else len(rows)
     if is_flat and dot(g[: len(d)], d) <= 0:
         d = [-d_n for d_n in d]
     d = [-sum(d), *d] if dual.has_intercept else d

@@ -84,7 +84,8 @@ def within_budget(dual: Dual, start: Vector, seconds: float) -> Iterator[State]:
     n, p, rank = len(K.X), len(K.X[0]), K.rank_bound
     bits = max(K.diagonal).bit_length() if K.is_exact else 0
     for state in active_set(dual, start):
-        m = min(len(dual.free(state.a)), rank) + 2
+        # One exact step can take hours, so it is priced before it is made.
+        m = min(len(dual.free(state.a)), rank) + 2 if K.is_exact else state.moved + 2
         terms = p if K.is_linear else sum(map(bool, state.a)) if K.is_exact else m
         work += 50_000 + 8 * m**3 + 40 * m * m * (p if K.is_linear else 20) + n * (500 + 60 * terms)
         if K.is_exact:

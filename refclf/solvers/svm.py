@@ -79,7 +79,7 @@ def _first_then_rescue(
     else:
         used = run_interior_point()
     if needs_rescue():
-        run.steps += _finish(problem, run, seconds=10)
+        run.steps += _finish(problem, run, seconds=10 + n / 50)
     elif run.best.gap <= tol and (is_linear or n <= 100):  # polishing these is cheap
         _finish(problem, run, seconds=0.3)
     if needs_rescue() and used == "smo":
