@@ -47,4 +47,4 @@ def pytest_terminal_summary(terminalreporter):
             (None, ("section", "claim", "verdict", "evidence")),
             *sorted(ledger.values()),
         ]:
-            terminalreporter.line("{:<9}{:<30}{:<13}{}".format(*row))
+            terminalreporter.line("{:<9}{:<32}{:<13}{}".format(*row))

@@ -132,6 +132,9 @@ def test_500_vectors_of_30_features_fit_in_256_kilobytes(program, tmp_path):
 
 def sparse_file(path, classes, width=2):
     X, y = blobs(classes, rows=20, spread=1.5, width=width)
+    X = [
+        [v and v + n / 997 for v in x] for n, x in enumerate(X)
+    ]  # so that no score is exactly zero
     labels = dict(zip("abcd", [7, -1, 3, 0]))  # first seen is not sorted
     path.write_text(
         "".join(
