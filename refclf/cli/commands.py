@@ -6,7 +6,6 @@ import sys
 from argparse import Namespace
 from dataclasses import asdict
 from fractions import Fraction
-from importlib import import_module
 from typing import Any
 
 from .. import arguments, metrics, verification
@@ -26,7 +25,8 @@ from .console import print_json, say, show, working
 from .files import check_outputs, column_list, noticed, reading, source, training_data
 from .workers import worker_pool
 
-_library = import_module("..", __package__)  # through it, plots and model files load only on use
+# Through the package, whatever its name, plots and model files load only on use.
+_library: Any = sys.modules[__name__.rsplit(".", 2)[0]]
 
 
 def fit(args: Namespace) -> int:
