@@ -9,11 +9,11 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import combinations_with_replacement, repeat
-from math import dist, exp, factorial, prod, sqrt
+from math import exp, factorial, prod, sqrt
 from typing import Union
 
 from .errors import InputError
-from .linalg import Matrix, Real, Vector, as_lists, times
+from .linalg import Matrix, Real, Vector, as_lists, distance, times
 
 __all__ = ["RBF", "Linear", "Polynomial", "gram"]
 
@@ -82,7 +82,7 @@ class RBF(Kernel):
 
     def row(self, x: Vector, Z: Matrix) -> list[Real]:
         minus_gamma = -self.gamma
-        return [exp(minus_gamma * d * d) for d in map(dist, repeat(tuple(x)), Z)]
+        return [exp(minus_gamma * d * d) for d in map(distance, repeat(tuple(x)), Z)]
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from itertools import repeat
 from operator import mul
@@ -31,6 +31,19 @@ else:
     def times(A: Iterable[Vector], v: Vector) -> list[Real]:
         """A v"""
         return [sum(map(mul, row, v)) for row in A]
+
+
+def _distance_by_loop(u: Vector, v: Vector) -> float:
+    total = 0.0
+    for j in range(len(u)):
+        total += (u[j] - v[j]) * (u[j] - v[j])
+    return math.sqrt(total)
+
+
+# ||u - v||. PyPy compiles a plain loop into something much faster than its own math.dist.
+distance: Callable[[Vector, Vector], float] = (
+    _distance_by_loop if sys.implementation.name == "pypy" else math.dist
+)
 
 
 def dot(u: Sequence[F], v: Sequence[F]) -> F:
@@ -87,7 +100,7 @@ def gram(vectors: Matrix, weights: Sequence[float] | None = None) -> list[list[f
     G = [[0.0] * len(vectors) for _ in vectors]
     for i, u in enumerate(vectors):
         for j in range(i + 1):
-            twice = squares[i] + squares[j] - math.dist(u, vectors[j]) ** 2
+            twice = squares[i] + squares[j] - distance(u, vectors[j]) ** 2
             G[i][j] = G[j][i] = twice / 2 * scales[i] * scales[j]
     return G
 

@@ -7,13 +7,14 @@ from math import inf, log
 import pytest
 from pytest import approx
 
+from refclf import TooLargeError
 from refclf.kernel_matrix import KernelMatrix
 from refclf.kernels import RBF, Linear, Polynomial
 from refclf.problems.logistic import LogisticProblem
 from refclf.problems.svm import SVMProblem
 from refclf.problems.task import Task
-from refclf.solvers import svm
-from refclf.solvers.active_set import active_set
+from refclf.solvers import logistic, svm
+from refclf.solvers.active_set import active_set, direction
 from refclf.solvers.driver import Run
 from refclf.solvers.exact import IntegerForm, solve_exactly, within_budget
 from refclf.solvers.interior_point import interior_point
@@ -327,3 +328,20 @@ def test_the_active_set_sheds_many_dependent_rows():
         all(is_feasible(state.a, posed) for state in states)
         and max(state.moved for state in states) == 5
     )
+
+
+def test_a_direction_in_many_independent_rows():
+    n = 300  # K is the identity, so the step to the maximum is the residual itself
+    posed = SVMProblem.of(
+        KernelMatrix(RBF(1e3), [(float(i),) for i in range(n)]), [1] * n, [9.0] * n, False
+    )
+    assert direction(posed, range(n), [2.0] * n) == (dict.fromkeys(range(n), 2.0), False)
+
+
+def test_separation_too_large_to_prove_is_refused(monkeypatch):
+    quasi = Regression([[0.0], [0.0], [1.0]], [0, 1, 1], [1.0] * 3, 0.0, True)  # Z has six cells
+    monkeypatch.setattr(logistic, "MAX_EXACT_CELLS", 6)
+    assert quasi.solve(200).ties
+    monkeypatch.setattr(logistic, "MAX_EXACT_CELLS", 5)
+    with pytest.raises(TooLargeError, match="seem separated"):
+        quasi.solve(200)

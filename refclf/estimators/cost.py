@@ -29,5 +29,5 @@ def _announce(nanoseconds: float) -> None:
     if nanoseconds > _PATIENCE:
         minutes = nanoseconds / 60e9
         time = f"{minutes:.0f} minutes" if minutes < 120 else f"{minutes / 60:,.0f} hours"
-        message = f"this may take some {time}; a sample of the rows, or PyPy, would be quicker"
+        message = f"this may take some {time}; a sample of the rows would be quicker"
         warnings.warn(SlowFitWarning(message), stacklevel=2)
