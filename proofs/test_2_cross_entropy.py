@@ -167,7 +167,8 @@ def test_ce_simplification():
             )
             printed = -y * f - Log(1 + t)
             assert cross_entropy(p, y) - printed == 2 * Log(1 + t) > 0  # wrong at every f
-            assert printed < 0 or (y, t < 1) == (1, True)  # a loss below zero
+            if y == 0 or t >= 1:
+                assert printed < 0  # no loss can be
 
     # In doubles the way through p carries p's rounding, as in the round trip above.
     @for_all(st.floats(LOWEST, HIGHEST))

@@ -86,7 +86,10 @@ class LogisticRegression(Classifier[LogisticFit]):
 
     @property
     def gap_(self) -> float:
-        """The relative duality gap: the objective is within this share of the optimum."""
+        """The relative duality gap: the objective is within this share of the optimum.
+
+        Without a penalty it may be an estimate, from Newton's last step. `verify` proves a bound.
+        """
         return self._fit().gap
 
     @property
@@ -190,8 +193,9 @@ class LogisticRegression(Classifier[LogisticFit]):
     def _describe(self, units: Units) -> tuple[str, list[tuple[str, object]], list[str]]:
         fit, lam, layout = self._result, self._lam(), self._layout
         status = f"{'yes' if fit.converged else 'NO'} (Newton, {len(fit.history)} steps)"
+        gap_name = "duality gap" if fit.standard_errors is None else "estimated gap"
         ending: list[tuple[str, object]] = [
-            ("duality gap", f"{fit.gap:.1e} (tol {float(self.tol):g})"),
+            (gap_name, f"{fit.gap:.1e} (tol {float(self.tol):g})"),
             ("converged", status),
         ]
         if fit.standard_errors is None:
