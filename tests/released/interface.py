@@ -1,0 +1,166 @@
+"""What a release offers, as plain data: signatures, flags, and what stored objects answer.
+
+`python -m tests.released.interface FOLDER`, run on a release, writes the files that pin it.
+"""
+
+import argparse
+import inspect
+import io
+import json
+import pickle
+import sys
+import warnings
+from fractions import Fraction
+from importlib import import_module
+from pathlib import Path
+
+import refclf
+from refclf.cli.parser import build_parser
+
+from ..samples import KINDS, data_for
+
+MODULES = ("kernels", "metrics", "errors", "plots", "datasets", "links", "losses", "decision")
+TEXT = [[1, "u"], [2, "v"], [4, "w"], [5, "u"], [6, "w"], [3, "v"]], list("ababba")
+TIED = [["u"], ["u"], ["v"]], list("abb")
+
+
+def offered_by(module):
+    if hasattr(module, "__all__"):
+        return module.__all__
+    own = [n for n, v in vars(module).items() if getattr(v, "__module__", "") == module.__name__]
+    return [name for name in own if not name.startswith("_")]
+
+
+def parameters(function):
+    try:
+        found = inspect.signature(function).parameters.values()
+    except (TypeError, ValueError):
+        return None
+    return [[p.name, p.kind.name, None if p.default is p.empty else repr(p.default)] for p in found]
+
+
+def signatures():
+    """Each public name, and each public member of a class, with its parameters if it has any."""
+    found = {}
+    for module in ("refclf", *(f"refclf.{name}" for name in MODULES)):
+        for name in offered_by(import_module(module)):
+            thing = getattr(import_module(module), name)
+            found[f"{module}:{name}"] = parameters(thing)
+            for member in dir(thing) if inspect.isclass(thing) else []:
+                if not member.startswith("_") and not hasattr(AttributeError, member):
+                    found[f"{module}:{name}.{member}"] = parameters(getattr(thing, member))
+    return found
+
+
+def flags():
+    """For each command, each flag or positional argument: how many values, default, choices."""
+    (commands,) = (a for a in build_parser()._actions if isinstance(a, argparse._SubParsersAction))
+    return {
+        f"{command} {flag}": [action.nargs, action.default, action.choices and [*action.choices]]
+        for command, parser in commands.choices.items()
+        for action in parser._actions
+        for flag in action.option_strings or [action.dest]
+    }
+
+
+def sum_of_products(x, z):
+    return 1 + sum(a * b for a, b in zip(x, z))
+
+
+def refusal(model, X, y):
+    try:
+        model.fit(X, y)
+    except refclf.RefclfError as error:
+        return error, X, y
+
+
+def objects():
+    """One of each public kind of object, with the rows and labels to try it on."""
+    for kind, make in KINDS.items():
+        for classes in (2, 3):
+            X, y = data_for(kind, classes)
+            yield f"{kind}-{classes}", (make().fit(X, y), X, y)
+        yield f"{kind}-unfitted", (make(), *data_for(kind))
+    for path in sorted((Path(__file__).parents[1] / "models/1").glob("*.json")):
+        if path.stem not in KINDS:
+            case = json.loads((path.parents[1] / "answers.json").read_text())[path.stem]
+            yield path.stem, (refclf.load(path), case["X"], case["y"])
+    X, y = data_for("soft")
+    soft, hard, Pipeline = refclf.SoftMarginSVM, refclf.HardMarginSVM, refclf.Pipeline
+    three = data_for("soft", 3)
+    yield "pair", (soft().fit(*three).pairs_["a", "c"], *three)
+    yield "callable", (soft(kernel=sum_of_products).fit(X, y), X, y)
+    yield "scaled-exact", (Pipeline(soft(exact=True), "standard").fit(X, y), X, y)
+    yield "naive-bayes-text", (Pipeline(refclf.NaiveBayes()).fit(*TEXT), *TEXT)
+    yield "not-separable", refusal(hard(), X, y)
+    yield "not-separable-scaled", refusal(Pipeline(hard(), "standard"), X, y)
+    yield "separation", refusal(refclf.LogisticRegression(), *data_for("hard"))
+    yield "quasi-separation", refusal(Pipeline(refclf.LogisticRegression()), *TIED)
+    yield "input-error", refusal(soft(C=-1), X, y)
+    yield "adapter", (refclf.as_sklearn(soft()).fit(X, y), X, y)
+    exercise = refclf.datasets.load("islr-9-3")
+    others = {
+        "hyperplane": refclf.Hyperplane([Fraction(1, 2), 2], -1),
+        "linear": refclf.kernels.Linear(),
+        "polynomial": refclf.kernels.Polynomial(2, 0.5, 1),
+        "rbf": refclf.kernels.RBF(0.5),
+        "function": refclf.expit,
+        "verdict": refclf.verify(soft().fit(X, y), X, y),
+        "evaluation": refclf.metrics.evaluate(refclf.LogisticRegression().fit(X, y), X, y),
+        "cross-validation": refclf.cross_validate(soft(), X, y),
+        "grid-search": refclf.grid_search(soft(), {"C": [0.1, 1]}, X, y),
+        "path": refclf.soft_margin_path(exercise.X, exercise.y),
+        "dataset": refclf.read_table(io.BytesIO(b"a,b,y\n1,u,no\n2,v,yes\n3,u,no\n")),
+        "figure": refclf.plots.Figure("<svg/>"),
+    }
+    yield from ((name, (thing, X, y)) for name, thing in others.items())
+
+
+def answers(thing, X, y):
+    """Every public attribute of an object, and what its methods say of the rows."""
+    if hasattr(thing, "fit") and not hasattr(thing, "classes_"):
+        return {"repr": repr(thing), "predict": thing.fit(X, y).predict(X)}
+    names = {*dir(thing), *dir(getattr(thing, "estimator_", None))}
+    found = {name: getattr(thing, name, None) for name in names if not name.startswith("_")}
+    found = {name: v for name, v in found.items() if v is not None and not callable(v)}
+    for method in ("predict", "decision_function", "predict_proba"):
+        if hasattr(thing, method):
+            found[method] = getattr(thing, method)(X)
+    if hasattr(thing, "converged_") or (isinstance(thing, Exception) and hasattr(thing, "classes")):
+        found["verified"] = refclf.verify(thing, X, y).ok
+    if isinstance(thing, refclf.kernels.Kernel):
+        found["value"] = thing(X[0], X[1])
+    if hasattr(thing, "at"):
+        found["at"] = thing.at(1)
+    return found
+
+
+def plain(value):
+    """As JSON holds it. An object is its fields, and an estimator its class."""
+    value = value.tolist() if hasattr(value, "tolist") else value
+    if isinstance(value, dict):
+        return {str(key): plain(item) for key, item in value.items()}
+    if isinstance(value, (list, tuple)):
+        return [plain(item) for item in value]
+    if hasattr(value, "get_params"):
+        return type(value).__name__
+    if hasattr(value, "__dataclass_fields__"):
+        return {name: plain(getattr(value, name)) for name in value.__dataclass_fields__}
+    return str(value) if isinstance(value, Fraction) else value
+
+
+if __name__ == "__main__":
+    from . import interface  # so that the pickled kernel has a module to be found in
+
+    warnings.simplefilter("ignore")
+    folder, lines = Path(sys.argv[1]), []
+    for name, (thing, X, y) in interface.objects():
+        if hasattr(thing, "classes_"):
+            thing.predict(X)  # a model in use has filled its caches
+        (folder / f"{name}.pickle").write_bytes(pickle.dumps(thing, protocol=4))
+        case = {"X": X, "y": y, "answers": answers(thing, X, y)}
+        lines.append(f'"{name}": {json.dumps(plain(case), sort_keys=True)}')
+    (folder / "answers.json").write_text("{\n" + ",\n".join(lines) + "\n}\n")
+    for name, table in (("signatures", signatures()), ("flags", flags())):
+        lines = [f"{json.dumps(key)}: {json.dumps(value)}" for key, value in table.items()]
+        (folder / f"{name}.json").write_text("{\n" + ",\n".join(lines) + "\n}\n")

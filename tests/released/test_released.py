@@ -1,0 +1,80 @@
+"""Programs written against a release keep working, and what they pickled opens whole.
+
+Each folder here is named for the commit that wrote it, and never changes.
+"""
+
+import json
+import pickle
+from functools import reduce
+from importlib import import_module
+from pathlib import Path
+
+import pytest
+
+from . import interface
+
+RELEASE = Path(__file__).parent / "8440acc"
+SIGNATURES, FLAGS, ANSWERS = (
+    json.loads((RELEASE / f"{name}.json").read_text())
+    for name in ("signatures", "flags", "answers")
+)
+
+
+def accepts_every_old_call(old, new):
+    by_position = [p for p in old if p[1] == "POSITIONAL_OR_KEYWORD"]
+    added = [p for p in new if p not in old]
+    return (
+        new[: len(by_position)] == by_position
+        and all(p in new for p in old)
+        and all(default is not None or kind.startswith("VAR_") for _, kind, default in added)
+    )
+
+
+def test_signatures():
+    broken = []
+    for name, old in SIGNATURES.items():
+        module, path = name.split(":")
+        thing = reduce(getattr, path.split("."), import_module(module))
+        if old and not accepts_every_old_call(old, interface.parameters(thing)):
+            broken.append(name)
+    assert broken == []
+
+
+def test_a_changed_signature_is_noticed():
+    old = interface.parameters(lambda a, b=1: 0)
+    changed = [lambda b, a=1: 0, lambda a, b=2: 0, lambda a: 0, lambda a, b=1, *, c: 0]
+    assert not any(accepts_every_old_call(old, interface.parameters(f)) for f in changed)
+    assert accepts_every_old_call(old, interface.parameters(lambda a, b=1, c=2: 0))
+
+
+def test_flags():
+    now = interface.flags()
+    for flag, (count, default, choices) in FLAGS.items():
+        assert now[flag][:2] == [count, default], flag
+        assert set(choices or []) <= set(now[flag][2] or []), flag
+
+
+def assert_holds(now, then, where):
+    """Whatever was there is still there. The last bits of a sum differ between Pythons."""
+    if isinstance(then, dict):
+        for key in then:
+            assert_holds(now[key], then[key], f"{where}.{key}")
+    elif isinstance(then, list):
+        assert len(now) == len(then), where
+        for item, old in zip(now, then):
+            assert_holds(item, old, where)
+    elif isinstance(then, float):
+        assert now == pytest.approx(then, rel=1e-12, abs=1e-12), where
+    else:
+        assert now == then, where
+
+
+@pytest.mark.parametrize("name", ANSWERS)
+def test_pickles(name):
+    if name == "adapter":
+        pytest.importorskip("sklearn")
+    thing, case = pickle.loads((RELEASE / f"{name}.pickle").read_bytes()), ANSWERS[name]
+    for copy in (pickle.loads(pickle.dumps(thing)), thing):
+        now = interface.plain(interface.answers(copy, case["X"], case["y"]))
+        assert_holds(now, case["answers"], name)
+        assert not hasattr(copy, "summary") or copy.summary()
