@@ -6,7 +6,8 @@ from fractions import Fraction
 from functools import total_ordering
 from unittest.mock import patch
 
-from refclf import HardMarginSVM, SoftMarginSVM, links, losses
+from refclf import HardMarginSVM, SoftMarginSVM
+from refclf.textbook import links, losses
 
 EPS, TINY = 2.0**-52, 2.0**-1074
 
@@ -55,6 +56,9 @@ class Log:
 
     def __lt__(self, other):
         return self.t < _exp(other)
+
+    def __float__(self):
+        raise TypeError("no rounding")
 
     def __repr__(self):
         return f"log({self.t})"

@@ -20,9 +20,9 @@ from refclf import (
     kl_divergence,
     logit,
 )
-from refclf.generative import Sample, class_frequencies
-from refclf.losses import entropy
-from refclf.problems.logistic import LogisticProblem
+from refclf.solvers.logistic.problem import LogisticProblem
+from refclf.textbook.generative import class_frequencies
+from refclf.textbook.losses import entropy
 
 from .exact import (
     ENOUGH_P,
@@ -228,10 +228,7 @@ def test_prior_frequency():
     For N = 8 rows, the share in a class has mean p and variance p (1 - p) / N.
     """
     N = 8  # so that each share is exact as a double, and both sides are of degree 8 in p
-    shares = [
-        Fraction(class_frequencies([Sample([], [1.0] * k), Sample([], [1.0] * (N - k))])[0])
-        for k in range(N + 1)
-    ]
+    shares = [Fraction(class_frequencies([k, N - k])[0]) for k in range(N + 1)]
     for p in ENOUGH_P:
         chances = [comb(N, k) * p**k * (1 - p) ** (N - k) for k in range(N + 1)]
         assert inner(chances, shares) == p

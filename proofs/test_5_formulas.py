@@ -25,13 +25,13 @@ from refclf import (
     softplus,
 )
 from refclf.kernels import RBF, Custom, Linear, Polynomial, gram
-from refclf.links import log_sum_exp
-from refclf.losses import (
+from refclf.solvers.logistic.problem import LogisticProblem, MultinomialProblem
+from refclf.textbook.links import log_sum_exp
+from refclf.textbook.losses import (
     cross_entropy_derivative,
     cross_entropy_from_logit_derivative,
     hinge_subgradient,
 )
-from refclf.problems.logistic import LogisticProblem, MultinomialProblem
 
 from .exact import (
     ENOUGH_P,

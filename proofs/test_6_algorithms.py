@@ -20,13 +20,13 @@ from refclf import (
     soft_margin_path,
     verify,
 )
-from refclf.kernel_matrix import KernelMatrix
 from refclf.kernels import Linear
-from refclf.problems.logistic import LogisticProblem
-from refclf.problems.svm import SVMProblem
-from refclf.solvers.active_set import active_set
-from refclf.solvers.newton import newton
-from refclf.solvers.smo import coordinate_ascent, smo
+from refclf.solvers.logistic.newton import newton
+from refclf.solvers.logistic.problem import LogisticProblem
+from refclf.solvers.svm.active_set import active_set
+from refclf.solvers.svm.kernel_matrix import KernelMatrix
+from refclf.solvers.svm.problem import SVMProblem
+from refclf.solvers.svm.smo import coordinate_ascent, smo
 
 from .exact import EPS, assert_kkt, combination, hard, inner, margins, objective, signed, soft
 from .strategies import (

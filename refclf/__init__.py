@@ -6,10 +6,9 @@ is a claim that they make; docs/proofs.md leads to its proof.
 
 from importlib import import_module as _import_module
 from typing import TYPE_CHECKING as _TYPE_CHECKING
-from typing import Any as _Any
 
-from . import kernels, metrics
-from .decision import bayes_decision, expected_loss
+from . import textbook
+from ._moved import keep_old_names as _keep_old_names
 from .errors import (
     ConvergenceWarning,
     DataWarning,
@@ -31,35 +30,46 @@ from .estimators.generative import (
 from .estimators.limit import hard_margin_threshold, soft_margin_path
 from .estimators.logistic import LogisticRegression
 from .estimators.perceptron import Perceptron
+from .estimators.pipeline import Pipeline
 from .estimators.svm import HardMarginSVM, SoftMarginSVM
+from .evaluation import metrics
 from .evaluation.selection import cross_validate, grid_search
-from .hyperplane import Hyperplane
-from .links import expit, logit, softmax, softplus
-from .losses import cross_entropy, cross_entropy_from_logit, hinge, kl_divergence, zero_one_loss
-from .preprocessing import Pipeline
-from .verification import Verdict, verify
+from .evaluation.verification import Verdict, verify
+from .textbook import kernels
+from .textbook.decision import bayes_decision, expected_loss
+from .textbook.hyperplane import Hyperplane
+from .textbook.links import expit, logit, softmax, softplus
+from .textbook.losses import (
+    cross_entropy,
+    cross_entropy_from_logit,
+    hinge,
+    kl_divergence,
+    zero_one_loss,
+)
 
 if _TYPE_CHECKING:
     from . import datasets, plots
     from .formats.libsvm_model import export_libsvm
-    from .formats.matching import read_table_for
     from .formats.model_file import load, save
-    from .formats.predictions import predict_table
     from .formats.python_export import export_python
-    from .formats.tables import Dataset, read_table
     from .interop.adapter import as_sklearn
     from .interop.convert import from_sklearn
+    from .tables.dataset import Dataset, read_table
+    from .tables.matching import read_table_for
+    from .tables.predictions import predict_table
 
 __version__ = "0.1.0"
+
+_keep_old_names(__name__)
 
 # What deals with the outside world loads on first use.
 _LAZY = {
     "datasets": "datasets",
     "plots": "plots",
-    "Dataset": "formats.tables",
-    "read_table": "formats.tables",
-    "read_table_for": "formats.matching",
-    "predict_table": "formats.predictions",
+    "Dataset": "tables.dataset",
+    "read_table": "tables.dataset",
+    "read_table_for": "tables.matching",
+    "predict_table": "tables.predictions",
     "load": "formats.model_file",
     "save": "formats.model_file",
     "export_python": "formats.python_export",
@@ -118,16 +128,19 @@ __all__ = [
     "soft_margin_path",
     "softmax",
     "softplus",
+    "textbook",
     "verify",
     "zero_one_loss",
 ]
 
 
-def __getattr__(name: str) -> _Any:
-    if name not in _LAZY:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    module = _import_module(f".{_LAZY[name]}", __name__)
-    return module if name == _LAZY[name] else getattr(module, name)
+if not _TYPE_CHECKING:  # a type checker would take any name at all from this
+
+    def __getattr__(name):
+        if name not in _LAZY:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        module = _import_module(f".{_LAZY[name]}", __name__)
+        return module if name == _LAZY[name] else getattr(module, name)
 
 
 def __dir__() -> list[str]:

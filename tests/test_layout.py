@@ -9,13 +9,16 @@ import pytest
 from .samples import ROOT
 
 ROWS = [
-    "errors",
-    "linalg text",
-    "links losses decision hyperplane kernels voting",
-    "models problems kernel_matrix coordinates",
-    "solvers generative check",
-    "inputs arguments estimators preprocessing evaluation metrics verification",
-    "formats plots interop datasets",
+    "errors _moved",
+    "textbook",
+    "models",
+    "solvers check",
+    "inputs",
+    "estimators",
+    "evaluation",
+    "tables",
+    "formats plots datasets",
+    "interop",
     "__init__",
     "cli __main__",
 ]
@@ -52,9 +55,8 @@ def test_imports_go_down_and_never_in_a_circle():
 
 def test_the_checker_shares_no_code_with_a_solver():
     used = {b[0] for a in GRAPH if a[0] == "check" for b in GRAPH[a]}
-    assert used == {"check", "hyperplane", "kernels", "models"}  # the last three as data alone
+    assert used == {"check", "textbook", "models"}  # the last two as data alone
     assert "check" not in {b[0] for a in GRAPH if a[0] == "solvers" for b in GRAPH[a]}
-    assert "solvers" not in {b[0] for b in GRAPH["verification",]}
 
 
 @pytest.mark.skipif(sys.version_info < (3, 10), reason="3.9 has no list of its standard library")

@@ -67,7 +67,9 @@ print(json.dumps([seen, modules]))
         if re.match(r"socket|subprocess|_thread|os\.(system|fork|exec)", event)
     ]
     assert not [
-        name for name in modules if re.match(r"refclf\.(cli|plots|formats|interop|datasets)", name)
+        name
+        for name in modules
+        if re.fullmatch(r"refclf\.(cli|plots|tables|formats|interop|datasets)", name)
     ]
 
 

@@ -16,7 +16,7 @@ from fractions import Fraction
 from math import exp, fsum, log, log1p
 from typing import Any
 
-from ..hyperplane import Hyperplane
+from ..textbook.hyperplane import Hyperplane
 from .arithmetic import (
     Bounds,
     Numbers,

@@ -6,9 +6,9 @@ from fractions import Fraction
 from math import dist, exp, fsum, inf, sqrt
 from typing import Any, NamedTuple
 
-from ..hyperplane import Hyperplane
-from ..kernels import RBF, Custom, Linear, Polynomial
 from ..models import Machine
+from ..textbook.hyperplane import Hyperplane
+from ..textbook.kernels import RBF, Custom, Linear, Polynomial
 from .arithmetic import Bounds, Numbers, Rows, inner, integer_rows, products, require
 
 _EPSILON = Fraction(1, 2**52)

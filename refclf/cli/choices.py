@@ -16,9 +16,9 @@ from ..estimators.generative import (
 )
 from ..estimators.logistic import LogisticRegression
 from ..estimators.perceptron import Perceptron
+from ..estimators.pipeline import Pipeline
 from ..estimators.svm import HardMarginSVM, SoftMarginSVM
-from ..formats.matching import match_label
-from ..preprocessing import Pipeline
+from ..tables.matching import match_label
 from .console import say
 
 MODELS: dict[str, Any] = {

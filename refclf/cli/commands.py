@@ -8,18 +8,19 @@ from dataclasses import asdict
 from fractions import Fraction
 from typing import Any
 
-from .. import arguments, metrics, verification
 from ..errors import InputError, NotSeparableError, SeparationError
 from ..estimators.limit import soft_margin_path
+from ..estimators.pipeline import Encoder, Pipeline, unlike_scales
+from ..estimators.text import facts, number, table
+from ..evaluation import metrics, verification
 from ..evaluation.selection import grid_search
-from ..formats.files import write_text
-from ..formats.matching import read_table_for
-from ..formats.predictions import Predictions, predict_table
-from ..formats.reading import find_column
-from ..formats.tables import Dataset
-from ..inputs import as_rows
-from ..preprocessing import Encoder, Pipeline, unlike_scales
-from ..text import facts, number, table
+from ..inputs import arguments
+from ..inputs.rows import as_rows
+from ..tables.dataset import Dataset
+from ..tables.files import write_text
+from ..tables.matching import read_table_for
+from ..tables.predictions import Predictions, predict_table
+from ..tables.reading import find_column
 from .choices import choose
 from .console import print_json, say, show, working
 from .files import check_outputs, column_list, noticed, reading, source, training_data

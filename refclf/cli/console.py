@@ -12,7 +12,7 @@ from fractions import Fraction
 from math import isfinite
 from typing import Any
 
-from ..text import number
+from ..estimators.text import number
 
 _CLEAR_LINE = "\r" + " " * 60 + "\r"
 

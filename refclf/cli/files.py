@@ -9,8 +9,8 @@ from typing import Any
 
 from .. import datasets
 from ..errors import InputError
-from ..formats.files import Source
-from ..formats.tables import Dataset, read_table
+from ..tables.dataset import Dataset, read_table
+from ..tables.files import Source
 from .console import say, working
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from .. import __version__
 from ..datasets import NAMES
-from ..preprocessing import SCALES
+from ..estimators.pipeline import SCALES
 from .choices import MODELS
 
 _COMMANDS = {

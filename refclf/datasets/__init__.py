@@ -6,8 +6,8 @@ import io
 import pkgutil
 from typing import Any
 
-from .. import arguments
-from ..formats.tables import Dataset, read_table
+from ..inputs import arguments
+from ..tables.dataset import Dataset, read_table
 
 __all__ = ["NAMES", "load"]
 

@@ -8,14 +8,15 @@ from dataclasses import dataclass, replace
 from math import hypot
 from typing import Any, Generic, Optional, TypeVar
 
-from ..errors import InputError, NotFittedError, RefclfWarning, UnavailableError, listing
-from ..hyperplane import Hyperplane
-from ..inputs import Rows, Training, as_labels, as_numbers, as_rows, as_weights
-from ..kernels import RBF
-from ..linalg import Real, dot
+from ..errors import InputError, NotFittedError, RefclfWarning, UnavailableError, counted, listing
+from ..inputs import Rows
+from ..inputs.rows import Training, as_labels, as_numbers, as_rows, as_weights
 from ..models import Model, Voting
-from ..text import counted, facts, table
+from ..textbook.hyperplane import Hyperplane
+from ..textbook.kernels import RBF
+from ..textbook.linalg import Real, dot
 from .params import Configurable
+from .text import facts, table
 
 Self = TypeVar("Self", bound="Estimator")
 Result = TypeVar("Result")

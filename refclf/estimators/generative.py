@@ -7,17 +7,28 @@ from dataclasses import dataclass
 from math import inf
 from typing import Any
 
-from .. import arguments, generative
 from ..errors import DataWarning, InputError, listing
-from ..generative import FLOOR, Sample
-from ..inputs import Training, as_list
-from ..linalg import Matrix, collinear
-from ..losses import check_distribution
+from ..inputs import arguments
+from ..inputs.rows import Training, as_list
 from ..models import Gaussian, GaussianBumps, Generative
-from ..text import table
+from ..solvers.cost import announce_kernel_work, announce_matrix_work
+from ..solvers.densities import (
+    FLOOR,
+    Sample,
+    independent_gaussians,
+    kernel_density,
+    pooled_covariance,
+    scott_bandwidths,
+    shrunk,
+    whiten,
+)
+from ..solvers.matrices import collinear
+from ..textbook.checks import check_distribution
+from ..textbook.generative import class_frequencies
+from ..textbook.linalg import Matrix
 from .base import Classifier, Units
-from .cost import announce_kernel_work, announce_matrix_work
 from .logistic import collinearity
+from .text import table
 
 Densities = list["Gaussian | GaussianBumps"]
 
@@ -55,7 +66,7 @@ class GenerativeClassifier(Classifier[GenerativeFit]):
         members = [data.rows_of(k) for k in range(len(data.classes))]
         classes = [_sample(data, rows) for rows in members]
         priors = (
-            generative.class_frequencies(classes)
+            class_frequencies([s.count for s in classes])
             if self.priors is None
             else self._given_priors(data)
         )
@@ -155,7 +166,7 @@ class NaiveBayes(GenerativeClassifier):
         lost = _lost(self.variance, _class_counts(data, classes))
         variances = _floored(data, [sample.variances(lost) for sample in classes], floors)
         densities: Densities = [
-            generative.independent_gaussians(s.mean, v) for s, v in zip(classes, variances)
+            independent_gaussians(s.mean, v) for s, v in zip(classes, variances)
         ]
         return densities, [[v] for v in variances]
 
@@ -180,14 +191,12 @@ class KernelDensityClassifier(GenerativeClassifier):
             isinstance(self.bandwidth, str) and self.bandwidth == "scott"
         ):
             variances = _floored(data, [sample.variances() for sample in classes], floors)
-            widths = [generative.scott_bandwidths(v, s.count) for v, s in zip(variances, classes)]
+            widths = [scott_bandwidths(v, s.count) for v, s in zip(variances, classes)]
         else:
             widths = [
                 [arguments.positive("bandwidth", self.bandwidth)] * len(floors) for _ in classes
             ]
-        return [generative.kernel_density(s, h) for s, h in zip(classes, widths)], [
-            [h] for h in widths
-        ]
+        return [kernel_density(s, h) for s, h in zip(classes, widths)], [[h] for h in widths]
 
 
 class Discriminant(GenerativeClassifier):
@@ -214,13 +223,13 @@ class Discriminant(GenerativeClassifier):
             raise InputError(f"shrinkage is {self.shrinkage!r}; use a number from 0 to 1")
         announce_matrix_work(len(data.X) // len(classes), len(floors), rounds=2 * len(classes))
         whole = _sample(data, [n for n, w in enumerate(data.weights) if w])
-        if redundant := collinear(generative.shrunk(whole.covariance(), shrinkage)):
+        if redundant := collinear(shrunk(whole.covariance(), shrinkage)):
             data.warnings.append(collinearity(data, redundant, has_intercept=False))
         floors = [0.0 if j in redundant else floor for j, floor in enumerate(floors)]
         shapes = []
         for where, covariance in self._covariances(data, classes).items():
-            S = generative.shrunk(covariance, shrinkage)
-            whitener, log_determinant, floored = generative.whiten(S, floors)
+            S = shrunk(covariance, shrinkage)
+            whitener, log_determinant, floored = whiten(S, floors)
             _warn_of_floor(data, where, floored)
             shapes.append((S, whitener, log_determinant))
         shapes *= len(classes) // len(shapes)  # LDA has one for all
@@ -237,7 +246,7 @@ class LinearDiscriminant(Discriminant):
 
     def _covariances(self, data: Training, classes: list[Sample]) -> dict[str, list[list[float]]]:
         lost = _lost(self.variance, {"the classes have": sum(data.weights)}, len(classes))
-        return {"the classes": generative.pooled_covariance(classes, lost)}
+        return {"the classes": pooled_covariance(classes, lost)}
 
 
 class QuadraticDiscriminant(Discriminant):

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..errors import InputError
-from ..hyperplane import Hyperplane
-from ..inputs import Training
+from ..inputs.rows import Training
 from ..models import LinearScores, Model
+from ..textbook.hyperplane import Hyperplane
 from .base import Classifier, Layout, Units
 
 

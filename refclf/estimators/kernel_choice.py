@@ -6,12 +6,13 @@ from itertools import chain
 from math import inf
 from typing import Any
 
-from .. import arguments
 from ..errors import InputError
-from ..inputs import as_number
-from ..kernels import RBF, AnyKernel, Custom, Linear, Polynomial, gram
-from ..linalg import Matrix, Real, cholesky, dependent, dot
-from ..text import number
+from ..inputs import arguments
+from ..inputs.rows import as_number
+from ..solvers.matrices import cholesky, dependent
+from ..textbook.kernels import RBF, AnyKernel, Custom, Linear, Polynomial, gram
+from ..textbook.linalg import Matrix, Real, dot
+from .text import number
 
 _SAMPLE = 150  # rows on which a caller's kernel is tested
 

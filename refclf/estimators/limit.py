@@ -7,18 +7,19 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Any
 
-from .. import arguments
 from ..errors import InputError
-from ..hyperplane import Hyperplane
-from ..inputs import Training
-from ..kernel_matrix import KernelMatrix
-from ..kernels import Linear
-from ..linalg import Vector, axpy, subtract, times
-from ..problems.svm import SVMProblem
-from ..problems.task import Task
-from ..solvers.exact import refuse_if_too_large
-from ..solvers.path import Piece, pieces
-from ..solvers.svm import Memory, solve
+from ..inputs import arguments
+from ..inputs.rows import Training
+from ..models.vectors import subtract, times
+from ..solvers.svm.exact import refuse_if_too_large
+from ..solvers.svm.kernel_matrix import KernelMatrix
+from ..solvers.svm.path import Piece, pieces
+from ..solvers.svm.policy import Memory, solve
+from ..solvers.svm.problem import SVMProblem
+from ..solvers.svm.task import Task
+from ..textbook.hyperplane import Hyperplane
+from ..textbook.kernels import Linear
+from ..textbook.linalg import Vector, plus_multiple
 from .svm import HardMarginSVM
 
 MAX_PATH_ROWS, MAX_PATH_COLUMNS = 500, 20
@@ -50,7 +51,7 @@ class SoftMarginPath:
         """The solution at one lam. Where the intercept is an interval, it is the midpoint."""
         C, task = 1 / (2 * arguments.positive("lam", lam, exact=True)), self._task
         piece = next(piece for piece in self._pieces if piece.least <= C)
-        beta = axpy(C, piece.slope, piece.base)
+        beta = plus_multiple(piece.base, C, piece.slope)
         problem = SVMProblem.of(KernelMatrix(Linear(), task.X), task.y, task.C, task.has_intercept)
         return Hyperplane(beta, problem.best_intercept(subtract(task.y, times(task.X, beta))))
 

@@ -6,20 +6,20 @@ from dataclasses import dataclass, replace
 from math import erfc, fsum, inf, log, sqrt
 from typing import Any, Optional
 
-from .. import arguments
 from ..check.arithmetic import Bounds, Rejected
 from ..check.likelihood import logistic_bounds
 from ..errors import ConvergenceWarning, DataWarning
-from ..hyperplane import Hyperplane
-from ..inputs import Training, as_floats
-from ..linalg import Matrix, Vector
+from ..inputs import arguments
+from ..inputs.rows import Training, as_floats
 from ..models import LinearScores
-from ..solvers.logistic import Regression, Unbounded
-from ..text import number, table
+from ..solvers.cost import announce_matrix_work
+from ..solvers.logistic.regression import Regression, Unbounded
+from ..textbook.hyperplane import Hyperplane
+from ..textbook.linalg import Matrix, Vector
 from .base import Classifier, Units
-from .cost import announce_matrix_work
 from .margin_fit import PROVABLE_GAP
 from .refusals import separated
+from .text import number, table
 
 
 @dataclass

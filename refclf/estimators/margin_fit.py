@@ -8,15 +8,15 @@ from typing import Optional
 
 from ..check.arithmetic import Rejected
 from ..check.margin import Measured, measure_svm
-from ..evaluation.folds import stratified_folds
-from ..kernels import Custom, Linear, Polynomial
-from ..linalg import Real, Vector
+from ..inputs.folds import stratified_folds
 from ..models import KernelMachine, Machine, Sigmoid
-from ..problems.task import Inseparable, Solution, Task
-from ..solvers.exact import is_within_limits, refuse_if_too_large, solve_exactly
-from ..solvers.platt import fit_sigmoid
-from ..solvers.separability import find_inseparable
-from ..solvers.svm import Memory, solve
+from ..solvers.logistic.platt import fit_sigmoid
+from ..solvers.svm.exact import is_within_limits, refuse_if_too_large, solve_exactly
+from ..solvers.svm.overlap import find_inseparable
+from ..solvers.svm.policy import Memory, solve
+from ..solvers.svm.task import Inseparable, Solution, Task
+from ..textbook.kernels import Custom, Linear, Polynomial
+from ..textbook.linalg import Real, Vector
 from .kernel_choice import check_semidefinite
 from .pairwise import PairFit
 

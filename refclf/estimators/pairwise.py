@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
 
-from ..hyperplane import Hyperplane
-from ..inputs import Training, as_floats
-from ..linalg import Real
+from ..inputs.rows import Training, as_floats
 from ..models import Machine, Voting
-from ..voting import pairs
+from ..models.voting import pairs
+from ..textbook.hyperplane import Hyperplane
+from ..textbook.linalg import Real
 from .base import Classifier
 
 

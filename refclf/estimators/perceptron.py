@@ -8,13 +8,13 @@ from math import isfinite
 from random import Random
 from typing import Any
 
-from .. import arguments
 from ..check.arithmetic import Rejected
 from ..check.margin import check_separator
 from ..errors import ConvergenceWarning
-from ..inputs import Training
-from ..linalg import Matrix, Vector, norm
+from ..inputs import arguments
+from ..inputs.rows import Training
 from ..solvers.perceptron import perceptron
+from ..textbook.linalg import Matrix, Vector, norm
 from .base import Units
 from .pairwise import PairFit, Pairwise, two_class_parts
 

@@ -8,11 +8,12 @@ from fractions import Fraction
 from typing import Any
 
 from ..errors import NotSeparableError, SeparationError
-from ..inputs import Rows, Training
-from ..kernels import AnyKernel, Linear
-from ..linalg import Vector
-from ..problems.task import Task
-from ..solvers.logistic import Unbounded
+from ..inputs import Rows
+from ..inputs.rows import Training
+from ..solvers.logistic.regression import Unbounded
+from ..solvers.svm.task import Task
+from ..textbook.kernels import AnyKernel, Linear
+from ..textbook.linalg import Vector
 
 
 @dataclass

@@ -8,21 +8,21 @@ from fractions import Fraction
 from math import inf, sqrt
 from typing import Any
 
-from .. import arguments
-from ..errors import ConvergenceWarning, InputError
-from ..inputs import Training, as_floats, as_number
-from ..kernels import AnyKernel, Linear
-from ..linalg import Real
+from ..errors import ConvergenceWarning, InputError, counted
+from ..inputs import arguments
+from ..inputs.rows import Training, as_floats, as_number
 from ..models import Voting
-from ..problems.task import Inseparable, Task
-from ..solvers.svm import Memory
-from ..text import counted, number, table
+from ..solvers.cost import announce_kernel_work, announce_matrix_work
+from ..solvers.svm.policy import Memory
+from ..solvers.svm.task import Inseparable, Task
+from ..textbook.kernels import AnyKernel, Linear
+from ..textbook.linalg import Real
 from .base import Units
-from .cost import announce_kernel_work, announce_matrix_work
 from .kernel_choice import choose_kernel, describe_kernel
 from .margin_fit import Effort, MarginFit, calibrate
 from .pairwise import Pairwise, two_class_parts
 from .refusals import not_separable
+from .text import number, table
 
 
 class SVM(Pairwise[MarginFit]):

@@ -10,13 +10,13 @@ from itertools import product
 from math import fsum, sqrt
 from typing import TYPE_CHECKING, Any
 
-from .. import arguments
-from ..errors import InputError, RefclfWarning
+from ..errors import InputError, RefclfWarning, counted
 from ..estimators.base import Estimator
-from ..inputs import Rows, as_labels, as_list, as_rows, sorted_classes
-from ..preprocessing import Pipeline, text_levels
-from ..text import counted, number, table
-from .folds import stratified_folds
+from ..estimators.pipeline import Pipeline, text_levels
+from ..estimators.text import number, table
+from ..inputs import Rows, arguments
+from ..inputs.folds import stratified_folds
+from ..inputs.rows import as_labels, as_list, as_rows, sorted_classes
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor

@@ -1,1 +1,1 @@
-"""Files: tables in, predictions out, and models both ways."""
+"""Files of models: refclf's own, LIBSVM's, and exported Python."""

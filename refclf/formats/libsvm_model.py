@@ -14,14 +14,15 @@ from typing import Any
 from ..errors import InputError, RefclfError, listing
 from ..estimators.base import Layout
 from ..estimators.imported import ImportedModel
-from ..hyperplane import Hyperplane
-from ..inputs import sorted_classes
-from ..kernels import RBF, AnyKernel, Custom, Linear, Polynomial
-from ..linalg import Matrix, Vector, times
+from ..estimators.pipeline import Encoder, parts
+from ..inputs.rows import sorted_classes
 from ..models import KernelMachine, Machine, Sigmoid, Voting
-from ..preprocessing import Encoder, parts
-from ..voting import pairs
-from .libsvm_data import dense, read_features
+from ..models.vectors import times
+from ..models.voting import pairs
+from ..tables.libsvm_data import dense, read_features
+from ..textbook.hyperplane import Hyperplane
+from ..textbook.kernels import RBF, AnyKernel, Custom, Linear, Polynomial
+from ..textbook.linalg import Matrix, Vector
 
 
 def voting_from_libsvm(

@@ -19,10 +19,10 @@ from ..estimators.imported import ImportedFit, ImportedModel
 from ..estimators.logistic import LogisticFit, LogisticRegression
 from ..estimators.margin_fit import MarginFit
 from ..estimators.perceptron import Perceptron, PerceptronFit
+from ..estimators.pipeline import SCALES, Encoder, Pipeline, parts
 from ..estimators.svm import HardMarginSVM, SoftMarginSVM
-from ..preprocessing import SCALES, Encoder, Pipeline, parts
-from . import records, shapes
-from .files import Source, read_lines, write_text
+from ..tables.files import Source, read_lines, write_text
+from . import json_form, shapes
 from .libsvm_model import read_libsvm
 
 VERSION = 1
@@ -53,16 +53,18 @@ def save(fitted: Any, path: Any) -> None:
         "format": "refclf",
         "version": VERSION,
         "estimator": type(inner).__name__,
-        "params": {name: records.write_value(value) for name, value in inner.get_params().items()},
-        "layout": records.write(inner._layout),
+        "params": {
+            name: json_form.write_value(value) for name, value in inner.get_params().items()
+        },
+        "layout": json_form.write(inner._layout),
         "pipeline": None,
-        "result": records.write(inner._result),
+        "result": json_form.write(inner._result),
     }
     if isinstance(fitted, Pipeline):
         document["pipeline"] = {
             "scale": fitted.scale,
-            "layout": records.write(layout),
-            "encoder": records.write(encoder),
+            "layout": json_form.write(layout),
+            "encoder": json_form.write(encoder),
         }
     entries = (
         f"{json.dumps(key)}: {json.dumps(value, allow_nan=False)}"
@@ -110,24 +112,24 @@ def load(path: Source) -> Any:
 
 
 def _build(document: dict[str, Any]) -> Any:
-    if records.read(document["version"], int, "version") != VERSION:
+    if json_form.read(document["version"], int, "version") != VERSION:
         raise ValueError("its version is unknown")
     kind = next((kind for kind in _RESULTS if kind.__name__ == document["estimator"]), None)
     if kind is None:
         raise ValueError(f"there is no estimator {document['estimator']!r}")
     inner = kind().set_params(
-        **{name: records.read_value(v) for name, v in document["params"].items()}
+        **{name: json_form.read_value(v) for name, v in document["params"].items()}
     )
-    inner._layout = records.read(document["layout"], Layout, "layout")
-    inner._result = records.read(document["result"], _RESULTS[kind], "result")
+    inner._layout = json_form.read(document["layout"], Layout, "layout")
+    inner._result = json_form.read(document["result"], _RESULTS[kind], "result")
     shapes.check_layout(inner._layout)
     shapes.check_classifier(inner)
     inner.summary()  # it reads every argument that a fitted model uses, and so checks them
     if (pipeline := document["pipeline"]) is None:
         return inner
     layout, encoder = (
-        records.read(pipeline["layout"], Layout, "layout"),
-        records.read(pipeline["encoder"], Encoder, "encoder"),
+        json_form.read(pipeline["layout"], Layout, "layout"),
+        json_form.read(pipeline["encoder"], Encoder, "encoder"),
     )
     shapes.check_layout(layout)
     shapes.check_encoder(encoder, layout, inner._layout)

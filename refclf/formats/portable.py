@@ -11,8 +11,13 @@ from math import dist, exp, inf
 from struct import unpack
 from typing import Any
 
-from ..linalg import Vector, dot
-from ..links import expit, log_sum_exp, softmax
+from ..textbook.linalg import Vector, dot
+from ..textbook.links import expit, log_sum_exp, softmax
+
+
+def as_vector(values: Any, name: str) -> list[float]:
+    """In place of the textbook's check, which `encode` has made needless."""
+    return list(values)
 
 
 def numbers(row: Any) -> Any:

@@ -10,13 +10,14 @@ from collections.abc import Iterable
 from math import inf, log, pi
 from typing import Any
 
-from .. import linalg, links, voting
 from ..errors import InputError
-from ..hyperplane import Hyperplane
-from ..kernels import RBF, Custom
-from ..linalg import Matrix
-from ..models import Gaussian, Generative, KernelMachine, LinearScores, Model, Voting
-from ..preprocessing import parts
+from ..estimators.pipeline import parts
+from ..models import Gaussian, Generative, KernelMachine, LinearScores, Model, Voting, voting
+from ..models.vectors import EPSILON, kernel_row
+from ..textbook import links
+from ..textbook.hyperplane import Hyperplane
+from ..textbook.kernels import RBF, Custom
+from ..textbook.linalg import Matrix, dot
 from . import portable
 
 _MOST_IN_DIGITS = 400  # a larger table is packed
@@ -185,13 +186,13 @@ def _refuse_unfaithful(machine: KernelMachine, is_exact: bool) -> None:
         raise InputError("a callable kernel cannot be exported; use 'linear', 'poly' or 'rbf'")
     if is_exact:
         terms = (
-            linalg.dot(
+            dot(
                 [abs(w) for w in machine.weights],
-                [abs(k) for k in machine.kernel.row(v, machine.vectors)],
+                [abs(k) for k in kernel_row(machine.kernel, v, machine.vectors)],
             )
             for v in machine.vectors
         )
-        if max(terms, default=0) > 1e-9 / linalg.EPSILON:
+        if max(terms, default=0) > 1e-9 / EPSILON:
             raise InputError(
                 "this model's scores need fractions, which an exported module lacks; scale the "
                 "columns and fit again"

@@ -7,13 +7,13 @@ from typing import Any
 from ..estimators.base import Classifier, Layout
 from ..estimators.generative import Discriminant, GenerativeClassifier
 from ..estimators.logistic import LogisticRegression
+from ..estimators.pipeline import Encoder
 from ..estimators.svm import SVM
-from ..hyperplane import Hyperplane
-from ..inputs import MAX_CELLS, sorted_classes
-from ..kernels import RBF, Polynomial
-from ..linalg import Matrix
+from ..inputs.rows import MAX_CELLS, sorted_classes
 from ..models import Gaussian, Generative, KernelMachine, LinearScores, Machine, Model
-from ..preprocessing import Encoder
+from ..textbook.hyperplane import Hyperplane
+from ..textbook.kernels import RBF, Polynomial
+from ..textbook.linalg import Matrix
 
 
 def _need(condition: object, what: str) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 from ..errors import InputError
 from ..estimators.base import Estimator
 from ..estimators.params import Wrapper
-from ..preprocessing import Pipeline
+from ..estimators.pipeline import Pipeline
 
 
 def as_sklearn(estimator: Estimator) -> Any:

@@ -8,12 +8,12 @@ from typing import Any
 from ..errors import InputError, NotFittedError
 from ..estimators.base import Layout
 from ..estimators.imported import ImportedModel
+from ..estimators.pipeline import Encoder, Pipeline
 from ..formats.libsvm_model import voting_from_libsvm
-from ..generative import independent_gaussians
-from ..hyperplane import Hyperplane
-from ..kernels import RBF, AnyKernel, Linear, Polynomial
 from ..models import Gaussian, Generative, LinearScores, Model
-from ..preprocessing import Encoder, Pipeline
+from ..solvers.densities import independent_gaussians
+from ..textbook.hyperplane import Hyperplane
+from ..textbook.kernels import RBF, AnyKernel, Linear, Polynomial
 
 _HAS_PROBABILITIES = {
     "LogisticRegression": True,

@@ -6,16 +6,16 @@ from collections.abc import Iterable
 from math import inf, log, log10
 from typing import Any
 
-from .. import metrics
 from ..errors import InputError
 from ..estimators.limit import SoftMarginPath
 from ..estimators.logistic import LogisticRegression
+from ..estimators.pipeline import parts
 from ..estimators.svm import SVM
+from ..estimators.text import number
+from ..evaluation import metrics
 from ..evaluation.selection import GridSearch
-from ..inputs import as_labels, as_list
-from ..losses import cross_entropy_from_logit, hinge
-from ..preprocessing import parts
-from ..text import number
+from ..inputs.rows import as_labels, as_list
+from ..textbook.losses import cross_entropy_from_logit, hinge
 from .svg import DASHES, Axis, Canvas, Figure, colour_of
 
 

@@ -7,9 +7,9 @@ from math import fsum
 from typing import Any
 
 from ..errors import InputError, NotSeparableError
-from ..inputs import as_rows
-from ..kernels import Linear
-from ..text import number
+from ..estimators.text import number
+from ..inputs.rows import as_rows
+from ..textbook.kernels import Linear
 from .outlines import Point, convex_hull
 from .svg import Canvas, Figure, colour_of
 from .view import View

@@ -9,9 +9,9 @@ from math import fsum
 from typing import Any
 
 from ..errors import listing
+from ..estimators.pipeline import parts
 from ..estimators.svm import SVM
 from ..inputs import Rows
-from ..preprocessing import parts
 from .outlines import Point, Survey
 from .svg import Figure, colour_of
 from .view import View

@@ -11,7 +11,7 @@ from textwrap import wrap
 from typing import Any
 
 from ..errors import InputError
-from ..formats.files import write_text
+from ..tables.files import write_text
 
 XY = Sequence[float]
 

@@ -7,7 +7,8 @@ from dataclasses import replace
 from typing import Any
 
 from ..errors import InputError, listing
-from ..inputs import Rows, as_labels, as_numbers, sorted_classes
+from ..inputs import Rows
+from ..inputs.rows import as_labels, as_numbers, sorted_classes
 from .outlines import Point
 from .svg import HEIGHT, WIDTH, Axis, Canvas
 

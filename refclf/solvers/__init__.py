@@ -1,1 +1,1 @@
-"""One algorithm a file. Each iterative one is a generator of steps, and `driver` stops it."""
+"""The tuned and the exact solvers. They see numbers only: no labels, names or files."""

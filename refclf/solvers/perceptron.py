@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from random import Random
 
-from ..hyperplane import Hyperplane
-from ..linalg import Matrix, Vector, axpy, dot
+from ..textbook.hyperplane import Hyperplane
+from ..textbook.linalg import Matrix, Vector, dot, plus_multiple
 
 
 def perceptron(
@@ -31,7 +31,7 @@ def perceptron(
         updates = 0
         for n in order:
             if y[n] * (dot(beta, X[n]) + b) <= noise:
-                beta = axpy(y[n], X[n], beta)
+                beta = plus_multiple(beta, y[n], X[n])
                 if has_intercept:
                     b += y[n]
                 updates += 1

@@ -1,0 +1,40 @@
+"""Numbers and tables as text, for summaries and messages."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from decimal import Context, Decimal
+from fractions import Fraction
+
+_LONGEST_BITS = 10_000  # Python refuses to print much longer integers
+
+
+def number(value: object, digits: int = 6) -> str:
+    """A float to some significant digits, and anything else in full.
+
+    >>> number(2 / 3), number(Fraction(2, 3)), number(-0.0)
+    ('0.666667', '2/3', '0')
+    """
+    if isinstance(value, float):
+        return f"{value + 0.0:.{digits}g}"
+    if isinstance(value, Fraction) and is_too_long(value):
+        return f"about {Context(prec=20).divide(Decimal(value.numerator), value.denominator)}"
+    return str(value)
+
+
+def is_too_long(value: Fraction) -> bool:
+    """Whether a fraction is too long to write in decimal digits."""
+    return max(abs(value.numerator), value.denominator).bit_length() > _LONGEST_BITS
+
+
+def table(rows: Iterable[Sequence[object]]) -> str:
+    """Aligned columns: the first to the left, the rest to the right."""
+    cells = [[number(cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells)]
+    lines = ([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])] for row in cells)
+    return "\n".join("  ".join(line).rstrip() for line in lines)
+
+
+def facts(rows: Iterable[tuple[str, object]]) -> str:
+    """One line for each name and its value."""
+    return "\n".join(f"{name:<16} {number(value)}" for name, value in rows)

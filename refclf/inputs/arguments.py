@@ -1,0 +1,60 @@
+"""Checks on arguments. Each returns the value in the form that the solvers take."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from math import inf
+from numbers import Integral
+from typing import Any
+
+from ..errors import InputError
+from ..textbook.linalg import Real
+from .rows import as_number
+
+
+def positive(name: str, value: Any, *, or_zero: bool = False, exact: bool = False) -> Real:
+    number = None if isinstance(value, bool) else as_number(value, exact)
+    if number is None or number < 0 or not (number or or_zero):
+        raise InputError(
+            f"{name} is {value!r}; use a finite number {'>=' if or_zero else 'above'} 0"
+        )
+    return number
+
+
+def whole(name: str, value: Any, least: int = 1, most: float = inf) -> int:
+    if (
+        isinstance(value, bool)
+        or not isinstance(value, Integral)
+        or not least <= int(value) <= most
+    ):
+        span = f"of at least {least}" if most == inf else f"from {least} to {most}"
+        raise InputError(f"{name} is {value!r}; use a whole number {span}")
+    return int(value)
+
+
+def flag(name: str, value: Any) -> bool:
+    if as_number(value) not in (0, 1):
+        raise InputError(f"{name} is {value!r}; use True or False")
+    return bool(value)
+
+
+def choice(name: str, value: Any, choices: Sequence[str]) -> str:
+    if not isinstance(value, str) or value not in choices:
+        raise InputError(f"{name} is {value!r}; use one of {', '.join(map(repr, choices))}")
+    return value
+
+
+def penalty(lam: Any, C: Any, exact: bool = False) -> tuple[Real, Real] | None:
+    """(lam, C) from either, with C = 1 / (2 lam). None if neither is given."""
+    if lam is not None and C is not None:
+        raise InputError("give lam or C, not both: they are one setting, with C = 1 / (2 lam)")
+    if lam is None and C is None:
+        return None
+    name, value = ("lam", lam) if C is None else ("C", C)
+    if as_number(value) == 0 if C is None else value == inf:
+        return 0.0, inf
+    given = positive(name, value, exact=exact)
+    other = 1 / (2 * given)
+    if not 0 < other < inf:
+        raise InputError(f"{name} is {value!r}, which is too extreme for floats; use one nearer 1")
+    return (given, other) if C is None else (other, given)

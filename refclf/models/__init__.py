@@ -1,0 +1,25 @@
+"""Fitted predictors: plain frozen data, with classes numbered from 0.
+
+Each `Model` has `scores(x)`, one number for two classes and otherwise one a class;
+`probabilities(x)`, where they have a meaning; and `choose(x)`.
+"""
+
+from typing import Union
+
+from .densities import Gaussian, GaussianBumps, Generative
+from .machines import KernelMachine, Machine, Sigmoid, Voting
+from .scores import LinearScores
+
+__all__ = [
+    "Gaussian",
+    "GaussianBumps",
+    "Generative",
+    "KernelMachine",
+    "LinearScores",
+    "Machine",
+    "Model",
+    "Sigmoid",
+    "Voting",
+]
+
+Model = Union[LinearScores, Voting, Generative]

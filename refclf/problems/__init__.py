@@ -1,1 +1,0 @@
-"""The optimisation problems: each one's primal, dual and gap, apart from any solver."""

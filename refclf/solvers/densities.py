@@ -1,0 +1,104 @@
+"""4.2.1: estimates of the priors P(y = c) and the class densities P(x | y = c).
+
+A weight counts as that many copies of its row.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from math import fsum, log, sqrt
+
+from ..models.densities import GaussianBumps
+from ..models.vectors import transpose
+from ..textbook.linalg import Matrix, Vector, dot
+from .matrices import cholesky, dependent, gram, solve_lower
+
+# A variance of zero has no density. It is replaced by this share of the column's variance
+# over all classes, which makes the result the same in any units.
+FLOOR = 1e-9
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Some rows, such as those of one class, with their weights."""
+
+    X: Matrix
+    weights: Sequence[float]
+
+    @cached_property
+    def count(self) -> float:
+        return fsum(self.weights)
+
+    @cached_property
+    def mean(self) -> list[float]:
+        """Measured from the first row, so that the mean of a constant column is exact."""
+        columns = transpose(self.X)
+        return [c[0] + dot(self.weights, [x - c[0] for x in c]) / self.count for c in columns]
+
+    @cached_property
+    def deviations(self) -> Matrix:
+        """The columns, less their means."""
+        return [[x - mean for x in column] for column, mean in zip(transpose(self.X), self.mean)]
+
+    def variances(self, lost: int = 0) -> list[float]:
+        """sum_n (x_nj - mean_j)^2 / (count - lost), for each column."""
+        return [
+            dot(self.weights, [d * d for d in c]) / (self.count - lost) for c in self.deviations
+        ]
+
+    def covariance(self, lost: int = 0) -> list[list[float]]:
+        """sum_n (x_n - mean) (x_n - mean)' / (count - lost)"""
+        return gram(self.deviations, [w / (self.count - lost) for w in self.weights])
+
+
+def pooled_covariance(classes: Sequence[Sample], lost: int) -> list[list[float]]:
+    """LDA's one covariance: every row about its own class's mean, each class losing `lost`."""
+    columns = [
+        [d for part in parts for d in part] for parts in zip(*(s.deviations for s in classes))
+    ]
+    divisor = fsum(sample.count - lost for sample in classes)
+    return gram(columns, [w / divisor for sample in classes for w in sample.weights])
+
+
+def shrunk(S: Matrix, shrinkage: float) -> list[list[float]]:
+    """(1 - shrinkage) S + shrinkage diag(S), which is the same in any units."""
+    return [
+        [s if i == j else (1 - shrinkage) * s for j, s in enumerate(row)] for i, row in enumerate(S)
+    ]
+
+
+def whiten(S: Matrix, floors: Vector) -> tuple[list[list[float]], float, list[int]]:
+    """W with W' W = S^-1, and log det S, in the columns that have a floor; and which needed it."""
+    used = [j for j, floor in enumerate(floors) if floor]
+    block = [[S[i][j] for j in used] for i in used]
+    L = cholesky(block)
+    floored = [used[i] for i in dependent(L)]
+    if floored:
+        for i, j in enumerate(used):
+            block[i][i] += max(floors[j], FLOOR * block[i][i])
+        L = cholesky(block)
+    # S = L L', so W = L^-1.
+    whitener = transpose(solve_lower(L, [float(i == j) for i in used]) for j in range(len(S)))
+    log_determinant = 2 * fsum(log(row[-1]) for row in L)
+    return [list(row) for row in whitener], log_determinant, floored
+
+
+def independent_gaussians(mean: Vector, variances: Vector) -> GaussianBumps:
+    """Naive Bayes: P(x | c) = prod_j Normal(x_j; mean_j, variance_j)."""
+    return kernel_density(Sample([mean], [1.0]), [sqrt(v) for v in variances])
+
+
+def kernel_density(sample: Sample, bandwidths: Vector) -> GaussianBumps:
+    """P(x | c) = mean_n prod_j Normal(x_j; x_nj, bandwidth_j^2)."""
+    origin, precisions = sample.mean, [1 / h if h else 0.0 for h in bandwidths]
+    centres = [tuple((x_j - o) * s for x_j, o, s in zip(x, origin, precisions)) for x in sample.X]
+    log_weights = [log(w) - log(sample.count) for w in sample.weights]
+    return GaussianBumps(origin, precisions, centres, log_weights)
+
+
+def scott_bandwidths(variances: Vector, count: float) -> list[float]:
+    """Scott's rule: each standard deviation times count^(-1 / (dimensions + 4))."""
+    dimensions = sum(v > 0 for v in variances)
+    return [sqrt(v) * count ** (-1 / (dimensions + 4)) for v in variances]

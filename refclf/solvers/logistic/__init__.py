@@ -1,0 +1,1 @@
+"""Logistic regression: `problem` states it, and `regression` runs Newton's method on it."""

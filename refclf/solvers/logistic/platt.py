@@ -1,0 +1,32 @@
+"""Platt's calibration: a logistic regression of the labels on an SVM's scores."""
+
+from __future__ import annotations
+
+from itertools import islice
+
+from ...models.machines import Sigmoid
+from ...textbook.linalg import Vector
+from .newton import newton
+from .problem import LogisticProblem
+
+
+def fit_sigmoid(scores: Vector, y: Vector, weights: Vector) -> Sigmoid:
+    """Fit P(y = +1) = Expit(slope f + offset).
+
+    In a class of n rows each label is doubted by 1 / (n + 2), so that the fit exists even if
+    the scores separate. A row therefore enters twice, once with each label.
+    """
+    counts = {sign: sum(w for w, y_n in zip(weights, y) if y_n == sign) for sign in (-1, 1)}
+    doubts = [1 / (counts[y_n] + 2) for y_n in y]
+    problem = LogisticProblem(
+        columns=[[float(f) for f in scores] * 2, [1.0] * (2 * len(y))],
+        y=[int(y_n > 0) for y_n in y] + [int(y_n < 0) for y_n in y],
+        weights=[w * (1 - d) for w, d in zip(weights, doubts)]
+        + [w * d for w, d in zip(weights, doubts)],
+        lam=0.0,
+        has_intercept=True,
+    )
+    for step in islice(newton(problem), 100):
+        if step.shift < 1e-8:
+            break
+    return Sigmoid(*step.theta)

@@ -1,0 +1,162 @@
+"""4.2.1: logistic regression, for two classes and for more.
+
+    primal   minimise  P = sum_n w_n L(f_n, y_n) + lam ||beta||^2
+
+A problem holds the columns of X. With an intercept the last column is all ones, and its
+coefficient is not penalised. `theta` is all the coefficients in one vector.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from math import fsum
+
+from ...models.vectors import times, transpose
+from ...textbook.linalg import Matrix, dot, plus_multiple
+from ...textbook.links import expit, log_sum_exp, softmax, softplus
+from ...textbook.losses import entropy
+from ..matrices import gram
+
+Floats = Sequence[float]
+
+
+@dataclass(frozen=True)
+class LogisticProblem:
+    """Two classes, y in 0, 1: L = -y f + log(1 + e^f) with f = theta . x.
+
+    In terms of the margin m = (2 y - 1) f, that is L = softplus(-m).
+    """
+
+    columns: Matrix
+    y: Sequence[int]
+    weights: Floats
+    lam: float
+    has_intercept: bool
+
+    @property
+    def size(self) -> int:
+        """The length of theta."""
+        return len(self.columns)
+
+    @cached_property
+    def rows(self) -> Matrix:
+        return transpose(self.columns)
+
+    @cached_property
+    def penalties(self) -> list[float]:
+        """The lam of each column."""
+        return [self.lam] * (len(self.columns) - self.has_intercept) + [0.0] * self.has_intercept
+
+    def margins(self, theta: Floats) -> list[float]:
+        """How far each row's own class scores above the other. It is linear in theta."""
+        return [f if y_n else -f for f, y_n in zip(times(self.rows, theta), self.y)]
+
+    def primal(self, theta: Floats, margins: Floats) -> float:
+        loss = fsum([w * softplus(-m) for w, m in zip(self.weights, margins)])
+        return loss + fsum(lam * t * t for lam, t in zip(self.penalties, theta))
+
+    def gradient(self, theta: Floats, margins: Floats) -> list[float]:
+        """sum_n w_n (Expit(f_n) - y_n) x_n + 2 lam beta"""
+        errors = [(-w if y else w) * expit(-m) for w, y, m in zip(self.weights, self.y, margins)]
+        slopes = times(self.columns, errors)
+        return [g + 2 * lam * t for g, lam, t in zip(slopes, self.penalties, theta)]
+
+    def hessian(self, margins: Floats) -> list[list[float]]:
+        """sum_n w_n Expit(f_n) (1 - Expit(f_n)) x_n x_n' + 2 lam I"""
+        smaller = [expit(-abs(m)) for m in margins]
+        H = gram(self.columns, [w * p * (1 - p) for w, p in zip(self.weights, smaller)])
+        for j, lam in enumerate(self.penalties):
+            H[j][j] += 2 * lam
+        return H
+
+    def dual(self, margins: Floats) -> float:
+        """A lower bound on P, for lam > 0.
+
+            D(a) = sum_n w_n H(a_n) - ||sum_n w_n a_n (2 y_n - 1) x_n||^2 / (4 lam)
+
+        for any a in [0, 1], as long as both classes have the same total w a if there is an
+        intercept. At the optimum a_n = Expit(-m_n), the probability of the wrong class.
+        """
+        a = [expit(-m) for m in margins]
+        if self.has_intercept:
+            mass = [w * a_n for w, a_n in zip(self.weights, a)]
+            totals = [fsum(u for u, y in zip(mass, self.y) if y == k) for k in (0, 1)]
+            a = [a_n and a_n * (min(totals) / totals[y]) for a_n, y in zip(a, self.y)]
+        signed = [(w if y else -w) * a_n for w, y, a_n in zip(self.weights, self.y, a)]
+        v = times(self.columns[: len(self.columns) - self.has_intercept], signed)
+        total = dot(self.weights, [entropy((a_n, 1 - a_n)) for a_n in a])
+        return float(total - dot(v, v) / (4 * self.lam))
+
+
+@dataclass(frozen=True)
+class MultinomialProblem(LogisticProblem):
+    """K classes, y in 0 .. K-1: L = -f_y + log sum_k e^f_k with f_k = theta_k . x.
+
+    Adding one vector to every theta_k changes no probability, so theta_0 is held at zero and
+    theta lists the others. The penalty is the least over all such shifts:
+    lam sum_k ||beta_k - mean beta||^2.
+    """
+
+    K: int
+
+    @property
+    def size(self) -> int:
+        return (self.K - 1) * len(self.columns)
+
+    def by_class(self, theta: Floats) -> list[Floats]:
+        p = len(self.columns)
+        return [[0.0] * p, *(theta[k * p : (k + 1) * p] for k in range(self.K - 1))]
+
+    def centred(self, theta: Floats) -> list[Floats]:
+        """theta_k - mean theta, for each class."""
+        thetas = self.by_class(theta)
+        totals = [fsum(column) for column in transpose(thetas)]
+        return [plus_multiple(theta_k, -1 / self.K, totals) for theta_k in thetas]
+
+    def margins(self, theta: Floats) -> list[float]:
+        """f_y - f_k for each row, and in it each other class k."""
+        thetas = self.by_class(theta)
+        scores = (times(thetas, x) for x in self.rows)
+        return [f[y] - f[k] for f, y in zip(scores, self.y) for k in range(self.K) if k != y]
+
+    def primal(self, theta: Floats, margins: Floats) -> float:
+        loss = fsum(w * log_sum_exp(f) for w, f in zip(self.weights, self._scores(margins)))
+        squares = ([t * t for t in theta_k] for theta_k in self.centred(theta))
+        return loss + fsum(times(squares, self.penalties))
+
+    def gradient(self, theta: Floats, margins: Floats) -> list[float]:
+        """For class k: sum_n w_n (p_nk - I(y_n = k)) x_n + 2 lam (beta_k - mean beta)"""
+        P, centred, gradient = [softmax(f) for f in self._scores(margins)], self.centred(theta), []
+        for k in range(1, self.K):
+            rows = zip(self.weights, P, self.y)
+            slopes = times(
+                self.columns, [w * (-_rest(p, k) if y == k else p[k]) for w, p, y in rows]
+            )
+            gradient += [g + 2 * lam * t for g, lam, t in zip(slopes, self.penalties, centred[k])]
+        return gradient
+
+    def hessian(self, margins: Floats) -> list[list[float]]:
+        """For classes k, j: sum_n w_n p_nk (I(k = j) - p_nj) x_n x_n' + 2 lam (I(k = j) - 1/K) I"""
+        P, blocks, others = [softmax(f) for f in self._scores(margins)], {}, range(1, self.K)
+        for k in others:
+            for j in range(1, k + 1):
+                rows = zip(self.weights, P)
+                curvature = [w * p[k] * (_rest(p, k) if k == j else p[j]) for w, p in rows]
+                G = gram(self.columns, curvature)
+                block = blocks[k, j] = blocks[j, k] = G if k == j else [[-g for g in r] for r in G]
+                for i, lam in enumerate(self.penalties):
+                    block[i][i] += 2 * lam * ((k == j) - 1 / self.K)
+        inside = range(len(self.columns))
+        return [[h for j in others for h in blocks[k, j][i]] for k in others for i in inside]
+
+    def _scores(self, margins: Floats) -> list[list[float]]:
+        """f_k - f_y for each row and class."""
+        rest = iter(margins)
+        return [[0.0 if k == y else -next(rest) for k in range(self.K)] for y in self.y]
+
+
+def _rest(p: list[float], k: int) -> float:
+    """1 - p_k, without the cancellation."""
+    return sum(p[:k]) + sum(p[k + 1 :])

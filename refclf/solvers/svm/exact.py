@@ -1,0 +1,112 @@
+"""The SVM in fractions: the active-set method on integer data, from a float start."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from fractions import Fraction
+from math import inf
+
+from ...errors import TooLargeError
+from ...textbook.kernels import Kernel, Polynomial
+from ...textbook.linalg import Matrix, Real, Vector
+from .active_set import State, active_set
+from .bareiss import over_common_denominator
+from .kernel_matrix import KernelMatrix
+from .problem import Dual, Point, SVMProblem
+from .task import Inseparable, Solution, Task
+
+MAX_ROWS = 5000
+MAX_RANK = 100  # the time for one step grows with the fifth power of the number of free rows
+
+
+def is_within_limits(
+    kernel: Kernel, X: Matrix, max_rows: int = MAX_ROWS, max_rank: int = MAX_RANK
+) -> bool:
+    return len(X) <= max_rows and KernelMatrix(kernel, X).rank_bound <= max_rank
+
+
+def refuse_if_too_large(
+    kernel: Kernel, X: Matrix, max_rows: int = MAX_ROWS, max_rank: int = MAX_RANK
+) -> None:
+    if not is_within_limits(kernel, X, max_rows, max_rank):
+        raise TooLargeError(
+            f"this exact work has a limit of {max_rows:,} rows in {max_rank} dimensions, and here "
+            f"are {len(X):,} rows in {KernelMatrix(kernel, X).rank_bound}; use fewer rows or "
+            "columns, or fit in floats and verify the fit"
+        )
+
+
+class IntegerForm:
+    """The data as integers, whose kernel matrix is `unit` times the true one.
+
+    Dividing a and C by `unit` then leaves every score K a as it was.
+    """
+
+    def __init__(self, X: Matrix, kernel: Kernel) -> None:
+        p = len(X[0])
+        cells, self.denominator = over_common_denominator(x_j for x in X for x_j in x)
+        self.unit = self.denominator**2
+        if isinstance(kernel, Polynomial):
+            terms = Fraction(kernel.gamma) / self.unit, kernel.coef0
+            (gamma, coef0), common = over_common_denominator(terms)
+            kernel, self.unit = Polynomial(kernel.degree, gamma, coef0), common**kernel.degree
+        self.K = KernelMatrix(kernel, [cells[n * p : (n + 1) * p] for n in range(len(X))])
+
+    def problem(self, y: Vector, C: Vector, has_intercept: bool) -> SVMProblem:
+        bounds = [C_n if C_n == inf else Fraction(C_n) / self.unit for C_n in C]
+        return SVMProblem.of(self.K, [int(y_n) for y_n in y], bounds, has_intercept)
+
+    def start(self, problem: Dual, a: Vector) -> list[Real]:
+        """A feasible point near a float answer. What was within rounding of a bound goes on it."""
+        start = [Fraction(a_n) / self.unit for a_n in a]
+        for n, a_n in enumerate(start):
+            bound = problem.high[n] if a_n > 0 else problem.low[n]
+            if a_n and abs(bound) != inf and a_n / bound > 1 - Fraction(1, 2**50):
+                start[n] = bound
+        return problem.balanced(start)
+
+    def true_point(self, point: Point) -> Point:
+        """A point of the integer problem, in the data's own units."""
+        a, beta, b, margins, *values = point
+        beta = beta and [beta_j * self.denominator for beta_j in beta]
+        return Point(
+            [a_n * self.unit for a_n in a], beta, b, margins, *(v * self.unit for v in values)
+        )
+
+
+def within_budget(dual: Dual, start: Vector, seconds: float) -> Iterator[State]:
+    """The states of `active_set`, until its work would take about that many seconds.
+
+    The work is counted, not timed, so that a result never depends on the machine. The
+    constants are rough nanoseconds for CPython.
+    """
+    K, work = dual.K, 0.0
+    n, p, rank = len(K.X), len(K.X[0]), K.rank_bound
+    bits = max(K.diagonal).bit_length() if K.is_exact else 0
+    for state in active_set(dual, start):
+        # One exact step can take hours, so it is priced before it is made.
+        m = min(len(dual.free(state.a)), rank) + 2 if K.is_exact else state.moved + 2
+        terms = p if K.is_linear else sum(map(bool, state.a)) if K.is_exact else m
+        work += 50_000 + 8 * m**3 + 40 * m * m * (p if K.is_linear else 20) + n * (500 + 60 * terms)
+        if K.is_exact:
+            work += (m * bits / 30) ** 2 * (m**3 / 10 + 10 * n) + 5000 * n
+        yield state
+        if work > 1e9 * seconds and not (state.optimal or state.ray):
+            return
+
+
+def solve_exactly(task: Task, start: Vector, seconds: float = inf) -> Solution | Inseparable | None:
+    """Solve in fractions, from a float answer. None means that the budget ran out."""
+    form, kernel = IntegerForm(task.X, task.kernel), task.kernel
+    if isinstance(kernel, Polynomial):  # the machine is to hold nothing but fractions
+        kernel = Polynomial(kernel.degree, Fraction(kernel.gamma), Fraction(kernel.coef0))
+        task = replace(task, X=[tuple(map(Fraction, x)) for x in task.X], kernel=kernel)
+    problem = form.problem(task.y, task.C, task.has_intercept)
+    for steps, state in enumerate(within_budget(problem, form.start(problem, start), seconds)):
+        if state.ray:
+            return Inseparable(state.ray)
+        if state.optimal:
+            point = form.true_point(problem.assess(state.a, state.r))
+            return Solution(task.machine(point), point, "exact", steps, [(steps, 0.0)])
+    return None

@@ -1,0 +1,47 @@
+"""What rounding can do to an SVM's objective, and how to keep it from mattering."""
+
+from __future__ import annotations
+
+from ...models.vectors import EPSILON
+from ...textbook.kernels import Polynomial
+from ...textbook.linalg import Real, dot
+from .problem import Point, SVMProblem
+from .task import Task
+
+
+def score_error(task: Task, problem: SVMProblem, point: Point) -> float:
+    """A bound on the rounding in a score."""
+    p = len(task.X[0])
+    if point.beta is not None:
+        sizes = [max(map(abs, column)) for column in problem.K.columns]
+        return float(4 * EPSILON * (dot(sizes, [abs(beta_j) for beta_j in point.beta]) + 1))
+    degree = task.kernel.degree if isinstance(task.kernel, Polynomial) else 1
+    return float((p + 10) * degree * EPSILON * sum(map(abs, point.a)) * max(problem.K.diagonal))
+
+
+def rounding_cost(problem: SVMProblem, point: Point, error: float) -> float:
+    """How much errors of that size in the scores could add to P - D."""
+    if problem.is_hard:
+        return float(4 * error * point.primal)
+    exposed = sum(C_n for C_n, m in zip(problem.C, point.margins) if m < 1 + error)
+    return float(error * (exposed + sum(map(abs, point.a))))
+
+
+def stretched(problem: SVMProblem, point: Point, error: float) -> Point:
+    """Scale a plane that separates, so that its nearest points score 1.
+
+    That is the hard margin's convention. With a large C it also matters to the soft margin,
+    which pays C for each rounding error that leaves a point inside: so go a little beyond.
+    """
+    nearest = min(point.margins)
+    if not nearest > 0:
+        return point
+    cost = rounding_cost(problem, point, error)
+    s: Real = (1 if problem.is_hard or cost < 1e-10 * point.primal else 1 + 3 * error) / nearest
+    if any(s * abs(a_n) > C_n for a_n, C_n in zip(point.a, problem.C)):
+        return point
+    r = [y_n - s * (y_n * m - point.b) for y_n, m in zip(problem.y, point.margins)]
+    beta = point.beta and [s * beta_j for beta_j in point.beta]
+    scaled = problem.assess([s * a_n for a_n in point.a], r, beta)
+    is_better = scaled.primal < point.primal + cost * (s > 1)
+    return scaled if problem.is_hard or is_better else point

@@ -1,0 +1,39 @@
+"""4.2.2: subgradient descent on the hinge objective. Simple, and slow to get accurate."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import count
+
+from ...textbook.losses import hinge_subgradient
+from .problem import Point, SVMProblem
+
+
+def subgradient_descent(problem: SVMProblem) -> Iterator[tuple[int, Point]]:
+    """beta <- beta - eta g, with eta = 2 / (t + 2), and the best intercept for each beta.
+
+    A subgradient of P is g = beta - sum_n pull_n x_n. Writing beta = sum_n a_n x_n, the step
+    is a <- a - eta (a - pull). So it works with any kernel, and a, an average of feasible
+    points, is a dual point that bounds the gap.
+    """
+    point = problem.assess([0.0] * len(problem.y))
+    for t in count():
+        eta = 2 / (t + 2)
+        a = [a_n - eta * (a_n - pull_n) for a_n, pull_n in zip(point.a, _pull(problem, point))]
+        point = problem.assess(
+            [min(max(a_n, lo), hi) for a_n, lo, hi in zip(a, problem.low, problem.high)]
+        )
+        yield 1, point
+
+
+def _pull(problem: SVMProblem, point: Point) -> list[float]:
+    """pull_n = -C_n y_n hinge'(m_n): each row inside its margin pulls with all of its C_n."""
+    y, C, margins = problem.y, problem.C, point.margins
+    pull = [-C_n * y_n * hinge_subgradient(m) for C_n, y_n, m in zip(C, y, margins)]
+    if problem.has_intercept:
+        # At the best intercept the pulls cancel, given the right slopes at the kink.
+        excess = sum(pull)
+        for n in sorted(range(len(y)), key=lambda n: abs(margins[n] - 1)):
+            wanted = min(max(pull[n] - excess, problem.low[n]), problem.high[n])
+            pull[n], excess = wanted, excess + wanted - pull[n]
+    return pull

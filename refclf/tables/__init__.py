@@ -1,0 +1,1 @@
+"""Files of rows: reading them to learn from, and for a fitted model."""

@@ -1,0 +1,81 @@
+"""LIBSVM's sparse lines: a label, then index:value for each feature that is not zero."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from fractions import Fraction
+from math import isfinite
+from typing import Any
+
+from ..errors import InputError, TooLargeError
+from ..inputs.rows import MAX_CELLS
+from .cells import plain_number
+
+MAX_INDEX = 1_000_000
+_PAIR = re.compile(r"(\d{1,30}|qid):[^\s:,;]+", re.ASCII)
+_TIME = re.compile(r"\d\d:\d\d")
+
+SparseRow = tuple[int, str, dict[int, Any]]  # a line number, its label, and its features
+
+
+def looks_sparse(head: list[str]) -> bool:
+    """Whether most lines have index:value second and last. Times of day do not count."""
+    lines = [
+        tokens for tokens in map(_tokens, head) if tokens and (len(tokens) > 1 or ":" in tokens[0])
+    ]
+    sparse = [t for t in lines if _PAIR.fullmatch(t[:2][-1]) and _PAIR.fullmatch(t[-1])]
+    only_times = all(_TIME.fullmatch(t[-1]) and not plain_number(t[0], ".") for t in sparse)
+    return 2 * len(sparse) >= len(lines) and not only_times
+
+
+def sparse_rows(lines: Iterable[str], exact: bool = False) -> Iterator[SparseRow]:
+    """The rows. One that starts with a feature has the label ""."""
+    for number, line in enumerate(lines, start=1):
+        if tokens := _tokens(line):
+            label = "" if ":" in tokens[0] else tokens.pop(0)
+            if "," in label:
+                raise InputError(f"line {number} has the labels {label!r}; give each row one")
+            yield number, label, read_features(tokens, number, exact)
+
+
+def read_features(tokens: list[str], line: int, exact: bool = False) -> dict[int, Any]:
+    features: dict[int, Any] = {}
+    for token in tokens:
+        name, _, value = token.partition(":")
+        if name == "qid":
+            continue
+        if not _PAIR.fullmatch(token):
+            raise InputError(f"line {line}: {token!r} is not index:value, as a LIBSVM file needs")
+        index, plain = int(name), plain_number(value, ".")
+        if index > MAX_INDEX:
+            raise TooLargeError(
+                f"line {line}: index {index} passes the limit of {MAX_INDEX:,}; renumber the "
+                "features"
+            )
+        if index in features:
+            raise InputError(f"line {line}: index {index} appears twice; keep one")
+        if plain is None or not isfinite(float(plain)):
+            raise InputError(f"line {line}: {token!r} does not hold a finite number; mend it")
+        features[index] = Fraction(plain) if exact else float(plain)
+    return features
+
+
+def dense(rows: list[dict[int, Any]]) -> tuple[range, list[list[Any]]]:
+    """The indices, which start at 0 only if some row uses 0, and the rows in full."""
+    highest = max((max(row, default=1) for row in rows), default=1)
+    indices = range(0 if any(0 in row for row in rows) else 1, highest + 1)
+    refuse_too_many_cells(len(rows) * len(indices))
+    return indices, [[row.get(index, 0.0) for index in indices] for row in rows]
+
+
+def refuse_too_many_cells(cells: int) -> None:
+    if cells > MAX_CELLS:
+        raise TooLargeError(
+            f"the table passes the limit of {MAX_CELLS:,} cells, zeros included; use fewer rows "
+            "or columns"
+        )
+
+
+def _tokens(line: str) -> list[str]:
+    return line.partition("#")[0].split()

@@ -1,0 +1,133 @@
+"""4.2.2: kernels, k(x, z) = phi(x) . phi(z) for some feature map phi."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import combinations_with_replacement
+from math import comb, dist, exp, factorial, inf, prod, sqrt
+from typing import Any, Union
+
+from ..errors import InputError
+from .checks import Given, as_list, as_vector
+from .linalg import Matrix, Real, Vector, dot
+
+__all__ = ["RBF", "Linear", "Polynomial", "gram"]
+
+KernelFunction = Callable[[Any, Any], Any]  # any k(x, z), a caller's own too
+
+
+class Kernel:
+    """What all kernels share. One is called as k(x, z)."""
+
+    def _formula(self, x: Vector, z: Vector) -> Real:
+        raise NotImplementedError
+
+    def __call__(self, x: Given, z: Given) -> Real:
+        x, z = as_vector(x, "x"), as_vector(z, "z")
+        if len(x) != len(z):
+            raise InputError(f"x has {len(x)} entries and z has {len(z)}; they must be equal")
+        return self._formula(x, z)
+
+    def row(self, x: Vector, Z: Matrix) -> list[Real]:
+        """k(x, z) for each z in Z."""
+        return [self(x, z) for z in Z]
+
+    def dimension(self, p: int) -> float:
+        """How many features phi makes of p. It is infinite if no bound is known."""
+        return inf
+
+
+@dataclass(frozen=True)
+class Linear(Kernel):
+    """k(x, z) = x . z"""
+
+    def _formula(self, x: Vector, z: Vector) -> Real:
+        return dot(x, z)
+
+    def dimension(self, p: int) -> int:
+        return p
+
+
+@dataclass(frozen=True)
+class Polynomial(Kernel):
+    """k(x, z) = (gamma x . z + coef0)^degree
+
+    >>> Polynomial(degree=2, coef0=1)([1, 2], [3, 4])
+    144
+    """
+
+    degree: int = 3
+    gamma: Real = 1
+    coef0: Real = 0
+
+    def _formula(self, x: Vector, z: Vector) -> Real:
+        return (self.gamma * dot(x, z) + self.coef0) ** self.degree
+
+    def features(self, x: Given) -> list[float]:
+        """phi(x), with phi(x) . phi(z) = k(x, z).
+
+        With u = (sqrt(coef0), sqrt(gamma) x) and v likewise, k = (u . v)^degree. The
+        multinomial theorem expands that into one term for each monomial in u.
+
+        >>> Polynomial(degree=2, coef0=1).features([3])
+        [1.0, 4.242640687119286, 9.0]
+        """
+        if self.gamma < 0 or self.coef0 < 0:
+            raise InputError("with a negative gamma or coef0 there is no real feature map")
+        u = [sqrt(self.gamma) * x_j for x_j in as_vector(x, "x")]
+        if self.coef0:
+            u.insert(0, sqrt(self.coef0))
+        phi = []
+        for monomial in combinations_with_replacement(range(len(u)), self.degree):
+            ways = factorial(self.degree) // prod(map(factorial, Counter(monomial).values()))
+            phi.append(sqrt(ways) * prod(u[j] for j in monomial))
+        return phi
+
+    def dimension(self, p: int) -> int:
+        entries = p + 1 if self.coef0 else p
+        return comb(entries + self.degree - 1, self.degree)
+
+
+@dataclass(frozen=True)
+class RBF(Kernel):
+    """k(x, z) = exp(-gamma ||x - z||^2)"""
+
+    gamma: float = 1.0
+
+    def _formula(self, x: Vector, z: Vector) -> Real:
+        d = dist(x, z)
+        return exp(-self.gamma * d * d)
+
+
+@dataclass(frozen=True)
+class Custom(Kernel):
+    """A caller's own function k(x, z), held to returning finite floats."""
+
+    function: KernelFunction
+
+    def _formula(self, x: Vector, z: Vector) -> Real:
+        return self.row(x, [z])[0]
+
+    def row(self, x: Vector, Z: Matrix) -> list[Real]:
+        values = [self.function(x, z) for z in Z]
+        for value in values:
+            if not hasattr(value, "__float__") or not -inf < value < inf:
+                raise InputError(f"kernel returned {value!r}; it must return a finite number")
+        return [float(value) for value in values]
+
+
+AnyKernel = Union[Linear, Polynomial, RBF, Custom]
+
+
+def gram(kernel: KernelFunction, X: Given) -> list[list[Real]]:
+    """K[i][j] = k(x_i, x_j). For a true kernel it is positive semidefinite.
+
+    >>> gram(Linear(), [[1, 0], [1, 1]])
+    [[1, 1], [1, 2]]
+    """
+    if not callable(kernel):
+        raise InputError(f"kernel is {kernel!r}; use a function k(x, z), such as RBF()")
+    rows = as_list(X, "X")
+    return [[kernel(x, z) for z in rows] for x in rows]

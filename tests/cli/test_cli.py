@@ -1,0 +1,210 @@
+import json
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from refclf import __version__
+from refclf.cli.choices import MODELS
+
+from ..samples import ROOT
+
+REFCLF = [sys.executable, "-S", "-m", "refclf"]
+PETALS = "iris --features petal_length,petal_width"
+
+
+def test_the_main_job(cli):
+    status, out, err = cli("fit iris --kernel rbf --scale standard")
+    assert (status, err) == (0, "") and "support vectors  51" in out and "146 of 150" in out
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_each_model_from_fit_to_export(cli, model):
+    data = "islr-9-3" if model in ("hard-margin", "perceptron") else "penguins"
+    status, out, _ = cli(
+        f"fit {data} --model {model} --scale minmax -o m.json --plot m.svg --json"
+        + " -C 1" * (model == "logistic")
+    )
+    report, evaluated = json.loads(out), json.loads(cli(f"evaluate m.json {data} --json")[1])
+    assert (
+        status == 0
+        and report["accuracy"] == evaluated["accuracy"] > 0.75
+        and report["rows"] == sum(map(sum, evaluated["confusion"]))
+    )
+    assert len(cli(f"predict m.json {data} --scores")[1].splitlines()) == (
+        8 if data == "islr-9-3" else 345
+    )
+    assert cli(f"verify m.json {data}")[0] == (0 if "converged" in report else 1)
+    assert (
+        cli("export m.json --to python -o m.py")[0] == 0
+        and "def predict" in Path("m.py").read_text()
+    )
+    assert Path("m.svg").read_text().startswith("<svg")
+
+
+def test_exact_fractions(cli):
+    lines = (ROOT / "refclf/datasets/iris.csv").read_text().splitlines(keepends=True)
+    Path("two.csv").write_text("".join(lines[:101]))
+    report = json.loads(
+        cli("fit two.csv --features 3,4 --model hard-margin --exact --json -o m.json")[1]
+    )
+    assert (report["coef"], report["intercept"], report["gap"]) == (
+        ["22/17", "14/17"],
+        "-322/85",
+        "0",
+    )
+    assert cli("verify m.json two.csv")[:2] == (0, "Verified: the fit is exactly optimal.\n")
+    assert "lam = 1/5 (C = 5/2)" in cli("fit islr-9-3 --exact --lam 0.2")[1]
+    assert json.loads(cli("path islr-9-3 --json")[1])["threshold"] == "1/5"
+
+
+def test_coefficients_are_in_the_file_units(cli):
+    plain, scaled = (
+        json.loads(cli(f"fit islr-9-3 --model hard-margin --json --scale {s}")[1])
+        for s in ("none", "minmax")
+    )
+    assert [*scaled["coef"], scaled["intercept"]] == pytest.approx(
+        [*plain["coef"], plain["intercept"]]
+    )
+
+
+@pytest.mark.parametrize(
+    ("command", "status", "message"),
+    [
+        ("fit xor --model hard-margin", 1, "lines 2, 3 is also a weighted mean of lines 4, 5"),
+        ("fit square --model logistic", 1, "column 'x1'"),
+        ("fit xor --model perceptron", 1, "warning: the perceptron"),
+        ("fit iris --max-iter 1", 1, "did not converge"),
+        ("fit breast-cancer --kernel rbf", 0, "consider --scale standard"),
+        ("fit xor --gamma 2", 0, "--gamma has no effect"),
+        ("fit nowhere.csv", 2, "no file 'nowhere.csv'"),
+        ("fit .", 2, "cannot read"),
+        ("fit iris --target colour", 2, "no column 'colour'"),
+        ("fit iris -C 1 --lam 1", 2, "not both"),
+        ("fit iris -C x", 2, "C is 'x'"),
+        ("fit iris -C 1,2", 2, "refclf tune"),
+        ("fit iris --model lda --kernel rbf", 2, "--kernel does not apply"),
+        ("fit iris --class-weight rose=2", 2, "'rose'"),
+        ("fit iris -o no/m.json", 2, "folder does not exist"),
+        ("fit iris -o a --plot a", 2, "named twice"),
+        ("tune iris --jobs 0", 2, "--jobs is 0"),
+        ("path iris", 2, "3 classes"),
+        ("predict nowhere.json iris", 2, "cannot read"),
+        ("frobnicate", 2, "invalid choice"),
+    ],
+)
+def test_statuses_and_messages(cli, command, status, message):
+    result = cli(command)
+    assert result[0] == status and message in result[2] and (status != 2 or not result[1])
+
+
+def test_a_no_in_json_and_in_a_picture(cli):
+    status, out, _ = cli("fit xor --model hard-margin --json --plot why.svg")
+    assert (status, json.loads(out)["weights"]) == (1, ["1/2"] * 4) and "common point" in Path(
+        "why.svg"
+    ).read_text()
+
+
+def test_predictions_as_json(cli):
+    Path("d.csv").write_text("x,y\n0,a\nNA,a\n2,b\n")
+    cli("fit d.csv --exact -o m.json")
+    assert json.loads(cli("predict m.json d.csv --scores --json")[1]) == {
+        "classes": ["a", "b"],
+        "predictions": ["a", None, "b"],
+        "scores": ["-1", None, "1"],
+    }
+
+
+def test_the_data_is_never_overwritten(cli):
+    Path("d.csv").write_text("x,y\n0,a\n1,b\n")
+    assert cli("fit d.csv -o d.csv")[0] == 2 and Path("d.csv").read_text() == "x,y\n0,a\n1,b\n"
+
+
+def test_help_and_version(cli):
+    assert cli("--version")[:2] == (0, f"refclf {__version__}\n")
+    for command in ("", "fit", "tune", "predict", "evaluate", "verify", "path", "export"):
+        assert f"examples:\n  refclf {command}" in cli(f"{command} --help")[1]
+
+
+def test_jobs_change_nothing(cli):
+    command = f"tune {PETALS} --kernel rbf -C 0.1,1 --gamma 0.5,2 --json --plot grid.svg"
+    assert (
+        cli(command) == cli(f"{command} --jobs 2")
+        and len(json.loads(cli(command)[1])["results"]) == 4
+    )
+
+
+def test_the_lab_on_heart(cli, shared):
+    heart = shared / "data/Heart.csv"
+    status, _, err = cli(
+        "tune --target AHD --kernel rbf --scale standard -C 0.1,1,10 --gamma 0.01,0.1 -o m.json",
+        heart,
+    )
+    assert status == 0 and "row names" in err and "left out 6 rows" in err
+    assert (
+        "of 297" in cli("evaluate m.json --roc roc.svg", heart)[1]
+        and cli("verify m.json", heart)[0] == 0
+    )
+    rows = cli("predict m.json", heart)[1].splitlines()
+    assert (len(rows), rows.count('""')) == (304, 6)
+
+
+def test_the_libsvm_guide(cli, shared):
+    assert (
+        cli("fit --kernel rbf --scale minmax -C 2 --gamma 2 -o m.json", shared / "data/svmguide1")[
+            0
+        ]
+        == 0
+    )
+    assert (
+        round(
+            json.loads(cli("evaluate m.json --json", shared / "data/svmguide1.t")[1])["accuracy"], 3
+        )
+        == 0.969
+    )
+
+
+def start(*arguments, **options):
+    pipes = {
+        "stdin": subprocess.PIPE,
+        "stdout": subprocess.PIPE,
+        "stderr": subprocess.PIPE,
+        **options,
+    }
+    return subprocess.Popen([*REFCLF, *map(str, arguments)], cwd=ROOT, **pipes)
+
+
+def test_standard_input():
+    out, _ = start("fit", "-", "--json").communicate(b"x,y\n0,a\n2,b\n")
+    assert json.loads(out)["coef"] == pytest.approx([1])
+
+
+@pytest.mark.skipif(os.name != "posix", reason="pipes, signals and terminals as on Unix")
+class TestUnix:
+    def test_a_closed_pipe(self, tmp_path):
+        (tmp_path / "rows.csv").write_text("1,2\n" * 50_000)
+        with start(
+            "predict", ROOT / "tests/models/1/soft.json", tmp_path / "rows.csv", "--scores"
+        ) as process:
+            assert process.stdout.readline() == b"prediction,score\n"
+            process.stdout.close()
+            assert (process.stderr.read(), process.wait()) == (b"", 0)
+
+    def test_progress_on_a_terminal_and_ctrl_c(self):
+        ours, theirs = os.openpty()
+        with start(
+            "fit",
+            "-",
+            stderr=theirs,
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        ) as process:
+            assert b"reading" in os.read(ours, 1000)  # it waits for its input, and says so
+            process.send_signal(signal.SIGINT)
+            assert process.wait() == 130
+        shown = os.read(ours, 5000)
+        assert b"interrupted" in shown and b"Traceback" not in shown
+        os.close(ours)
+        os.close(theirs)

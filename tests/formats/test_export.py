@@ -1,0 +1,231 @@
+"""Exported modules and LIBSVM files, against the library and against the real programs."""
+
+import ast
+import csv
+import io
+import random
+import subprocess
+
+import pytest
+from pytest import approx
+
+from refclf import (
+    InputError,
+    LogisticRegression,
+    Pipeline,
+    SoftMarginSVM,
+    export_libsvm,
+    export_python,
+    load,
+    read_table,
+    read_table_for,
+)
+
+from ..samples import KINDS, blobs, data_for, fitted, flat
+from .test_model_files import ANSWERS, KEPT
+
+CASES = [
+    *((kind, classes) for kind in KINDS for classes in (2, 3)),
+    *((name, None) for name in ANSWERS if name not in KINDS),
+]
+
+
+def case(kind, classes):
+    return (
+        (fitted(kind, classes), data_for(kind, classes)[0])
+        if classes
+        else (load(KEPT / f"{kind}.json"), ANSWERS[kind]["X"])
+    )
+
+
+def module(model):
+    exec(export_python(model), names := {})
+    return names
+
+
+def close(values):
+    return approx(flat(values), rel=1e-12, abs=1e-12)
+
+
+@pytest.mark.parametrize(("kind", "classes"), CASES)
+def test_the_module_agrees_with_the_library(kind, classes):
+    model, X = case(kind, classes)
+    exported = module(model)
+    assert exported["predict"](X) == model.predict(X)
+    assert flat(exported["decision_function"](X)) == close(model.decision_function(X))
+    if hasattr(model, "predict_proba"):
+        assert flat(exported["predict_proba"](X)) == close(model.predict_proba(X))
+    for bad in (X[0][:1], [float("nan"), *X[0][1:]], ["text", *X[0][1:]]):
+        with pytest.raises(ValueError, match=r"values|finite|level"):
+            exported["predict"]([bad])
+    imports = [
+        node
+        for node in ast.walk(ast.parse(export_python(model)))
+        if isinstance(node, (ast.Import, ast.ImportFrom))
+    ]
+    assert {node.module for node in imports} == {"math", "struct"}
+
+
+def test_names_stay_data():
+    nasty = ['"""\nraise SystemExit #', "'); 1/0 {x} \\ \u2028\u00e9\0"]
+    text = io.StringIO()
+    csv.writer(text).writerows([[nasty[0], "y"], ["{0}'", "a"], ['"\\', "b"]])
+    data = read_table(io.BytesIO(text.getvalue().encode()))
+    exported = module(Pipeline(SoftMarginSVM()).fit(data.X, nasty))
+    assert exported["predict"](data.X) == nasty and list(exported["FEATURES"]) == data.features
+
+
+def test_many_support_vectors():
+    model = SoftMarginSVM(kernel="rbf", gamma=4096, C=10).fit(
+        [[i / 16] for i in range(1200)], [i % 2 for i in range(1200)]
+    )
+    assert len(model.support_) == 1200
+    assert module(model)["decision_function"]([[0], [0.0625]]) == approx([-1, 1], abs=1e-5)
+
+
+def test_refusals():
+    with pytest.raises(InputError, match="callable kernel"):
+        export_python(SoftMarginSVM(kernel=lambda x, z: x[0] * z[0]).fit(*blobs()))
+    with pytest.raises(InputError, match="need fractions"):
+        export_python(
+            SoftMarginSVM(kernel="poly", degree=2, gamma=1).fit([[4, 70000], [6, 70000]], [0, 1])
+        )
+    X, y = blobs()[0], [0, 1] * 12
+    for model, reason in [
+        (fitted("soft"), "labels"),
+        (LogisticRegression().fit(X, y), "LogisticRegression"),
+        (Pipeline(SoftMarginSVM(kernel="rbf"), "minmax").fit(X, y), "scaling"),
+    ]:
+        with pytest.raises(InputError, match=reason):
+            export_libsvm(model)
+
+
+def on_micropython(micropython, model, X, folder):
+    (folder / "model.py").write_text(export_python(model))
+    proba = "model.predict_proba(X)" if hasattr(model, "predict_proba") else "[]"
+    script = (
+        f"import model\nX = {X!r}\nprint((model.predict(X), model.decision_function(X), {proba}))"
+    )
+    labels, scores, probabilities = ast.literal_eval(
+        subprocess.check_output(
+            [micropython, "-X", "heapsize=256K", "-c", script], cwd=folder, text=True
+        )
+    )
+    assert labels == model.predict(X) and flat(scores) == close(model.decision_function(X))
+    assert not probabilities or flat(probabilities) == close(model.predict_proba(X))
+
+
+@pytest.mark.parametrize(("kind", "classes"), CASES)
+def test_every_kind_runs_on_micropython(program, kind, classes, tmp_path):
+    on_micropython(program("micropython"), *case(kind, classes), tmp_path)
+
+
+def test_500_vectors_of_30_features_fit_in_256_kilobytes(program, tmp_path):
+    micropython, draw = program("micropython"), random.Random(0).random
+    X = [[draw() for _ in range(30)] for _ in range(500)]
+    model = Pipeline(SoftMarginSVM(kernel="rbf", gamma=0.1, probability=True), "standard").fit(
+        X, [0, 1] * 250
+    )
+    assert len(model.support_) == 500
+    on_micropython(micropython, model, X[:3], tmp_path)
+
+
+def sparse_file(path, classes, width=2):
+    X, y = blobs(classes, rows=20, spread=1.5, width=width)
+    X = [
+        [v and v + n / 997 for v in x] for n, x in enumerate(X)
+    ]  # so that no score is exactly zero
+    labels = dict(zip("abcd", [7, -1, 3, 0]))  # first seen is not sorted
+    path.write_text(
+        "".join(
+            f"{labels[c]} {' '.join(f'{j + 1}:{v}' for j, v in enumerate(x) if v)}\n"
+            for x, c in zip(X, y)
+        )
+    )
+    return path
+
+
+def assert_svm_predict_agrees(program, model, model_file, test_file, proba_tolerance):
+    def run(*options):
+        subprocess.run(
+            [
+                program("svm-predict"),
+                "-q",
+                *options,
+                test_file,
+                model_file,
+                out := test_file.with_suffix(".out"),
+            ],
+            check=True,
+        )
+        return [line.split() for line in out.read_text().splitlines()]
+
+    X = read_table_for(model, test_file).X
+    # refclf's own models break tied votes by the scores, and LIBSVM by the order of the labels.
+    votes = [f if isinstance(f, list) else [f] for f in model.decision_function(X)]
+    clear = [n for n, f in enumerate(votes) if [*map(round, f)].count(round(max(f))) == 1]
+    theirs = [int(line[0]) for line in run()]
+    if "Imported" in model.summary():
+        assert theirs == model.predict(X)
+    assert [theirs[n] for n in clear] == [
+        model.classes_[f.index(max(f)) if f[1:] else f[0] > 0] for f in (votes[n] for n in clear)
+    ]
+    if hasattr(model, "predict_proba"):
+        (_, *order), *rows = run("-b", "1")
+        ours = [[p[model.classes_.index(int(c))] for c in order] for p in model.predict_proba(X)]
+        assert flat(ours) == approx(
+            [float(v) for row in rows for v in row[1:]], abs=proba_tolerance
+        )
+
+
+@pytest.mark.parametrize("classes", [2, 4])
+@pytest.mark.parametrize("options", ["-t 0 -b 1", "-t 1 -d 2 -r -1", "-t 2 -b 1", "-s 1 -t 2"])
+def test_files_from_svm_train(program, classes, options, tmp_path):
+    train, test, path = (
+        sparse_file(tmp_path / "train", classes),
+        sparse_file(tmp_path / "test", classes, width=3),
+        tmp_path / "model",
+    )
+    subprocess.run([program("svm-train"), "-q", *options.split(), train, path], check=True)
+    model = load(path)
+    assert_svm_predict_agrees(program, model, path, test, 1e-6)  # it prints six digits
+    assert (
+        module(model)["predict"](read_table(test).X)
+        == model.predict(read_table(test).X)
+        == model.predict(read_table_for(model, test).X)
+    )
+    path.write_text(export_libsvm(model))
+    assert_svm_predict_agrees(program, model, path, test, 1e-6)
+
+
+@pytest.mark.parametrize("classes", [2, 4])
+@pytest.mark.parametrize(
+    ("kernel", "scale"), [("linear", "standard"), ("poly", "none"), ("rbf", "none")]
+)
+def test_files_for_svm_predict(program, classes, kernel, scale, tmp_path):
+    data = read_table(sparse_file(tmp_path / "train", classes))
+    model = Pipeline(SoftMarginSVM(kernel=kernel, probability=True), scale).fit(data.X, data.y)
+    (tmp_path / "model").write_text(export_libsvm(model))
+    # LIBSVM stops coupling at 0.005 / classes, and refclf goes on.
+    assert_svm_predict_agrees(
+        program, model, tmp_path / "model", tmp_path / "train", 1e-6 if classes == 2 else 0.005
+    )
+    assert flat(load(tmp_path / "model").decision_function(data.X)) == approx(
+        flat(model.decision_function(data.X)), abs=1e-9
+    )
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("c_svc", "epsilon_svr", "epsilon_svr"),
+        ("linear", "sigmoid", "sigmoid"),
+        ("total_sv 1", "total_sv 2", "says 2"),
+        ("rho", "rh", "lacks 'rho'"),
+        ("\nSV\n", "\nSV\nnan ", "finite"),
+    ],
+)
+def test_bad_libsvm_files(old, new, message):
+    text = export_libsvm(SoftMarginSVM().fit([[0], [1]], [0, 1]))
+    with pytest.raises(InputError, match=message):
+        load(io.BytesIO(text.replace(old, new).encode()))

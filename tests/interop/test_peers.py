@@ -1,0 +1,231 @@
+"""Against scikit-learn and statsmodels, and inside scikit-learn. These need the extra "peers"."""
+
+import pickle
+import warnings
+
+import pytest
+
+import refclf
+from refclf import InputError, as_sklearn, from_sklearn
+
+from ..samples import KINDS
+
+try:
+    import numpy as np
+    import pandas
+    import statsmodels.api as statsmodels
+    from sklearn import (
+        base,
+        calibration,
+        datasets,
+        discriminant_analysis,
+        linear_model,
+        model_selection,
+        naive_bayes,
+        preprocessing,
+        svm,
+    )
+    from sklearn.pipeline import make_pipeline
+    from sklearn.utils.estimator_checks import check_estimator
+except ImportError:
+    pytest.skip("install the extra 'peers'", allow_module_level=True)
+
+pytestmark = pytest.mark.filterwarnings("ignore::FutureWarning")
+LDA, QDA = (
+    discriminant_analysis.LinearDiscriminantAnalysis,
+    discriminant_analysis.QuadraticDiscriminantAnalysis,
+)
+
+
+def generated(classes=2, seed=0):
+    X, y = datasets.make_classification(
+        90,
+        4,
+        n_informative=3,
+        n_redundant=0,
+        n_classes=classes,
+        flip_y=0.2,
+        n_clusters_per_class=1,
+        random_state=seed,
+    )
+    return X * [1, 2, 0.5, 1] + [0, 3, -1, 0], np.array(["u", "v", "w", "x"])[y]
+
+
+def assert_close(ours, theirs, tolerance):
+    np.testing.assert_allclose(ours, theirs, rtol=tolerance, atol=tolerance)
+
+
+IMPORTS = [
+    svm.SVC(),
+    svm.SVC(kernel="linear", probability=True, random_state=0),
+    svm.SVC(kernel="poly", degree=2, coef0=-0.5),
+    svm.SVC(break_ties=True),
+    svm.LinearSVC(fit_intercept=False),
+    linear_model.LogisticRegression(),
+    linear_model.Perceptron(),
+    naive_bayes.GaussianNB(),
+    LDA(),
+    QDA(reg_param=0.1),
+    make_pipeline(preprocessing.StandardScaler(), svm.SVC(probability=True, random_state=0)),
+    make_pipeline(
+        preprocessing.MinMaxScaler(), preprocessing.StandardScaler(with_mean=False), LDA()
+    ),
+]
+
+
+@pytest.mark.parametrize("classes", [2, 4])
+@pytest.mark.parametrize("theirs", IMPORTS, ids=lambda model: " ".join(str(model).split())[:60])
+def test_from_sklearn(theirs, classes, tmp_path):
+    theirs, X = base.clone(theirs).fit(*generated(classes)), generated(classes, seed=1)[0]
+    refclf.save(from_sklearn(theirs), tmp_path / "model.json")
+    ours = refclf.load(tmp_path / "model.json")
+    exec(refclf.export_python(ours), exported := {})
+    assert ours.predict(X) == exported["predict"](X.tolist()) == theirs.predict(X).tolist()
+    for method in ("decision_function", "predict_proba"):
+        if hasattr(theirs, method):
+            assert_close(getattr(ours, method)(X), getattr(theirs, method)(X), 1e-9)
+            assert_close(exported[method](X.tolist()), getattr(ours, method)(X), 1e-12)
+
+
+@pytest.mark.parametrize(
+    ("theirs", "name"),
+    [
+        (svm.NuSVC(), "NuSVC"),
+        (svm.SVC(kernel="sigmoid"), "sigmoid"),
+        (svm.SVC(decision_function_shape="ovo"), "ovo"),
+        (make_pipeline(preprocessing.Normalizer(), svm.SVC()), "Normalizer"),
+        (make_pipeline(preprocessing.MinMaxScaler(clip=True), svm.SVC()), "clip"),
+    ],
+)
+def test_what_cannot_be_converted(theirs, name):
+    with pytest.raises(InputError, match=name):
+        from_sklearn(theirs.fit(*generated(3)))
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("classes", [2, 3])
+def test_same_answers_as_scikit_learn(classes, seed):
+    (X, y), weights = generated(classes, seed), 1 + np.arange(90) % 3 / 2
+    for kernel in ("linear", "poly", "rbf"):
+        ours = refclf.SoftMarginSVM(kernel=kernel, coef0=1, degree=2).fit(X, y, weights)
+        theirs = svm.SVC(kernel=kernel, coef0=1, degree=2, tol=1e-10).fit(X, y, weights)
+        assert_close(
+            ours.decision_function(X), theirs.decision_function(X), 1e-3
+        )  # its cache is in single precision
+    theirs = linear_model.LogisticRegression(C=2, solver="newton-cholesky", tol=1e-12).fit(
+        X, y, weights
+    )
+    assert_close(
+        np.atleast_2d(refclf.LogisticRegression(C=2).fit(X, y, weights).coef_), theirs.coef_, 1e-8
+    )
+    pairs = [
+        (refclf.NaiveBayes, naive_bayes.GaussianNB(var_smoothing=0)),
+        (refclf.LinearDiscriminant, LDA(solver="lsqr")),
+    ]
+    for kind, theirs in pairs:
+        assert_close(
+            kind(variance="ml").fit(X, y).predict_proba(X), theirs.fit(X, y).predict_proba(X), 1e-10
+        )
+    for k, covariance in enumerate(refclf.QuadraticDiscriminant().fit(X, y).covariances_):
+        assert_close(covariance, np.cov(X[y == "uvw"[k]].T), 1e-12)
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("classes", [2, 3])
+def test_same_answers_as_statsmodels(classes, seed):
+    X, y = generated(classes, seed)
+    ours = refclf.LogisticRegression().fit(X, y)
+    theirs = statsmodels.MNLogit(y, statsmodels.add_constant(X)).fit(disp=False, tol=1e-12)
+    estimates = np.column_stack([np.atleast_1d(ours.intercept_), np.atleast_2d(ours.coef_)])
+    assert_close(estimates[1 - classes :], np.array(theirs.params).T, 1e-9)
+    assert_close(np.atleast_2d(ours.standard_errors_)[1 - classes :], np.array(theirs.bse).T, 1e-9)
+    assert (
+        f"{theirs.aic:.2f}" in ours.summary()
+        and f"{np.array(theirs.pvalues)[1, 0]:.3g}" in ours.summary()
+    )
+
+
+def test_arrays_and_frames_in_the_formulas():
+    frame, plane = (
+        pandas.DataFrame([[1.0, 2], [3, 4]], columns=[2022, 2023]),
+        refclf.Hyperplane(np.array([1.0, 0])),
+    )
+    assert refclf.kernels.gram(refclf.kernels.Linear(), frame) == [[5, 11], [11, 25]]
+    assert plane.margin(frame, np.ones(2)) == 1 and type(plane.value(np.ones(2))) is float
+    model = refclf.SoftMarginSVM().fit(frame * [1, 5], pandas.DataFrame({"y": [0, 1]}))
+    assert model.decision_function(frame[[2023, 2022]]) == model.decision_function(frame)
+
+
+def test_frames():
+    X, y = generated()
+    frame = pandas.DataFrame(X, columns=list("abcd")).assign(e=["s", "t", "u"] * 30)
+    model = refclf.Pipeline(refclf.LogisticRegression()).fit(frame, pandas.Series(y))
+    assert model.predict_proba(frame[list("edcba")]) == model.predict_proba(frame.values.tolist())
+    assert "e=t" in model.summary() and type(model.classes_[0]) is str
+
+
+@pytest.mark.parametrize("kind", ["soft", "logistic", "qda", "kde", "pipeline"])
+def test_inside_scikit_learn_as_they_are(kind):
+    X, y = generated()
+    pipeline = make_pipeline(preprocessing.StandardScaler(), base.clone(KINDS[kind]()))
+    for scoring in ("accuracy", "roc_auc"):
+        assert (
+            model_selection.cross_val_score(
+                pipeline, X, y, cv=3, scoring=scoring, error_score="raise"
+            ).mean()
+            > 0.5
+        )
+    assert list(pickle.loads(pickle.dumps(pipeline.fit(X, y))).predict(X)) == list(
+        pipeline.predict(X)
+    )
+
+
+def test_searches_and_uses_that_need_arrays():
+    X, y = generated()
+    plain = model_selection.GridSearchCV(
+        refclf.LogisticRegression(), {"C": [1e-6, 1]}, error_score="raise"
+    ).fit(X, y)
+    adapted = as_sklearn(refclf.LogisticRegression())
+    by_loss = model_selection.GridSearchCV(
+        adapted, {"C": [1e-6, 1]}, scoring="neg_log_loss", error_score="raise"
+    ).fit(X, y)
+    assert plain.best_params_ == by_loss.best_params_ == {"C": 1}
+    assert model_selection.cross_val_predict(adapted, X, y, method="predict_proba").shape == (90, 2)
+    assert (
+        calibration.CalibratedClassifierCV(as_sklearn(refclf.SoftMarginSVM())).fit(X, y).score(X, y)
+        > 0.5
+    )
+    assert as_sklearn(plain.best_estimator_).predict(X).tolist() == plain.predict(X)
+
+
+# Each estimator, with the checks that it fails on purpose. docs/embedding.md gives the reasons.
+WEIGHTS = "check_sample_weight_equivalence_on_dense_data"
+CHECKED = {
+    refclf.Perceptron(max_epochs=30): {WEIGHTS},
+    refclf.LogisticRegression(C=1): set(),
+    refclf.SoftMarginSVM(): set(),
+    refclf.SoftMarginSVM(kernel="rbf", gamma=0.5, probability=True): {WEIGHTS},
+    refclf.NaiveBayes(): set(),
+    refclf.LinearDiscriminant(): set(),
+    refclf.QuadraticDiscriminant(): {WEIGHTS},
+    refclf.QuadraticDiscriminant(shrinkage=0.1): set(),
+    refclf.KernelDensityClassifier(): set(),
+    refclf.Pipeline(refclf.LogisticRegression(C=1), "standard"): {WEIGHTS},
+    refclf.HardMarginSVM(): set(),
+    refclf.LogisticRegression(): set(),
+}
+
+
+@pytest.mark.parametrize("estimator", CHECKED, ids=repr)
+def test_check_estimator(estimator):
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        results = check_estimator(as_sklearn(estimator), on_fail=None)
+    failed = {r["check_name"]: r["exception"] for r in results if r["status"] == "failed"}
+    # Where no answer exists we say so, and scikit-learn's checks expect a model.
+    impossible = (refclf.NotSeparableError, refclf.SeparationError)
+    others = {
+        name: e for name, e in failed.items() if not isinstance(e.__context__ or e, impossible)
+    }
+    assert others.keys() <= CHECKED[estimator], others
+    assert len(results) > 50
