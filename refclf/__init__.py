@@ -33,8 +33,10 @@ from .estimators.perceptron import Perceptron
 from .estimators.pipeline import Pipeline
 from .estimators.svm import HardMarginSVM, SoftMarginSVM
 from .evaluation import metrics
+from .evaluation.grading import grade
 from .evaluation.selection import cross_validate, grid_search
-from .evaluation.verification import Verdict, verify
+from .evaluation.verdict import Verdict
+from .evaluation.verification import verify
 from .textbook import kernels
 from .textbook.decision import bayes_decision, expected_loss
 from .textbook.hyperplane import Hyperplane
@@ -49,7 +51,7 @@ from .textbook.losses import (
 
 if _TYPE_CHECKING:
     from . import datasets, plots
-    from .formats.libsvm_model import export_libsvm
+    from .formats.libsvm_export import export_libsvm
     from .formats.model_file import load, save
     from .formats.python_export import export_python
     from .interop.adapter import as_sklearn
@@ -73,7 +75,7 @@ _LAZY = {
     "load": "formats.model_file",
     "save": "formats.model_file",
     "export_python": "formats.python_export",
-    "export_libsvm": "formats.libsvm_model",
+    "export_libsvm": "formats.libsvm_export",
     "as_sklearn": "interop.adapter",
     "from_sklearn": "interop.convert",
 }
@@ -112,6 +114,7 @@ __all__ = [
     "export_libsvm",
     "export_python",
     "from_sklearn",
+    "grade",
     "grid_search",
     "hard_margin_threshold",
     "hinge",
@@ -136,7 +139,7 @@ __all__ = [
 
 if not _TYPE_CHECKING:  # a type checker would take any name at all from this
 
-    def __getattr__(name):
+    def __getattr__(name: str) -> object:
         if name not in _LAZY:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         module = _import_module(f".{_LAZY[name]}", __name__)

@@ -14,17 +14,18 @@ _PUBLIC = {
     "losses": "textbook.losses",
     "metrics": "evaluation.metrics",
 }
-# Modules that only pickles name, with the one that now holds their contents. They load on first use.
+# Modules that only pickles name, and where their contents are now. These load on first use.
 _PICKLED = {
     "formats.tables": "tables.dataset",
     "formats.matching": "tables.matching",
     "formats.predictions": "tables.predictions",
     "hyperplane": "textbook.hyperplane",
     "preprocessing": "estimators.pipeline",
-    "problems.task": "solvers.svm.task",
+    "problems.task": "solvers.svm.pair",
     "solvers.path": "solvers.svm.path",
     "verification": "evaluation.verification",
 }
+_RENAMED = {"Task": "PairProblem"}
 
 
 class _Forwarding(ModuleType):
@@ -35,7 +36,7 @@ class _Forwarding(ModuleType):
     def __getattr__(self, name: str) -> object:
         if name.startswith("_"):  # tools probe every module for these, and must load nothing
             raise AttributeError(name)
-        return getattr(import_module(self._successor), name)
+        return getattr(import_module(self._successor), _RENAMED.get(name, name))
 
 
 def keep_old_names(package: str) -> None:

@@ -33,9 +33,9 @@ class NotSeparableError(RefclfError, ValueError):
     same point, which no hyperplane can put on both of its sides.
     """
 
-    weights: list[Any]
+    weights: list[float]
     classes: tuple[Any, Any]
-    _setting: Any
+    _setting: object
 
 
 class SeparationError(RefclfError, ValueError):
@@ -48,8 +48,8 @@ class SeparationError(RefclfError, ValueError):
     direction: Any
     complete: bool
     classes: Sequence[Any]
-    _ties: Any
-    _setting: Any
+    _ties: Sequence[float] | None
+    _setting: object
 
 
 class RefclfWarning(UserWarning):

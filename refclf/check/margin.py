@@ -2,18 +2,31 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from fractions import Fraction
 from math import dist, exp, fsum, inf, sqrt
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ..models import Machine
+from ..models.machines import kernel_of
 from ..textbook.hyperplane import Hyperplane
-from ..textbook.kernels import RBF, Custom, Linear, Polynomial
-from .arithmetic import Bounds, Numbers, Rows, inner, integer_rows, products, require
+from ..textbook.kernels import RBF, AnyKernel, Custom, Linear, Polynomial
+from .arithmetic import (
+    Bounds,
+    IntegerMatrix,
+    Numbers,
+    Rows,
+    inner,
+    integer_rows,
+    integers,
+    products,
+    require,
+    squared_length,
+)
 
 _EPSILON = Fraction(1, 2**52)
 _ASSUMED: dict[type, tuple[str, ...]] = {
-    RBF: ("math.dist and math.exp are accurate to 2 units in the last place",),
+    RBF: ("math.dist is accurate to 3 units in the last place, and math.exp to 2",),
     Custom: ("the kernel is positive semidefinite, and the values that it returns are exact",),
 }
 
@@ -28,7 +41,7 @@ class Measured(NamedTuple):
 
 
 def measure_svm(
-    model: Machine, alpha: Numbers, X: Rows, y: Numbers, C: Numbers, has_intercept: bool
+    model: Machine, alpha: Numbers, X: Rows, y: Sequence[int], C: Numbers, has_intercept: bool
 ) -> Measured:
     """The model gives the primal value, and alpha the dual. The hard margin has C_n = inf."""
     require(len(alpha) == len(X), f"there are {len(alpha)} alphas for {len(X)} rows")
@@ -49,31 +62,41 @@ def measure_svm(
         primal += sum(Fraction(C_n) * (1 - m) for C_n, m in zip(C, margins) if m < 1)
     dual = sum(map(abs, feasible)) - dual_square / 2
     require(primal > 0 and dual <= primal, "the kernel is not positive semidefinite")
-    bounds = Bounds(primal, dual, _ASSUMED.get(type(getattr(model, "kernel", None)), ()))
+    bounds = Bounds(primal, dual, assumed_of(kernel_of(model)))
     return Measured(bounds, max(bounds.gap, misfit), primal_square, margins)
 
 
 def _scores_and_squares(
-    model: Machine, a: Numbers, feasible: Numbers, X: Rows
+    model: Machine, a: Sequence[Fraction], feasible: Sequence[Fraction], X: Rows
 ) -> tuple[list[Fraction], Fraction, Fraction, Fraction]:
     """beta . phi(x_n); a bound on its error; and upper bounds on ||beta||^2 and on the dual's."""
     if isinstance(model, Hyperplane):
-        rows, d = integer_rows(X)
-        beta, v = [Fraction(beta_j) for beta_j in model.coef], products(zip(*rows), d, feasible)
-        return products(rows, d, beta), Fraction(0), inner(beta, beta), inner(v, v)
+        matrix, (k, e) = IntegerMatrix(X), integers(feasible)
+        dual_square = squared_length(matrix.transposed_times(k)) / (matrix.denominator * e) ** 2
+        return plane_scores(model, matrix), Fraction(0), squared_length(model.coef), dual_square
     support = [n for n, a_n in enumerate(a) if a_n]
     require(model.weights == [a[n] for n in support], "the model's weights are not alpha y")
     require(model.vectors == [tuple(X[n]) for n in support], "a support vector is not its row")
-    f, error = _kernel_sums(model.kernel, model.vectors, model.weights, X)
+    f, error = kernel_sums(model.kernel, model.vectors, model.weights, X)
     primal_square = dual_square = inner(a, f) + error * sum(map(abs, a))
     for n in support:  # ||beta - cut phi(x_n)||^2, at the one row that balancing changed
         if cut := a[n] - feasible[n]:
-            (k_nn,), _ = _kernel_sums(model.kernel, [X[n]], [1], [X[n]])
+            (k_nn,), _ = kernel_sums(model.kernel, [X[n]], [1], [X[n]])
             dual_square += cut * cut * k_nn - 2 * cut * f[n] + 2 * abs(cut) * error
     return f, error, primal_square, dual_square
 
 
-def _balanced(a: list[Any]) -> list[Fraction]:
+def assumed_of(kernel: AnyKernel) -> tuple[str, ...]:
+    return _ASSUMED.get(type(kernel), ())
+
+
+def plane_scores(plane: Hyperplane, matrix: IntegerMatrix) -> list[Fraction]:
+    """beta . x_n"""
+    beta, d = integers(plane.coef)
+    return [Fraction(f, d * matrix.denominator) for f in matrix.times(beta)]
+
+
+def _balanced(a: list[Fraction]) -> list[Fraction]:
     """A dual point needs sum(a) = 0. Take what rounding left over from the largest entry."""
     excess = Fraction(sum(a))
     require(abs(excess) * 2**30 <= sum(map(abs, a)), "the alphas of the classes do not balance")
@@ -82,8 +105,8 @@ def _balanced(a: list[Any]) -> list[Fraction]:
     return [*a[:n], a[n] - excess, *a[n + 1 :]]
 
 
-def _kernel_sums(
-    kernel: Any, vectors: Rows, a: Numbers, X: Rows
+def kernel_sums(
+    kernel: AnyKernel, vectors: Rows, a: Numbers, X: Rows
 ) -> tuple[list[Fraction], Fraction]:
     """sum_i a_i k(x, vectors_i) for each x, and a bound on the error of each."""
     if isinstance(kernel, RBF):
@@ -119,7 +142,7 @@ def _kernel_sums(
 
 
 def check_overlap(
-    kernel: Any, u: Numbers, X: Rows, y: Numbers, has_intercept: bool
+    kernel: AnyKernel, u: Numbers, X: Rows, y: Sequence[int], has_intercept: bool
 ) -> tuple[str, ...]:
     """Check that sum_n u_n y_n phi(x_n) = 0 with u >= 0, and return what that assumed.
 
@@ -136,20 +159,20 @@ def check_overlap(
     if all(sum(a_i for a_i, v in zip(a, points) if v == x) == 0 for x in points):
         return ()  # they cancel point by point, whatever the kernel
     require(not isinstance(kernel, RBF), "the weighted rows do not cancel")
-    squared_distance = inner(a, _kernel_sums(kernel, points, a, points)[0])
+    squared_distance = inner(a, kernel_sums(kernel, points, a, points)[0])
     if isinstance(kernel, Custom):
         size = max(Fraction(float(kernel.function(x, x))) for x in points)
         require(squared_distance * 2**46 <= size, "the weighted rows do not cancel")
-        blur = f"means {sqrt(max(squared_distance, 0)):.1e} apart in feature space count as equal"
+        blur = f"means {sqrt(abs(squared_distance)):.1e} apart in feature space count as equal"
         return (*_ASSUMED[Custom], *[blur] * (squared_distance > 0))
     require(squared_distance == 0, "the weighted rows do not cancel")
     return ()
 
 
-def check_separator(plane: Hyperplane, X: Rows, y: Numbers, has_intercept: bool) -> None:
+def check_separator(plane: Hyperplane, X: Rows, y: Sequence[int], has_intercept: bool) -> None:
     """Check that every row is strictly on its own side."""
     require(has_intercept or plane.intercept == 0, "the model has an intercept, and should not")
-    scores = products(*integer_rows([(*x, 1) for x in X]), [*plane.coef, plane.intercept])
+    scores = [f + Fraction(plane.intercept) for f in plane_scores(plane, IntegerMatrix(X))]
     require(
         all(y_n * f > 0 for y_n, f in zip(y, scores)), "the plane does not separate the classes"
     )

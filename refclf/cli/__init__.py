@@ -2,51 +2,74 @@
 
 from __future__ import annotations
 
-import os
+import signal
 import sys
 import warnings
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NoReturn
 
 from ..errors import NotSeparableError, RefclfError, RefclfWarning, SeparationError
 from . import commands
-from .console import print_json, say
+from .advice import in_flags
+from .console import prepare_streams, print_json, reader_may_leave, say, silence
 from .parser import build_parser
 
 
+class _Stopped(BaseException):
+    """A signal asked us to stop. As an exception, it cleans up as Ctrl-C does."""
+
+
+def _stop(number: int, _: object) -> NoReturn:
+    raise _Stopped(number)
+
+
 def main(argv: Sequence[str] | None = None) -> NoReturn:
-    for stream in (sys.stdout, sys.stderr):
-        if hasattr(stream, "reconfigure"):  # a label that the terminal cannot show is no crash
-            stream.reconfigure(errors="backslashreplace")
+    prepare_streams()
+    handled = [
+        n
+        for n in (signal.SIGTERM, getattr(signal, "SIGHUP", None))
+        if n and signal.getsignal(n) == signal.SIG_DFL
+    ]
     try:
+        with suppress(ValueError):  # only the main thread can have handlers
+            for n in handled:
+                signal.signal(n, _stop)
         status = _run(argv)
-        sys.stdout.flush()
     except KeyboardInterrupt:
         say("interrupted")
         status = 130
+    except _Stopped as stop:
+        status = 128 + stop.args[0]
     except OSError as error:
-        # Python flushes once more as it exits, and must not fail again.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        status = 0 if isinstance(error, BrokenPipeError) else 2
-        if status:
-            say(f"error: {error}")
+        silence(sys.stdout)
+        say(f"error: {error}")
+        status = 2
+    finally:
+        with suppress(ValueError):
+            for n in handled:
+                signal.signal(n, signal.SIG_DFL)
     sys.exit(status)
 
 
 def _run(argv: Sequence[str] | None) -> int:
-    args = build_parser().parse_args(argv)
+    try:
+        args = build_parser().parse_args(argv)
+    finally:
+        with reader_may_leave():  # of --help
+            sys.stdout.flush()
     with warnings.catch_warnings():
         warnings.simplefilter("always", RefclfWarning)
-        warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")
+        warnings.showwarning = lambda message, *_, **__: say(f"warning: {in_flags(message)}")
         try:
             return int(getattr(commands, args.command)(args))
         except (NotSeparableError, SeparationError) as refusal:
-            say(str(refusal))
+            say(in_flags(refusal))
             if args.json:
                 print_json(commands.refusal_report(refusal))
             return 1
         except RefclfError as error:
-            say(f"error: {error}")
+            say(f"error: {in_flags(error)}")
         except MemoryError:
             say("error: out of memory; use fewer rows or columns, or a smaller --cache-size")
     return 2

@@ -5,9 +5,11 @@ from __future__ import annotations
 import re
 from argparse import Namespace
 from fractions import Fraction
-from typing import Any
+from math import inf
+from typing import Any, cast
 
 from ..errors import InputError, listing
+from ..estimators.base import Estimator, record_of
 from ..estimators.generative import (
     KernelDensityClassifier,
     LinearDiscriminant,
@@ -18,7 +20,10 @@ from ..estimators.logistic import LogisticRegression
 from ..estimators.perceptron import Perceptron
 from ..estimators.pipeline import Pipeline
 from ..estimators.svm import HardMarginSVM, SoftMarginSVM
-from ..tables.matching import match_label
+from ..inputs import arguments
+from ..inputs.labels import sorted_classes
+from ..models.machines import Voting
+from ..tables.places import match_label
 from .console import say
 
 MODELS: dict[str, Any] = {
@@ -40,6 +45,9 @@ _VALUED = (
     "coef0",
     "shrinkage",
     "bandwidth",
+    "density",
+    "smoothing",
+    "variance",
     "solver",
     "tol",
     "max_iter",
@@ -52,14 +60,17 @@ def choose(args: Namespace, labels: list[Any]) -> tuple[Pipeline, dict[str, list
     """The estimator with every option that has one value, and the grid of those with several."""
     estimator = MODELS[args.model]()
     given = {
-        name: [_value(name, word.strip(), args.exact) for word in text.split(",")]
+        name: [value_of(name, word.strip(), args.exact) for word in text.split(",")]
         for name in _VALUED
         if (text := getattr(args, name)) is not None
     }
     if args.no_intercept:
         given["fit_intercept"] = [False]
     if args.class_weight:
-        given["class_weight"] = [_class_weight(args.class_weight, labels, args.exact)]
+        weights = args.class_weight
+        if weights != "balanced":
+            weights = _by_label("--class-weight", weights, labels, args.exact)
+        given["class_weight"] = [weights]
     given.update({name: [True] for name in ("exact", "probability") if getattr(args, name)})
     accepted = estimator.get_params()
     if "max_epochs" in accepted and "max_iter" in given:
@@ -86,14 +97,14 @@ def choose(args: Namespace, labels: list[Any]) -> tuple[Pipeline, dict[str, list
         )
     if args.command == "tune" and not grid and "C" in accepted and not given.keys() & {"C", "lam"}:
         grid = {"C": [Fraction(10) ** k if args.exact else 10.0**k for k in range(-2, 3)]}
-    return Pipeline(estimator, args.scale), grid
+    return Pipeline(estimator, args.scale, impute=args.impute, loss=_loss(args, labels)), grid
 
 
 def _option(name: str) -> str:
     return {"C": "-C", "fit_intercept": "--no-intercept"}.get(name, f"--{name.replace('_', '-')}")
 
 
-def _value(name: str, word: str, exact: bool) -> Any:
+def value_of(name: str, word: str, exact: bool) -> Any:
     """A number, if it is one. Any other word is for the estimator to take or refuse."""
     try:
         if name in ("degree", "max_iter"):
@@ -105,15 +116,59 @@ def _value(name: str, word: str, exact: bool) -> Any:
         return word
 
 
-def _class_weight(text: str, labels: list[Any], exact: bool) -> Any:
-    if text == "balanced":
-        return text
+def _by_label(flag: str, text: str, labels: list[Any], exact: bool) -> dict[Any, Any]:
     entries = [re.fullmatch(r"(.+)[=:](.+)", entry) for entry in text.split(",")]
     if not all(entries):
-        raise InputError(f"--class-weight is {text!r}; use balanced, or label=weight,label=weight")
+        balanced = "balanced, or " if flag == "--class-weight" else ""
+        raise InputError(f"{flag} is {text!r}; use {balanced}label=number,label=number")
     classes = list(dict.fromkeys(labels))
     return {
-        match_label(entry[1].strip(), classes): _value("", entry[2], exact)
+        match_label(entry[1].strip(), classes): value_of("", entry[2], exact)
         for entry in entries
         if entry
     }
+
+
+def _loss(args: Namespace, labels: list[Any]) -> dict[Any, dict[Any, float]] | None:
+    """Both flags give the cost of getting a row of each class wrong."""
+    classes = sorted_classes(labels)
+    if args.threshold is not None and args.cost is not None:
+        raise InputError("give --threshold or --cost, not both: they are two spellings of one loss")
+    if args.threshold is not None:
+        if len(classes) != 2:
+            raise InputError(
+                f"--threshold is for two classes, and there are {len(classes)}; use --cost"
+            )
+        if not 0 < args.threshold < 1:
+            raise InputError(f"--threshold is {args.threshold}; use a probability between 0 and 1")
+        costs = {classes[0]: args.threshold, classes[1]: 1 - args.threshold}
+    elif args.cost is not None:
+        costs = _by_label("--cost", args.cost, labels, exact=False)
+        for label, cost in costs.items():
+            if label not in classes:
+                raise InputError(
+                    f"--cost names {label!r}; the classes are {listing(map(repr, classes))}"
+                )
+            arguments.positive(f"the cost of {label!r}", cost, or_zero=True)
+    else:
+        return None
+    return {guess: {c: 0 if c == guess else costs.get(c, 1) for c in classes} for guess in classes}
+
+
+def problem_for(fitted: Any, C: str) -> Estimator:
+    """The problem that a model would solve at this C, as far as the model shows it."""
+    record = record_of(fitted)
+    value = value_of("C", C, record.is_exact)
+    if "C" in record.arguments:
+        return cast(Estimator, record.kind(**{**record.arguments, "lam": None, "C": value}))
+    if isinstance(record.model, Voting):
+        kernel = record.model.kernel
+        return (
+            HardMarginSVM(kernel=kernel) if value == inf else SoftMarginSVM(kernel=kernel, C=value)
+        )
+    source = getattr(record.result, "source", record.kind.__name__)
+    if not source.endswith("LogisticRegression"):
+        raise InputError(
+            f"-C states the problem of an SVC or a logistic regression, and this model is {source}"
+        )
+    return LogisticRegression(C=value)

@@ -5,24 +5,27 @@ from __future__ import annotations
 import sys
 from argparse import Namespace
 from dataclasses import asdict
-from fractions import Fraction
-from typing import Any
+from typing import Any, TextIO
 
 from ..errors import InputError, NotSeparableError, SeparationError
+from ..estimators.base import record_of
 from ..estimators.limit import soft_margin_path
-from ..estimators.pipeline import Encoder, Pipeline, unlike_scales
+from ..estimators.pipeline import Pipeline
 from ..estimators.text import facts, number, table
-from ..evaluation import metrics, verification
+from ..evaluation import metrics
 from ..evaluation.selection import grid_search
 from ..inputs import arguments
+from ..inputs.encoder import Encoder
 from ..inputs.rows import as_rows
-from ..tables.dataset import Dataset
-from ..tables.files import write_text
+from ..inputs.training import Needs
+from ..tables.dataset import Dataset, read_table
 from ..tables.matching import read_table_for
+from ..tables.output import write_text
 from ..tables.predictions import Predictions, predict_table
 from ..tables.reading import find_column
-from .choices import choose
-from .console import print_json, say, show, working
+from .advice import in_flags, suggest_scaling
+from .choices import choose, problem_for
+from .console import print_json, reader_may_leave, say, show, working
 from .files import check_outputs, column_list, noticed, reading, source, training_data
 from .workers import worker_pool
 
@@ -33,14 +36,15 @@ _library: Any = sys.modules[__name__.rsplit(".", 2)[0]]
 def fit(args: Namespace) -> int:
     data = training_data(args, args.exact)
     model, _ = choose(args, data.y)
-    shown = column_list([args.plot_features]) if args.plot_features else None
-    shown = shown and [find_column(column, data.features) for column in shown]
-    _suggest_scaling(model, data)
+    shown = None
+    if args.plot_features:
+        shown = [find_column(column, data.features) for column in column_list([args.plot_features])]
+    suggest_scaling(model, data)
     try:
         with working("fitting"):
             model.fit(data.X, data.y)
     except NotSeparableError as error:
-        if args.plot and model.estimator.kernel == "linear":
+        if args.plot and args.kernel in (None, "linear"):
             _library.plots.witness(error, data.X, data.y, shown).save(args.plot)
         raise
     status = _finish(args, model, data, {})
@@ -53,20 +57,26 @@ def fit(args: Namespace) -> int:
 def tune(args: Namespace) -> int:
     data = training_data(args, args.exact)
     model, grid = choose(args, data.y)
-    _suggest_scaling(model, data)
-    with (
-        worker_pool(min(arguments.whole("--jobs", args.jobs), max(args.folds, 1))) as executor,
-        working("tuning") as progress,
-    ):
-        search = grid_search(model, grid, data.X, data.y, args.folds, args.seed, executor, progress)
+    suggest_scaling(model, data)
+    folds = min(args.folds, len(data.y))
+    if folds < args.folds:
+        say(f"there are only {folds} rows, so each is a fold")
+    jobs = min(arguments.whole("--jobs", args.jobs), max(folds, 1))
+    with worker_pool(jobs) as executor, working("tuning") as progress:
+        search = grid_search(
+            model, grid, data.X, data.y, folds, args.seed, executor, progress, scoring=args.scoring
+        )
     if not args.json:
-        show(search.summary() + "\n")
+        show(in_flags(search.summary()) + "\n")
     results = [
-        {"params": r.params, "mean": r.mean, "std": r.std, "scores": r.scores}
+        {"params": r.params, "mean": r.mean, "std": r.std, "scores": r.scores, "failure": r.failure}
         for r in search.results
     ]
     status = _finish(
-        args, search.best_estimator, data, {"best": search.best.params, "results": results}
+        args,
+        search.best_estimator,
+        data,
+        {"scoring": args.scoring, "best": search.best.params, "results": results},
     )
     if args.plot:
         _library.plots.tuning(search).save(args.plot)
@@ -82,14 +92,23 @@ def predict(args: Namespace) -> int:
     if hasattr(sys.stdout, "reconfigure") and not sys.stdout.isatty():
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     if args.json:
-        answers = Predictions(model, source(args.data), args.proba, args.scores, reading(args))
+        answers = Predictions(
+            model, source(args.data), args.proba, args.scores, args.target, reading(args)
+        )
         rows = [row for batch in answers for row in batch]
         columns = {name: [row and row[j] for row in rows] for j, name in enumerate(answers.outputs)}
         print_json({"classes": model.classes_, **columns})
         notices = answers.notices
     else:
-        options = {"proba": args.proba, "scores": args.scores, **reading(args)}
-        notices = predict_table(model, source(args.data), sys.stdout, **options)
+        options = {
+            "proba": args.proba,
+            "scores": args.scores,
+            "target": args.target,
+            **reading(args),
+        }
+        notices = []
+        with reader_may_leave():
+            notices = predict_table(model, source(args.data), _results(), **options)
     for notice in notices:
         say(notice)
     return 0
@@ -110,7 +129,11 @@ def evaluate(args: Namespace) -> int:
 def verify(args: Namespace) -> int:
     model, data = _model_and_data(args)
     with working("checking"):
-        verdict = verification.verify(model, data.X, data.y)
+        if args.C is None:
+            verdict = _library.verify(model, data.X, data.y, tol=args.tol)
+        else:
+            tol = 1e-6 if args.tol is None else args.tol
+            verdict = _library.grade(model, problem_for(model, args.C), data.X, data.y, tol)
     _print(args, asdict(verdict), str(verdict))
     return 0 if verdict.ok else 1
 
@@ -120,12 +143,14 @@ def path(args: Namespace) -> int:
     rows = as_rows(data.X)
     with working("following the path"):
         solution = soft_margin_path(
-            Encoder.learn(rows, "none").encode(rows), data.y, not args.no_intercept
+            Encoder.learn(rows, "none", False, Needs("the path")).encode(rows),
+            data.y,
+            not args.no_intercept,
         )
         lams, threshold = solution.breakpoints[::-1], solution.threshold
         planes = [solution.at(lam) for lam in lams]
 
-    def shown(value: Fraction) -> str:
+    def shown(value: Any) -> str:
         return number(value if args.exact or len(number(value)) <= 16 else float(value))
 
     lines = [
@@ -167,7 +192,8 @@ def export(args: Namespace) -> int:
     if args.output:
         write_text(args.output, text)
     else:
-        sys.stdout.write(text)
+        with reader_may_leave():
+            _results().write(text)
     return 0
 
 
@@ -186,7 +212,7 @@ def _finish(args: Namespace, model: Pipeline, data: Dataset, extra: dict[str, An
         accuracy = model.score(data.X, data.y)
     report = {
         "classes": model.classes_,
-        "features": model.estimator_._layout.names,
+        "features": model.feature_names_,
         "rows": len(data.y),
         "accuracy": accuracy,
     }
@@ -199,8 +225,16 @@ def _finish(args: Namespace, model: Pipeline, data: Dataset, extra: dict[str, An
         "converged",
         "standard_errors",
         "deviance",
+        "feature_names",
+        "covariance",
+        "p_values",
+        "aic",
+        "gamma",
+        "support_vectors",
+        "priors",
+        "means",
     ):
-        if hasattr(model, f"{name}_"):
+        if (args.json or name == "converged") and hasattr(model, f"{name}_"):
             report[name] = getattr(model, f"{name}_")
     if hasattr(model, "support_"):
         report["n_support"] = len(model.support_)
@@ -216,25 +250,16 @@ def _print(args: Namespace, report: dict[str, Any], text: str) -> None:
         show(text)
 
 
-def _suggest_scaling(model: Pipeline, data: Dataset) -> None:
-    feels_units = (
-        "tol" in model.estimator.get_params() or "max_epochs" in model.estimator.get_params()
-    )
-    if (
-        model.scale == "none"
-        and feels_units
-        and not model.estimator._ignores_units()
-        and (found := unlike_scales(data.X))
-    ):
-        wide, narrow, ratio = found
-        say(
-            f"column {data.features[wide]!r} varies {ratio:.3g} times as much as "
-            f"{data.features[narrow]!r}, and this model feels the scale of its columns; consider "
-            "--scale standard"
-        )
-
-
 def _model_and_data(args: Namespace) -> tuple[Any, Dataset]:
     check_outputs(args)
     model = _library.load(args.model_file)
+    if getattr(args, "C", None) and record_of(model).layout.open_ended:  # it may lack features
+        return model, noticed(read_table(source(args.data), args.target, **reading(args)))
     return model, noticed(read_table_for(model, source(args.data), args.target, **reading(args)))
+
+
+def _results() -> TextIO:
+    """Standard output, for a command whose whole point is what it writes there."""
+    if sys.__stdout__ is None:
+        raise InputError("standard output is closed, so the results would be lost")
+    return sys.stdout

@@ -3,39 +3,65 @@
 from __future__ import annotations
 
 import json
-import re
+import os
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from fractions import Fraction
 from math import isfinite
-from typing import Any
+from typing import TextIO
 
-from ..estimators.text import number
+from ..estimators.text import number, printable
+from ..models.sparse import SparseRow
 
 _CLEAR_LINE = "\r" + " " * 60 + "\r"
 
 
+def prepare_streams() -> None:
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:  # it was closed before we started
+            setattr(sys, name, open(os.devnull, "w"))  # noqa: SIM115
+        if hasattr(stream := getattr(sys, name), "reconfigure"):
+            stream.reconfigure(errors="backslashreplace")  # a label that it cannot show is no crash
+
+
+def silence(stream: TextIO) -> None:
+    """Python flushes once more as it exits, and must not fail again."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+@contextmanager
+def reader_may_leave() -> Iterator[None]:
+    """A reader who has seen enough stops the printing, not the work or its exit status."""
+    try:
+        yield
+        sys.stdout.flush()
+    except BrokenPipeError:
+        silence(sys.stdout)
+
+
 def say(message: str) -> None:
-    print(f"{_CLEAR_LINE * sys.stderr.isatty()}refclf: {_printable(message)}", file=sys.stderr)
+    start = _CLEAR_LINE if sys.stderr.isatty() else ""
+    try:
+        print(f"{start}refclf: {printable(message)}", file=sys.stderr, flush=True)
+    except OSError:
+        silence(sys.stderr)
 
 
 def show(text: str) -> None:
-    print(_printable(text))
+    with reader_may_leave():
+        print(*map(printable, text.split("\n")), sep="\n")
 
 
-def _printable(text: str) -> str:
-    """Control characters in a label must not drive the terminal."""
-    return re.sub("[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", text)
-
-
-def print_json(report: dict[str, Any]) -> None:
+def print_json(report: Mapping[str, object]) -> None:
     """Fractions become strings, and what is infinite becomes null."""
-    print(json.dumps(_plain(report), default=str))
+    show(json.dumps(_plain(report), default=str))
 
 
-def _plain(value: Any) -> Any:
+def _plain(value: object) -> object:
+    if isinstance(value, SparseRow):
+        return {"indices": value.indices, "values": value.values}
     if isinstance(value, dict):
         return {key: _plain(item) for key, item in value.items()}
     if isinstance(value, (list, tuple)):

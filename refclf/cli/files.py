@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import csv
 import os
+import stat
 from argparse import Namespace
 from typing import Any
 
@@ -11,23 +12,25 @@ from .. import datasets
 from ..errors import InputError
 from ..tables.dataset import Dataset, read_table
 from ..tables.files import Source
+from ..tables.output import check_writable
 from .console import say, working
 
 
 def source(name: str) -> Source:
     """A file of that name comes before an example."""
     if name in datasets.NAMES and not os.path.isfile(name):
-        return datasets._open(name)
+        return datasets.open_example(name)
     if name != "-" and not os.path.exists(name):
         raise InputError(f"there is no file {name!r}; the examples are {', '.join(datasets.NAMES)}")
     return name
 
 
 def reading(args: Namespace) -> dict[str, Any]:
-    return {name: getattr(args, name) for name in ("delimiter", "decimal", "header", "encoding")}
+    options = {name: getattr(args, name) for name in ("delimiter", "decimal", "header", "encoding")}
+    return {**options, "na": None if args.na is None else column_list(args.na)}
 
 
-def column_list(options: list[str] | None) -> list[Any]:
+def column_list(options: list[str] | None) -> list[str]:
     """Names between commas. One that holds a comma goes in double quotes."""
     return [
         name.strip() for row in csv.reader(options or [], skipinitialspace=True) for name in row
@@ -40,6 +43,7 @@ def training_data(args: Namespace, exact: bool) -> Dataset:
         "features": column_list(args.features) or None,
         "drop": column_list(args.drop),
         "categorical": column_list(args.categorical),
+        "keep_missing": getattr(args, "impute", False),
     }
     with working("reading"):
         return noticed(
@@ -54,21 +58,30 @@ def noticed(data: Dataset) -> Dataset:
 
 
 def check_outputs(args: Namespace) -> None:
-    """Before any work: each output has a folder to go to, and is no other file in use."""
-    taken = [
-        os.path.realpath(name)
-        for key in ("data", "model_file")
-        if os.path.isfile(name := getattr(args, key, ""))
-    ]
+    """Before any work: each output can be written, and is no other file in use."""
+    inputs = [name for key in ("data", "model_file") if (name := getattr(args, key, None))]
+    taken = {
+        _identity(0 if name == "-" else name)
+        for name in inputs
+        if name == "-" or os.path.isfile(name)
+    }
     for name in filter(None, (getattr(args, key, None) for key in ("output", "plot", "roc"))):
-        real = os.path.realpath(name)
-        if real in taken:
+        check_writable(name)
+        identity = _identity(name)
+        if identity and (
+            identity in taken
+            or (identity == _identity(1) and not name.startswith(("/dev/", "/proc/")))
+        ):
             raise InputError(
                 f"{name!r} is named twice, and writing it would lose the first; choose another name"
             )
-        if os.path.isdir(real) or not os.path.isdir(os.path.dirname(real)):
-            raise InputError(
-                f"cannot write {name!r}: "
-                f"{'it is a folder' if os.path.isdir(real) else 'its folder does not exist'}"
-            )
-        taken.append(real)
+        taken.add(identity)
+
+
+def _identity(file: str | int) -> object:
+    """What is the same for every name of one file, even one yet to be made. None for a device."""
+    try:
+        status = os.stat(file)
+    except OSError:
+        return None if isinstance(file, int) else os.path.realpath(file)
+    return (status.st_dev, status.st_ino) if stat.S_ISREG(status.st_mode) else None

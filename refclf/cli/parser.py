@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from argparse import ArgumentParser, BooleanOptionalAction, RawDescriptionHelpFormatter
-from typing import Any
+from collections.abc import Callable
 
 from .. import __version__
 from ..datasets import NAMES
-from ..estimators.pipeline import SCALES
+from ..evaluation.scoring import TITLES
+from ..inputs.encoder import SCALES
 from .choices import MODELS
 
 _COMMANDS = {
@@ -29,6 +30,7 @@ _COMMANDS = {
     "verify": (
         "check a model's certificate against its training data",
         "verify model.json train.csv",
+        "verify train.model train.svm -C 10",
     ),
     "path": (
         "print the soft margin for every lam, down to the hard margin",
@@ -61,12 +63,13 @@ def build_parser() -> ArgumentParser:
             allow_abbrev=False,
         )
         _add_files(command.add_argument, name)
+        _add_own_options(command.add_argument, name)
         if name in ("fit", "tune", "path"):
             _add_columns(
                 command.add_argument_group("columns, by name or by number from 1").add_argument
             )
         if name in ("fit", "tune"):
-            lists = " (numbers may be lists, as in -C 0.1,1,10)" * (name == "tune")
+            lists = " (numbers may be lists, as in -C 0.1,1,10)" if name == "tune" else ""
             _add_model(command.add_argument_group(f"the model{lists}").add_argument)
         if name != "export":
             _add_reading(command.add_argument_group("reading DATA, if a message asks").add_argument)
@@ -77,24 +80,28 @@ def _examples(examples: list[str]) -> str:
     return "examples:" + "".join(f"\n  refclf {example}" for example in examples)
 
 
-def _add_files(add: Any, name: str) -> None:
+def _add_files(add: Callable[..., object], name: str) -> None:
     if name not in ("fit", "tune", "path"):
         add("model_file", metavar="MODEL", help="refclf's JSON, or a LIBSVM model file")
     if name != "export":
         add(
             "data",
             metavar="DATA",
-            help=f"a CSV-like or LIBSVM file, - for standard input, or one of {', '.join(NAMES)}",
+            help="a CSV-like, ARFF or LIBSVM file, - for standard input, or one of "
+            f"{', '.join(NAMES)}",
         )
     if name in ("fit", "tune"):
         add("-o", "--output", metavar="MODEL", help="save the fitted model here")
     if name in ("fit", "tune", "path"):
         add("--plot", metavar="FILE.svg", help="draw the result")
+
+
+def _add_own_options(add: Callable[..., object], name: str) -> None:
     if name == "fit":
         add(
             "--plot-features",
             metavar="A,B",
-            help="the two features to draw (default: the first two)",
+            help="the two features to draw (default: two that show the model well)",
         )
     if name == "tune":
         add("--folds", type=int, default=5, metavar="K", help="default: 5")
@@ -105,7 +112,17 @@ def _add_files(add: Any, name: str) -> None:
             metavar="N",
             help="processes to run folds in (default: 1)",
         )
+        add(
+            "--scoring",
+            choices=list(TITLES),
+            default="accuracy",
+            help="what to choose by (default: accuracy)",
+        )
+    if name == "verify":
+        add("--tol", type=float, help="the pass mark for the gap (default: the model's own)")
+        add("-C", help="grade the model, such as one of LIBSVM's, against the problem with this C")
     if name == "predict":
+        add("--target", metavar="COLUMN", help="a column to pass over, if a message asks")
         add("--proba", action="store_true", help="add the probability of each class")
         add("--scores", action="store_true", help="add the decision function")
     if name in ("evaluate", "verify"):
@@ -122,7 +139,7 @@ def _add_files(add: Any, name: str) -> None:
         add("--json", action="store_true", help="print one JSON object instead of text")
 
 
-def _add_columns(add: Any) -> None:
+def _add_columns(add: Callable[..., object]) -> None:
     add("--target", metavar="COLUMN", help="the labels (default: the last column)")
     add("--features", metavar="A,B", action="append", help="use only these")
     add("--drop", metavar="A,B", action="append", help="leave these out")
@@ -134,7 +151,7 @@ def _add_columns(add: Any) -> None:
     )
 
 
-def _add_model(add: Any) -> None:
+def _add_model(add: Callable[..., object]) -> None:
     add("--model", choices=list(MODELS), default="svm", help="default: svm, the soft margin")
     add(
         "--scale",
@@ -158,11 +175,28 @@ def _add_model(add: Any) -> None:
     add("--cache-size", metavar="MB", help="for kernel values (default: 200)")
     add("--shrinkage", help="for lda and qda, from 0 (default) to 1")
     add("--bandwidth", help="for kde (default: by Scott's rule)")
+    add("--density", help="for naive-bayes: gaussian (default), bernoulli or multinomial")
+    add("--smoothing", help="for naive-bayes: what is added to each count (default: 1)")
+    add("--variance", help="for lda, qda and naive-bayes: unbiased (default) or ml")
+    add("--impute", action="store_true", help="keep rows with missing cells, and fill them")
+    add(
+        "--threshold",
+        type=float,
+        metavar="P",
+        help="predict the positive class above this probability",
+    )
+    add("--cost", metavar="COSTS", help="of getting a row of each class wrong, as in yes=4,no=1")
     add("--seed", type=int, default=0, help="for folds and calibration (default: 0)")
 
 
-def _add_reading(add: Any) -> None:
+def _add_reading(add: Callable[..., object]) -> None:
     add("--delimiter", help="one character, tab or space")
     add("--decimal", choices=(".", ","), metavar="MARK", help="the decimal mark: . or ,")
     add("--header", action=BooleanOptionalAction, help="whether the first row names the columns")
+    add(
+        "--na",
+        metavar="A,B",
+        action="append",
+        help="the cells that mean missing, besides an empty one",
+    )
     add("--encoding", help="such as utf-8 or cp1251")

@@ -20,9 +20,9 @@ def load(name: str, target: Any = None, **options: Any) -> Dataset:
     >>> load("xor").X
     [[1.0, 1.0], [-1.0, -1.0], [1.0, -1.0], [-1.0, 1.0]]
     """
-    return read_table(_open(name), target, **options)
+    return read_table(open_example(name), target, **options)
 
 
-def _open(name: str) -> io.BytesIO:
+def open_example(name: str) -> io.BytesIO:
     file = f"{arguments.choice('the example', name, NAMES)}.csv"
     return io.BytesIO(pkgutil.get_data(__name__, file) or b"")  # this works inside a zip too

@@ -2,173 +2,148 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass
-from math import inf
-from typing import Any
+from collections.abc import Iterable, Mapping
+from math import fsum
+from typing import Any, Literal, NamedTuple, Union
 
 from ..errors import DataWarning, InputError, listing
 from ..inputs import arguments
-from ..inputs.rows import Training, as_list
-from ..models import Gaussian, GaussianBumps, Generative
-from ..solvers.cost import announce_kernel_work, announce_matrix_work
-from ..solvers.densities import (
-    FLOOR,
-    Sample,
-    independent_gaussians,
-    kernel_density,
-    pooled_covariance,
-    scott_bandwidths,
-    shrunk,
-    whiten,
-)
-from ..solvers.matrices import collinear
+from ..inputs.rows import as_items
+from ..inputs.training import Needs, Training
+from ..models.densities import Counted, Density, Gaussian, Generative
+from ..solvers.cost import announce, announce_matrix_work, kernel_values
+from ..solvers.densities import independent_gaussians, kernel_density, scott_bandwidths
 from ..textbook.checks import check_distribution
 from ..textbook.generative import class_frequencies
-from ..textbook.linalg import Matrix
-from .base import Classifier, Units
-from .logistic import collinearity
-from .text import table
+from .base import Classifier, Memory
+from .class_samples import ClassSamples, normal_shapes
+from .counting import count_classes
+from .generative_fit import GenerativeFit, GenerativeRecord, LinearDiscriminantRecord
+from .record import one_or_all
 
-Densities = list["Gaussian | GaussianBumps"]
+Priors = Union[Mapping[Any, Any], Iterable[Any], None]
+Variance = Literal["unbiased", "ml"]
 
 
-@dataclass(frozen=True)
-class GenerativeFit:
-    model: Generative
+class Estimates(NamedTuple):
+    densities: list[Density]
     means: list[list[float]]
-    spreads: list[
-        list[list[float]]
-    ]  # for each class a covariance, or one row of variances or bandwidths
+    spreads: list[list[list[float]]]
 
 
-class GenerativeClassifier(Classifier[GenerativeFit]):
-    """What they share. Each supplies its own `_densities`."""
+class GenerativeClassifier(Classifier[GenerativeRecord]):
+    """What they share. Each supplies its own `_estimate`."""
 
-    priors: Any
-    _title: str
+    _record_type = GenerativeRecord
+    priors: Priors
 
     @property
     def priors_(self) -> list[float]:
-        return self._fit().model.priors
+        return self._record.result.model.priors
 
     @property
     def means_(self) -> list[list[float]]:
-        return self._fit().means
+        return self._record.result.means
 
-    def _densities(
-        self, data: Training, classes: list[Sample], floors: list[float]
-    ) -> tuple[Densities, list[list[list[float]]]]:
-        """Each class's density and spread. A constant column, whose floor is zero, is left out."""
+    def _estimate(self, data: Training) -> Estimates:
         raise NotImplementedError
 
-    def _learn(self, data: Training, memory: dict[Any, Any]) -> GenerativeFit:
-        members = [data.rows_of(k) for k in range(len(data.classes))]
-        classes = [_sample(data, rows) for rows in members]
-        priors = (
-            class_frequencies([s.count for s in classes])
-            if self.priors is None
-            else self._given_priors(data)
-        )
-        whole = _sample(data, [n for rows in members for n in rows])
-        floors = [FLOOR * variance for variance in whole.variances()]
-        if any(any(d) and not 0 < floor < inf for d, floor in zip(whole.deviations, floors)):
-            raise OverflowError
-        densities, spreads = self._densities(data, classes, floors)
-        return GenerativeFit(Generative(priors, densities), [s.mean for s in classes], spreads)
-
-    def _given_priors(self, data: Training) -> list[float]:
-        if isinstance(self.priors, Mapping):
-            given = (
-                [self.priors[c] for c in data.classes]
-                if set(self.priors) == set(data.classes)
-                else []
-            )
+    def _learn(self, data: Training, memory: Memory) -> GenerativeFit:
+        if self.priors is None:
+            members = map(data.rows_of, range(len(data.classes)))
+            priors = class_frequencies([fsum(data.weights[n] for n in rows) for rows in members])
         else:
-            given = as_list(self.priors, "priors")
-        if len(given) != len(data.classes):
-            raise InputError(
-                f"priors must have one entry for each of {listing(map(repr, data.classes))}"
-            )
-        priors = [arguments.positive("an entry of priors", prior) for prior in given]
-        check_distribution(priors, "priors")
-        return priors
-
-    def _model(self) -> Generative:
-        return self._result.model
-
-    def _describe(self, units: Units) -> tuple[str, list[tuple[str, object]], list[str]]:
-        means = [
-            [f"mean {name}", *row] for name, row in zip(self._layout.names[:100], zip(*self.means_))
-        ]
-        rows = [["", *self._layout.classes], ["prior", *self.priors_], *means]
-        settings = [(name, value) for name, value in self.get_params().items() if name != "priors"]
-        return f"{self._title} (4.2.1): prior times class density", settings, [table(rows)]
+            priors = _given_priors(self.priors, data.classes)
+        densities, means, spreads = self._estimate(data)
+        return GenerativeFit(Generative(priors, densities), means, spreads)
 
 
-def _sample(data: Training, rows: list[int]) -> Sample:
-    return Sample([data.X[n] for n in rows], [data.weights[n] for n in rows])
-
-
-def _lost(variance: Any, counts: Mapping[str, float], lost_in_each: int = 1) -> int:
-    """The degrees of freedom that a class's mean costs its variance."""
-    if arguments.choice("variance", variance, ("unbiased", "ml")) == "ml":
-        return 0
-    for name, count in counts.items():
-        if count <= lost_in_each:
-            raise InputError(
-                f"{name} too few rows (or too little weight) for an unbiased variance: {count:g}; "
-                "add rows, or use variance='ml'"
-            )
-    return 1
-
-
-def _class_counts(data: Training, classes: list[Sample]) -> dict[str, float]:
-    return {f"class {label!r} has": sample.count for label, sample in zip(data.classes, classes)}
-
-
-def _floored(data: Training, variances: Matrix, floors: list[float]) -> list[list[float]]:
-    """Each class's variances, with a floor in place of zero."""
-    for label, row in zip(data.classes, variances):
-        _warn_of_floor(
-            data, f"class {label!r}", [j for j, v in enumerate(row) if floors[j] and not v]
-        )
-    return [[v or floor for v, floor in zip(row, floors)] for row in variances]
-
-
-def _warn_of_floor(data: Training, where: str, columns: list[int]) -> None:
-    if columns:
-        data.warnings.append(
-            DataWarning(
-                f"within {where} there is no spread of its own in "
-                f"{data.X.origin.name_columns(columns)}, "
-                f"so {FLOOR:g} of the overall variance stands in; probabilities will be extreme "
-                "unless you leave such columns out"
-            )
-        )
+def _given_priors(given: Priors, classes: list[Any]) -> list[float]:
+    if isinstance(given, Mapping):
+        given = [given[c] for c in classes] if set(given) == set(classes) else []
+    priors = [arguments.positive("an entry of priors", p) for p in as_items(given, "priors")]
+    if len(priors) != len(classes):
+        raise InputError(f"priors must have one entry for each of {listing(map(repr, classes))}")
+    check_distribution(priors, "priors")
+    return priors
 
 
 class NaiveBayes(GenerativeClassifier):
-    """Within a class, the columns are independent and normal."""
+    """Within a class the columns are independent.
 
-    _title = "Naive Bayes"
+    The `density` of the numeric ones is "gaussian"; "bernoulli", for whether a cell is above
+    zero; or "multinomial", for counts. In a `Pipeline` a text column is counted by level.
+    `smoothing` is added to every count.
+    """
 
-    def __init__(self, *, priors: Any = None, variance: str = "unbiased") -> None:
-        self.priors, self.variance = priors, variance
+    def __init__(
+        self,
+        *,
+        priors: Priors = None,
+        variance: Variance = "unbiased",
+        density: Literal["gaussian", "bernoulli", "multinomial"] = "gaussian",
+        smoothing: float = 1,
+    ) -> None:
+        self.priors = priors
+        self.variance = variance
+        self.density = density
+        self.smoothing = smoothing
 
     @property
     def variances_(self) -> list[list[float]]:
-        return [spread[0] for spread in self._fit().spreads]
+        record = self._record
+        if not record.result.spreads[0]:
+            raise record.unavailable("variances_", "only the gaussian density has them")
+        return [spread[0] for spread in record.result.spreads]
 
-    def _densities(
-        self, data: Training, classes: list[Sample], floors: list[float]
-    ) -> tuple[Densities, list[list[list[float]]]]:
-        lost = _lost(self.variance, _class_counts(data, classes))
-        variances = _floored(data, [sample.variances(lost) for sample in classes], floors)
-        densities: Densities = [
-            independent_gaussians(s.mean, v) for s, v in zip(classes, variances)
+    def _needs(self) -> Needs:
+        densities = ("gaussian", "bernoulli", "multinomial")
+        if arguments.choice("density", self.density, densities) != "gaussian":
+            return Needs("NaiveBayes", feels_scale=False, takes_sparse=True)
+        least_rows = 1 if self.variance == "ml" else 2
+        return Needs(
+            "NaiveBayes with density='gaussian'", counts_levels=True, least_rows=least_rows
+        )
+
+    def _estimate(self, data: Training) -> Estimates:
+        smoothing = arguments.positive("smoothing", self.smoothing, or_zero=True)
+        groups = data.X.origin.indicators
+        numeric = sorted(set(range(len(data.X[0]))).difference(*groups))
+        if self.density != "gaussian":
+            planes, means = count_classes(data, numeric, self.density, smoothing)
+            threshold = 0.0 if self.density == "bernoulli" else None
+            return Estimates(
+                [Counted(plane, threshold, None) for plane in planes], means, [[] for _ in means]
+            )
+        samples = ClassSamples(data)
+        lost = samples.lost(self.variance if numeric else "ml")
+        variances = samples.floored(
+            [s.variances(used) for s, used in zip(samples.classes, lost)], numeric
+        )
+        _warn_of_zeros_and_ones(data, numeric)
+        is_normal = set(numeric)
+        densities: list[Density] = []
+        normals = [
+            independent_gaussians(s.mean, [v if j in is_normal else 0 for j, v in enumerate(row)])
+            for s, row in zip(samples.classes, variances)
         ]
-        return densities, [[v] for v in variances]
+        if any(groups):
+            planes, _ = count_classes(data, [], "multinomial", smoothing)
+            densities += [Counted(plane, None, normal) for plane, normal in zip(planes, normals)]
+        else:
+            densities += normals
+        return Estimates(densities, [s.mean for s in samples.classes], [[v] for v in variances])
+
+
+def _warn_of_zeros_and_ones(data: Training, numeric: list[int]) -> None:
+    """Two values, whether or not they were scaled, in every numeric column."""
+    sizes = [len({x[j] for x in data.X}) for j in numeric]
+    if sizes and max(sizes) == 2 and len(data.X) > 4:
+        message = (
+            "no numeric column has more than two values, which a normal density fits badly; "
+            "for columns of 0 and 1 use density='bernoulli'"
+        )
+        data.warnings.append(DataWarning(message))
 
 
 class KernelDensityClassifier(GenerativeClassifier):
@@ -178,82 +153,86 @@ class KernelDensityClassifier(GenerativeClassifier):
     chooses one for each class and column.
     """
 
-    _title = "Kernel density classifier"
+    def __init__(
+        self, *, priors: Priors = None, bandwidth: Literal["scott"] | float | None = "scott"
+    ) -> None:
+        self.priors = priors
+        self.bandwidth = bandwidth
 
-    def __init__(self, *, priors: Any = None, bandwidth: Any = "scott") -> None:
-        self.priors, self.bandwidth = priors, bandwidth
-
-    def _densities(
-        self, data: Training, classes: list[Sample], floors: list[float]
-    ) -> tuple[Densities, list[list[list[float]]]]:
-        announce_kernel_work(len(data.X), len(floors))
+    def _estimate(self, data: Training) -> Estimates:
+        p = len(data.X[0])
+        announce(kernel_values(len(data.X) ** 2, p))
+        samples = ClassSamples(data)
         if self.bandwidth is None or (
             isinstance(self.bandwidth, str) and self.bandwidth == "scott"
         ):
-            variances = _floored(data, [sample.variances() for sample in classes], floors)
-            widths = [scott_bandwidths(v, s.count) for v, s in zip(variances, classes)]
+            variances = samples.floored(
+                [sample.variances() for sample in samples.classes], range(p)
+            )
+            widths = [scott_bandwidths(v, s.count) for v, s in zip(variances, samples.classes)]
         else:
-            widths = [
-                [arguments.positive("bandwidth", self.bandwidth)] * len(floors) for _ in classes
-            ]
-        return [kernel_density(s, h) for s, h in zip(classes, widths)], [[h] for h in widths]
+            widths = [[arguments.positive("bandwidth", self.bandwidth)] * p for _ in data.classes]
+        densities: list[Density] = [kernel_density(s, h) for s, h in zip(samples.classes, widths)]
+        return Estimates(densities, [s.mean for s in samples.classes], [[h] for h in widths])
 
 
 class Discriminant(GenerativeClassifier):
     """Each class is normal. `shrinkage`, from 0 to 1, pulls a covariance towards its diagonal."""
 
+    _is_pooled: bool
+
     def __init__(
-        self, *, priors: Any = None, variance: str = "unbiased", shrinkage: float = 0
+        self, *, priors: Priors = None, variance: Variance = "unbiased", shrinkage: float = 0
     ) -> None:
-        self.priors, self.variance, self.shrinkage = priors, variance, shrinkage
+        self.priors = priors
+        self.variance = variance
+        self.shrinkage = shrinkage
 
     @property
     def covariances_(self) -> list[list[list[float]]]:
-        return self._fit().spreads
+        return self._record.result.spreads
 
-    def _covariances(self, data: Training, classes: list[Sample]) -> dict[str, list[list[float]]]:
-        """The distinct covariances, each under a name for messages."""
-        raise NotImplementedError
+    def _needs(self) -> Needs:
+        return Needs(
+            type(self).__name__, least_rows=1 if self.variance == "ml" or self._is_pooled else 2
+        )
 
-    def _densities(
-        self, data: Training, classes: list[Sample], floors: list[float]
-    ) -> tuple[Densities, list[list[list[float]]]]:
+    def _estimate(self, data: Training) -> Estimates:
         shrinkage = arguments.positive("shrinkage", self.shrinkage, or_zero=True)
         if shrinkage > 1:
             raise InputError(f"shrinkage is {self.shrinkage!r}; use a number from 0 to 1")
-        announce_matrix_work(len(data.X) // len(classes), len(floors), rounds=2 * len(classes))
-        whole = _sample(data, [n for n, w in enumerate(data.weights) if w])
-        if redundant := collinear(shrunk(whole.covariance(), shrinkage)):
-            data.warnings.append(collinearity(data, redundant, has_intercept=False))
-        floors = [0.0 if j in redundant else floor for j, floor in enumerate(floors)]
-        shapes = []
-        for where, covariance in self._covariances(data, classes).items():
-            S = shrunk(covariance, shrinkage)
-            whitener, log_determinant, floored = whiten(S, floors)
-            _warn_of_floor(data, where, floored)
-            shapes.append((S, whitener, log_determinant))
-        shapes *= len(classes) // len(shapes)  # LDA has one for all
-        densities: Densities = [
-            Gaussian(s.mean, W, log_det) for s, (_, W, log_det) in zip(classes, shapes)
+        K = len(data.classes)
+        announce_matrix_work(len(data.X) // K, len(data.X[0]), rounds=2 * K)
+        samples = ClassSamples(data)
+        shapes = normal_shapes(
+            samples, samples.lost(self.variance, self._is_pooled), shrinkage, self._is_pooled
+        )
+        means = [s.mean for s in samples.classes]
+        densities: list[Density] = [
+            Gaussian(mean, W, log_det) for mean, (_, W, log_det) in zip(means, shapes)
         ]
-        return densities, [S for S, _, _ in shapes]
+        return Estimates(densities, means, [S for S, _, _ in shapes])
 
 
 class LinearDiscriminant(Discriminant):
-    """LDA: normal classes that share one covariance, so the log-odds are linear in x."""
+    """LDA: normal classes that share one covariance, so the log-odds are linear in x.
 
-    _title = "Linear discriminant analysis"
+    With more than two classes, `coef_` and `intercept_` have an entry for each.
+    """
 
-    def _covariances(self, data: Training, classes: list[Sample]) -> dict[str, list[list[float]]]:
-        lost = _lost(self.variance, {"the classes have": sum(data.weights)}, len(classes))
-        return {"the classes": pooled_covariance(classes, lost)}
+    _record_type = LinearDiscriminantRecord
+    _is_pooled = True
+
+    @property
+    def coef_(self) -> list[float] | Any:
+        return one_or_all([plane.coef for plane in self._record.planes().values()])
+
+    @property
+    def intercept_(self) -> float | Any:
+        return one_or_all([plane.intercept for plane in self._record.planes().values()])
 
 
 class QuadraticDiscriminant(Discriminant):
     """QDA: normal classes, each with its own covariance."""
 
-    _title = "Quadratic discriminant analysis"
-
-    def _covariances(self, data: Training, classes: list[Sample]) -> dict[str, list[list[float]]]:
-        lost = _lost(self.variance, _class_counts(data, classes))
-        return {f"class {label!r}": s.covariance(lost) for label, s in zip(data.classes, classes)}
+    _is_pooled = False

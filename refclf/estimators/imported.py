@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any
+from typing import cast
 
 from ..errors import InputError
-from ..inputs.rows import Training
-from ..models import LinearScores, Model
+from ..inputs.layout import Layout
+from ..inputs.training import Training
+from ..models import Model
+from ..models.scores import LinearScores
 from ..textbook.hyperplane import Hyperplane
-from .base import Classifier, Layout, Units
+from .base import Classifier, Memory, restore
+from .record import Description, Facts, Record, headed
 
 
 @dataclass(frozen=True)
@@ -18,31 +21,40 @@ class ImportedFit:
     source: str
 
 
-class ImportedModel(Classifier[ImportedFit]):
-    """It predicts as its maker did, and can be saved and exported. It has no certificate."""
+class ImportedRecord(Record[ImportedFit]):
+    @staticmethod
+    def model_of(result: ImportedFit, layout: Layout) -> Model:
+        return result.model
+
+    def planes(self) -> dict[str, Hyperplane]:
+        is_linear = isinstance(self.model, LinearScores)
+        return headed(
+            cast(LinearScores, self.model).planes if is_linear else [], self.layout.classes
+        )
+
+    def describe(self) -> Description:
+        details: Facts = []
+        if self.layout.open_ended:
+            details.append(
+                ("columns", f"the first column of an array is index {self.layout.indices[0]}")
+            )
+        return Description(f"Imported from {self.result.source}", details, self.coefficient_table())
+
+
+class ImportedModel(Classifier[ImportedRecord]):
+    """It predicts as its maker did, and can be saved, exported and graded."""
+
+    _record_type = ImportedRecord
 
     @classmethod
     def of(cls, model: Model, layout: Layout, source: str) -> ImportedModel:
         imported = cls()
-        imported._layout, imported._result = layout, ImportedFit(model, source)
+        restore(imported, layout, ImportedFit(model, source))
         return imported
 
-    def _learn(self, data: Training, memory: dict[Any, Any]) -> ImportedFit:
+    def _learn(self, data: Training, memory: Memory) -> ImportedFit:
         raise InputError("an imported model cannot be fitted again; fit one of refclf's estimators")
 
-    def _model(self) -> Model:
-        return self._result.model
-
     def _require_probabilities(self) -> None:
-        if not self._fit().model.has_probabilities:
-            raise self._unavailable("predict_proba", "it was fitted without probabilities")
-
-    def _planes(self) -> dict[str, Hyperplane]:
-        model = self._result.model
-        planes = model.planes if isinstance(model, LinearScores) else []
-        return dict(
-            zip(map(str, self._layout.classes) if len(planes) > 1 else ["coefficient"], planes)
-        )
-
-    def _describe(self, units: Units) -> tuple[str, list[tuple[str, object]], list[str]]:
-        return f"Imported from {self._result.source}", [], self._coefficient_table(units)
+        if not self._record.model.has_probabilities:
+            raise self._without_probabilities("it was fitted without probabilities")

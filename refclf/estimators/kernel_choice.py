@@ -11,7 +11,7 @@ from ..inputs import arguments
 from ..inputs.rows import as_number
 from ..solvers.matrices import cholesky, dependent
 from ..textbook.kernels import RBF, AnyKernel, Custom, Linear, Polynomial, gram
-from ..textbook.linalg import Matrix, Real, dot
+from ..textbook.linalg import Matrix, Real, as_fraction, dot
 from .text import number
 
 _SAMPLE = 150  # rows on which a caller's kernel is tested
@@ -41,7 +41,7 @@ def choose_kernel(
     if kernel == "linear":
         return Linear()
     if isinstance(gamma, str):
-        gamma = _default_gamma(gamma, X, as_number(1, exact))
+        gamma = _default_gamma(gamma, X, as_fraction(1) if exact else 1.0)
     if kernel == "rbf":
         return RBF(gamma)
     if as_number(coef0) is not None and coef0 < 0:
@@ -53,7 +53,7 @@ def choose_kernel(
 
 def _default_gamma(rule: str, X: Matrix, one: Real) -> Real:
     """1 / p for "auto"; for "scale", that over the variance of all entries."""
-    variance = 0
+    variance: Real = 0
     if rule == "scale":
         first = X[0][0]
         cells = [x - first for x in chain(*X)]  # so that an offset cannot swamp the variance

@@ -3,23 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
 
 from ..errors import InputError
 from ..inputs import arguments
-from ..inputs.rows import Training
+from ..inputs.training import Needs, Training
 from ..models.vectors import subtract, times
 from ..solvers.svm.exact import refuse_if_too_large
 from ..solvers.svm.kernel_matrix import KernelMatrix
+from ..solvers.svm.pair import PairProblem
 from ..solvers.svm.path import Piece, pieces
-from ..solvers.svm.policy import Memory, solve
+from ..solvers.svm.policy import Settings, WarmStart, solve_in_floats
 from ..solvers.svm.problem import SVMProblem
-from ..solvers.svm.task import Task
 from ..textbook.hyperplane import Hyperplane
 from ..textbook.kernels import Linear
-from ..textbook.linalg import Vector, plus_multiple
+from ..textbook.linalg import Real, Vector, as_fraction, plus_multiple
 from .svm import HardMarginSVM
 
 MAX_PATH_ROWS, MAX_PATH_COLUMNS = 500, 20
@@ -31,13 +31,13 @@ class SoftMarginPath:
 
     classes: list[Any]
     features: list[str]
-    _task: Task = field(repr=False)
+    _task: PairProblem = field(repr=False)
     _pieces: list[Piece] = field(repr=False)
 
     @property
     def breakpoints(self) -> list[Fraction]:
         """The lam, ascending, at which beta turns. Between them it is linear in 1 / lam."""
-        return [1 / (2 * piece.least) for piece in self._pieces[:-1]]
+        return [Fraction(1 / (2 * piece.least)) for piece in self._pieces[:-1]]
 
     @property
     def threshold(self) -> Fraction | None:
@@ -49,11 +49,12 @@ class SoftMarginPath:
 
     def at(self, lam: Any) -> Hyperplane:
         """The solution at one lam. Where the intercept is an interval, it is the midpoint."""
-        C, task = 1 / (2 * arguments.positive("lam", lam, exact=True)), self._task
+        C = 1 / (2 * arguments.positive("lam", lam, exact=True))
+        pair = self._task
         piece = next(piece for piece in self._pieces if piece.least <= C)
         beta = plus_multiple(piece.base, C, piece.slope)
-        problem = SVMProblem.of(KernelMatrix(Linear(), task.X), task.y, task.C, task.has_intercept)
-        return Hyperplane(beta, problem.best_intercept(subtract(task.y, times(task.X, beta))))
+        problem = SVMProblem.of(KernelMatrix(Linear(), pair.X), pair.y, pair.C, pair.has_intercept)
+        return Hyperplane(beta, problem.best_intercept(subtract(pair.y, times(pair.X, beta))))
 
 
 def soft_margin_path(
@@ -68,15 +69,15 @@ def soft_margin_path(
     >>> path.breakpoints, path.at(1).coef, path.at(8).coef
     ([Fraction(4, 1)], [Fraction(1, 2)], [Fraction(1, 4)])
     """
-    data, task = _two_classes(X, y, fit_intercept)
-    refuse_if_too_large(task.kernel, task.X, MAX_PATH_ROWS, MAX_PATH_COLUMNS)
+    data, pair = _two_classes(X, y, fit_intercept)
+    refuse_if_too_large(pair.kernel, pair.X, MAX_PATH_ROWS, MAX_PATH_COLUMNS)
     features = data.X.origin.columns or [f"x{j}" for j in range(len(data.X[0]))]
     try:
-        start = solve(task.rounded(), "auto", 1e-11, None, 200, Memory()).point.a
+        start = solve_in_floats(pair, Settings(exact=True), WarmStart()).point.a
     except (OverflowError, ZeroDivisionError):
-        start = [0] * len(task.y)
+        start = [0] * len(pair.y)
     return SoftMarginPath(
-        data.classes, features, task, list(_straight_pieces(task, Fraction(1), start))
+        data.classes, features, pair, list(_straight_pieces(pair, as_fraction(1), start))
     )
 
 
@@ -91,35 +92,32 @@ def hard_margin_threshold(
     >>> hard_margin_threshold([[0, 0], [0, 2], [2, 0], [2, 2]], [0, 0, 1, 1])
     Fraction(2, 1)
     """
-    data, task = _two_classes(X, y, fit_intercept)
+    data, pair = _two_classes(X, y, fit_intercept)
     labels = [data.classes[k] for k in data.y]
     hard = HardMarginSVM(exact=True, fit_intercept=fit_intercept).fit(data.X, labels)
     plane, alpha = hard.hyperplane_, hard.alpha_
-    rows = [n for n, x in enumerate(task.X) if task.y[n] * plane.value(x) == 1]
-    refuse_if_too_large(task.kernel, [task.X[n] for n in rows], MAX_PATH_ROWS)
-    task = replace(task, X=[task.X[n] for n in rows], y=[task.y[n] for n in rows])
-    start = [y_n * alpha[n] for n, y_n in zip(rows, task.y)]
-    threshold: Fraction = 1 / (2 * next(_straight_pieces(task, 2 * max(alpha), start)).least)
-    return threshold
+    rows = [n for n, x in enumerate(pair.X) if pair.y[n] * plane.value(x) == 1]
+    refuse_if_too_large(pair.kernel, [pair.X[n] for n in rows], MAX_PATH_ROWS)
+    pair = pair.restricted(rows)
+    start = [y_n * alpha[n] for n, y_n in zip(rows, pair.y)]
+    return Fraction(1 / (2 * next(_straight_pieces(pair, 2 * max(alpha), start)).least))
 
 
-def _two_classes(X: Any, y: Any, fit_intercept: bool) -> tuple[Training, Task]:
-    data = Training.of(X, y, exact=True)
+def _two_classes(X: Any, y: Any, fit_intercept: bool) -> tuple[Training, PairProblem]:
+    data = Training.of(X, y, Needs("the path", exact=True))
     if len(data.classes) != 2:
         raise InputError(
             f"y has {len(data.classes)} classes, and a path is for two; keep the rows of two"
         )
-    signs, has_intercept = (
-        [2 * k - 1 for k in data.y],
-        arguments.flag("fit_intercept", fit_intercept),
-    )
-    return data, Task(data.X, signs, data.weights, Linear(), has_intercept)
+    signs = [2 * k - 1 for k in data.y]
+    has_intercept = arguments.flag("fit_intercept", fit_intercept)
+    return data, PairProblem(data.X, signs, data.weights, Linear(), has_intercept)
 
 
-def _straight_pieces(task: Task, C: Fraction, start: Vector) -> Iterator[Piece]:
+def _straight_pieces(pair: PairProblem, C: Real, start: Vector) -> Iterator[Piece]:
     """The pieces, with neighbours on one line joined."""
     current = None
-    for piece in pieces(task.X, task.y, task.has_intercept, C, start):
+    for piece in pieces(pair.X, pair.y, pair.has_intercept, C, start):
         if current and piece.slope == current.slope:
             current = current._replace(least=piece.least)
         elif piece.least < piece.most:

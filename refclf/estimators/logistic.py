@@ -2,87 +2,94 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
-from math import erfc, fsum, inf, log, sqrt
-from typing import Any, Optional
+from collections.abc import Mapping
+from dataclasses import replace
+from fractions import Fraction
+from math import fsum, inf, log
+from typing import Any, Literal
 
-from ..check.arithmetic import Bounds, Rejected
+from ..check.arithmetic import Rejected
 from ..check.likelihood import logistic_bounds
-from ..errors import ConvergenceWarning, DataWarning
+from ..errors import ConvergenceWarning, InputError, TooLargeError
 from ..inputs import arguments
-from ..inputs.rows import Training, as_floats
-from ..models import LinearScores
-from ..solvers.cost import announce_matrix_work
-from ..solvers.logistic.regression import Regression, Unbounded
+from ..inputs.encoder import would_gain_by_scaling
+from ..inputs.rows import as_items
+from ..inputs.training import Needs, Training
+from ..solvers.logistic.regression import MaximumLikelihood, Unbounded, fit_penalised
+from ..solvers.matrices import weighted_gram
+from ..solvers.svm.policy import PROVABLE_GAP
 from ..textbook.hyperplane import Hyperplane
-from ..textbook.linalg import Matrix, Vector
-from .base import Classifier, Units
-from .margin_fit import PROVABLE_GAP
-from .refusals import separated
-from .text import number, table
+from ..textbook.linalg import Matrix, Vector, norm
+from .base import Classifier, Memory, assigned
+from .logistic_fit import LogisticFit, LogisticRecord, logistic_penalty, p_value
+from .record import one_or_all
+from .refusals import collinearity, separated
 
 
-@dataclass
-class LogisticFit:
-    """The planes are the certificate too: their own probabilities are the dual point."""
-
-    planes: list[Hyperplane]
-    objective: float
-    gap: float
-    converged: bool
-    history: list[tuple[int, float]]
-    omitted: list[int]  # collinear columns, held at zero
-    standard_errors: Optional[list[list[float]]]
-    null_deviance: float
-
-
-class LogisticRegression(Classifier[LogisticFit]):
+class LogisticRegression(Classifier[LogisticRecord]):
     """4.2.1: minimise sum_n cross_entropy(Expit(f(x_n)), y_n) + lam ||beta||^2.
 
     With neither `lam` nor `C` there is no penalty, and on separated data `fit` raises
-    `SeparationError`. More than two classes get the multinomial model.
+    `SeparationError`. More than two classes get the multinomial model, and then each fitted
+    attribute has an entry for each class.
 
     >>> model = LogisticRegression().fit([[0], [0], [1], [1], [1]], [0, 1, 0, 1, 1])
     >>> round(model.coef_[0], 6)  # log 2
     0.693147
     """
 
+    _record_type = LogisticRecord
+
     def __init__(
         self,
         *,
-        lam: Any = None,
-        C: Any = None,
+        lam: float | Fraction | None = None,
+        C: float | Fraction | None = None,
         fit_intercept: bool = True,
-        class_weight: Any = None,
+        class_weight: Literal["balanced"] | Mapping[Any, Any] | None = None,
         tol: float = 1e-6,
         max_iter: int = 200,
     ) -> None:
-        self.lam, self.C, self.fit_intercept = lam, C, fit_intercept
-        self.class_weight, self.tol, self.max_iter = class_weight, tol, max_iter
+        self.lam = lam
+        self.C = C
+        self.fit_intercept = fit_intercept
+        self.class_weight = class_weight
+        self.tol = tol
+        self.max_iter = max_iter
 
     @property
-    def coef_(self) -> Any:
-        return _one_or_all([plane.coef for plane in self._fit().planes])
+    def coef_(self) -> list[float] | Any:
+        return one_or_all([plane.coef for plane in self._record.result.planes])
 
     @coef_.setter
     def coef_(self, coef: Any) -> None:
-        self._replace_in_planes("coef", coef)
+        planes = self._record.result.planes
+        rows = [
+            assigned(row, "coef_") for row in (as_items(coef, "coef_") if planes[1:] else [coef])
+        ]
+        if [*map(len, rows)] != [len(plane.coef) for plane in planes]:
+            raise InputError("coef_ has the wrong shape; give that of the present one")
+        self._set_planes([Hyperplane(row, plane.intercept) for row, plane in zip(rows, planes)])
 
     @property
-    def intercept_(self) -> Any:
-        return _one_or_all([plane.intercept for plane in self._fit().planes])
+    def intercept_(self) -> float | Any:
+        return one_or_all([plane.intercept for plane in self._record.result.planes])
 
     @intercept_.setter
     def intercept_(self, intercept: Any) -> None:
-        self._replace_in_planes("intercept", intercept)
+        planes = self._record.result.planes
+        values = assigned(intercept if planes[1:] else [intercept], "intercept_")
+        if len(values) != len(planes):
+            raise InputError(f"intercept_ has {len(values)} entries; give one for each class")
+        self._set_planes([Hyperplane(plane.coef, b) for plane, b in zip(planes, values)])
 
     @property
     def objective_(self) -> float:
-        return self._fit().objective
+        return self._record.result.objective
 
     @property
     def converged_(self) -> bool:
-        return self._fit().converged
+        return self._record.result.converged
 
     @property
     def gap_(self) -> float:
@@ -90,168 +97,130 @@ class LogisticRegression(Classifier[LogisticFit]):
 
         Without a penalty it may be an estimate, from Newton's last step. `verify` proves a bound.
         """
-        return self._fit().gap
+        return self._record.result.gap
 
     @property
-    def standard_errors_(self) -> Any:
+    def standard_errors_(self) -> list[float] | Any:
         """The intercept's first. A collinear column's is infinite."""
-        return _one_or_all(self._unpenalised("standard_errors_"))
+        return one_or_all(self._record.errors("standard_errors_"))
+
+    @property
+    def p_values_(self) -> list[float] | Any:
+        """In the order of `standard_errors_`; nan for what was not estimated."""
+        return one_or_all([[p_value(*pair) for pair in row] for row in self._record.estimates()])
+
+    @property
+    def covariance_(self) -> list[list[float]]:
+        """Of the estimates, intercept first; with more classes, class by class after the first."""
+        record = self._record
+        record.errors("covariance_")
+        if record.result.covariance is None:
+            raise record.unavailable("covariance_", "it was stored without one; fit it again")
+        return record.result.covariance
 
     @property
     def deviance_(self) -> float:
         """Minus twice the log-likelihood."""
-        self._unpenalised("deviance_")
-        return 2 * self.objective_
+        record = self._record
+        record.errors("deviance_")
+        return 2 * record.result.objective
 
-    def _unpenalised(self, name: str) -> list[list[float]]:
-        errors = self._fit().standard_errors
-        if errors is None:
-            raise self._unavailable(name, "only a fit without a penalty has")
-        return errors
+    @property
+    def aic_(self) -> float:
+        return self._record.aic
 
-    def _replace_in_planes(self, name: str, values: Any) -> None:
-        planes = self._fit().planes
-        values = values if len(planes) > 1 else [values]
-        self._result.planes = [
-            replace(plane, **{name: as_floats(v, name)}) for plane, v in zip(planes, values)
-        ]
+    def _set_planes(self, planes: list[Hyperplane]) -> None:
+        record = self._record
+        self._state = record.with_result(replace(record.result, planes=planes))
 
-    def _lam(self) -> float:
-        return float((arguments.penalty(self.lam, self.C) or (0.0, inf))[0])
+    def _needs(self) -> Needs:
+        has_penalty = logistic_penalty(self.lam, self.C) > 0
+        name = "LogisticRegression" if has_penalty else "LogisticRegression without a penalty"
+        return Needs(name, feels_scale=has_penalty)
 
-    def _ignores_units(self) -> bool:
-        return not self._lam()
-
-    def _problem(self, data: Training) -> tuple[Matrix, list[int], Vector, float, bool]:
-        """X, y, the weights, lam, and whether there is an intercept."""
-        rows = [n for n, w in enumerate(data.weights) if w]
+    def _learn(self, data: Training, memory: Memory) -> LogisticFit:
+        lam, tol = logistic_penalty(self.lam, self.C), arguments.tolerance(self.tol)
+        has_intercept = arguments.flag("fit_intercept", self.fit_intercept)
+        max_iter = arguments.whole("max_iter", self.max_iter)
+        rows = data.rows_of()
         X, y, weights = (
             [data.X[n] for n in rows],
             [data.y[n] for n in rows],
             [data.weights[n] for n in rows],
         )
-        return X, y, weights, self._lam(), arguments.flag("fit_intercept", self.fit_intercept)
-
-    def _bounds(self, data: Training, planes: list[Hyperplane], omitted: list[int]) -> Bounds:
-        return logistic_bounds(planes, *self._problem(data), omitted)
-
-    def _learn(self, data: Training, memory: dict[Any, Any]) -> LogisticFit:
-        data.weigh_classes(self.class_weight)
-        tol, max_iter = (
-            arguments.positive("tol", self.tol),
-            arguments.whole("max_iter", self.max_iter),
-        )
-        X, y, weights, lam, has_intercept = self._problem(data)
-        width = min(len(X), len(X[0])) if lam else len(X[0])
-        announce_matrix_work(len(X), (width + 1) * (len(data.classes) - 1), rounds=10)
-        regression = Regression(X, y, weights, lam, has_intercept)
-        found, omitted = regression.solve(max_iter), sorted(regression.collinear)
-        if isinstance(found, Unbounded):
-            raise separated(data, found, has_intercept)
-        if omitted:
-            data.warnings.append(collinearity(data, regression.collinear, has_intercept))
-        gap = found.gap
+        omitted: list[int] = []
+        if lam:
+            found = fit_penalised(X, y, weights, lam, has_intercept, max_iter)
+        else:
+            unrounded = data.unrounded and [data.unrounded[n] for n in rows]
+            likelihood = MaximumLikelihood(X, y, weights, has_intercept, unrounded)
+            omitted = sorted(likelihood.basis.collinear)
+            try:
+                outcome = likelihood.solve(max_iter)
+            except TooLargeError as error:
+                raise TooLargeError(
+                    f"{error}; {data.doubt_about_labels or 'add a penalty'}"
+                ) from None
+            if isinstance(outcome, Unbounded):
+                raise separated(data, outcome, has_intercept, omitted)
+            if omitted:
+                data.warnings.append(collinearity(data, likelihood.basis.collinear, has_intercept))
+            found = outcome
+        objective, gap = found.objective, found.gap
         if gap is None:
             try:
-                gap = float(self._bounds(data, found.planes, omitted).gap)
+                bounds = logistic_bounds(found.planes, X, y, weights, lam, has_intercept, omitted)
+                gap = float(bounds.gap)
+                objective = objective if gap < PROVABLE_GAP else float(bounds.primal)
             except (Rejected, ValueError):
                 gap = inf
         converged = gap <= max(tol, PROVABLE_GAP)
         if not converged:
-            remedy = (
-                "raise max_iter"
-                if len(found.history) == max_iter
-                else "centre and scale the columns, drop nearly collinear ones, or raise lam"
-            )
-            data.warnings.append(
-                ConvergenceWarning(
-                    f"logistic regression did not converge: its duality gap is {gap:.2g} after "
-                    f"{len(found.history)} steps, and tol is {tol:g}; {remedy}"
-                )
-            )
+            data.warnings.append(_stopped_short(X, gap, len(found.history), tol, max_iter))
+        errors, covariance = _errors_and_covariance(found.roots, len(found.planes))
         null = _null_deviance(y, weights, has_intercept)
         return LogisticFit(
             found.planes,
-            found.objective,
+            objective,
             gap,
             converged,
             found.history,
             omitted,
-            found.standard_errors,
+            errors,
             null,
+            covariance,
         )
 
-    def _model(self) -> LinearScores:
-        return LinearScores(self._result.planes)
 
-    def _planes(self) -> dict[str, Hyperplane]:
-        planes = self._result.planes
-        return dict(
-            zip(map(str, self._layout.classes) if len(planes) > 1 else ["coefficient"], planes)
-        )
-
-    def _describe(self, units: Units) -> tuple[str, list[tuple[str, object]], list[str]]:
-        fit, lam, layout = self._result, self._lam(), self._layout
-        status = f"{'yes' if fit.converged else 'NO'} (Newton, {len(fit.history)} steps)"
-        gap_name = "duality gap" if fit.standard_errors is None else "estimated gap"
-        ending: list[tuple[str, object]] = [
-            (gap_name, f"{fit.gap:.1e} (tol {float(self.tol):g})"),
-            ("converged", status),
-        ]
-        if fit.standard_errors is None:
-            penalty = (
-                f"lam = {number(lam)} (C = {number(1 / (2 * lam))})"
-                if lam
-                else "changed since the fit"
-            )
-            title = "Logistic regression (4.2.1): minimises sum(cross-entropy) + lam ||beta||^2"
-            return (
-                title,
-                [("penalty", penalty), ("objective", fit.objective), *ending],
-                self._coefficient_table(units),
-            )
-        others, has_intercept = len(layout.classes) - 1, bool(self.fit_intercept)
-        used, n = (
-            others * (layout.width - len(fit.omitted) + has_intercept),
-            others * sum(layout.counts or []),
-        )
-        details: list[tuple[str, object]] = [
-            ("penalty", "none"),
-            (
-                "null deviance",
-                f"{fit.null_deviance:.2f} on {n - others * has_intercept} degrees of freedom",
-            ),
-            ("deviance", f"{self.deviance_:.2f} on {n - used} degrees of freedom"),
-            ("AIC", f"{self.deviance_ + 2 * used:.2f}"),
-        ]
-        headings = [
-            f"{label} vs {layout.classes[0]}" if others > 1 else "" for label in layout.classes[1:]
-        ]
-        parts = zip(headings, fit.planes[-others:], fit.standard_errors[-others:])
-        tables = [
-            _wald_table(heading, layout.names, plane, errors) for heading, plane, errors in parts
-        ]
-        return "Logistic regression (4.2.1): maximum likelihood", details + ending, tables
-
-
-def collinearity(
-    data: Training, collinear: dict[int, list[int]], has_intercept: bool
-) -> DataWarning:
-    """The warning that names each column that was left out, and those that make it up."""
-    name, width = data.X.origin.name_columns, len(data.X[0]) + has_intercept
-    causes = [
-        f"{name([j])} " + (f"follows from {name(others)}" if others else "is constant")
-        for j, others in collinear.items()
-    ]
-    return DataWarning(
-        f"collinear columns (rank {width - len(collinear)} of {width}): {'; '.join(causes[:8])}"
-        f"{'; and more' * (len(causes) > 8)}. Their coefficients are not identified, so the fit "
-        f"leaves out {name(list(collinear))}, which changes no probability"
+def _stopped_short(
+    X: Matrix, gap: float, steps: int, tol: float, max_iter: int
+) -> ConvergenceWarning:
+    remedy = "drop nearly collinear columns, or raise lam"
+    if steps == max_iter:
+        remedy = "raise max_iter"
+    elif would_gain_by_scaling(X):
+        remedy = f"centre and scale the columns, {remedy}"
+    return ConvergenceWarning(
+        f"logistic regression did not converge: its duality gap is {gap:.2g} after {steps} steps, "
+        f"and tol is {tol:g}; {remedy}"
     )
 
 
-def _one_or_all(values: list[Any]) -> Any:
-    return values[0] if len(values) == 1 else values
+def _errors_and_covariance(
+    roots: list[Vector | None] | None, n_planes: int
+) -> tuple[list[list[float]] | None, list[list[float]] | None]:
+    """Of more than two classes the first has no estimates, and its errors are zero."""
+    if roots is None:
+        return None, None
+    zeros = [0.0] * max(len(root or []) for root in roots)
+    covariance = weighted_gram([root or zeros for root in roots])
+    for i, root in enumerate(roots):
+        if root is None:
+            covariance[i][i] = inf
+    flat = [inf if root is None else norm(root) for root in roots]
+    size = len(flat) // max(n_planes - 1, 1)
+    errors = [flat[i : i + size] for i in range(0, len(flat), size)]
+    return errors if n_planes == 1 else [[0.0] * size, *errors], covariance
 
 
 def _null_deviance(y: list[int], weights: Vector, has_intercept: bool) -> float:
@@ -260,18 +229,3 @@ def _null_deviance(y: list[int], weights: Vector, has_intercept: bool) -> float:
     if not has_intercept:
         return 2 * sum(totals) * log(len(totals))
     return 2 * fsum(total * (log(sum(totals)) - log(total)) for total in totals)
-
-
-def _wald_table(heading: str, names: list[str], plane: Hyperplane, errors: Vector) -> str:
-    """Each estimate over its standard error, against the standard normal distribution."""
-    terms = list(zip(["(Intercept)", *names], [plane.intercept, *plane.coef]))[-len(errors) :]
-    rows = [[heading, "Estimate", "Std. Error", "z value", "Pr(>|z|)"]]
-    for (name, estimate), error in zip(terms, errors):
-        if 0 < error < inf:
-            z = estimate / error
-            rows.append(
-                [name, number(estimate), number(error), f"{z:.3f}", f"{erfc(abs(z) / sqrt(2)):.3g}"]
-            )
-        else:
-            rows.append([name, "NA", "NA", "NA", "NA"])
-    return table(rows)

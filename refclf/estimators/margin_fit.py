@@ -1,32 +1,26 @@
-"""One two-class SVM fit: solve in floats, have the checker judge, fall back on fractions."""
+"""What an SVM learns, and how it describes that."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from math import inf
-from typing import Optional
+from math import inf, sqrt
+from typing import Any, Optional, Union, cast
 
-from ..check.arithmetic import Rejected
-from ..check.margin import Measured, measure_svm
-from ..inputs.folds import stratified_folds
-from ..models import KernelMachine, Machine, Sigmoid
-from ..solvers.logistic.platt import fit_sigmoid
-from ..solvers.svm.exact import is_within_limits, refuse_if_too_large, solve_exactly
-from ..solvers.svm.overlap import find_inseparable
-from ..solvers.svm.policy import Memory, solve
-from ..solvers.svm.task import Inseparable, Solution, Task
-from ..textbook.kernels import Custom, Linear, Polynomial
-from ..textbook.linalg import Real, Vector
-from .kernel_choice import check_semidefinite
-from .pairwise import PairFit
-
-# Rounding in exp and log, and in stored floats, keeps a proved gap from going much lower.
-PROVABLE_GAP = 1e-9
-STATED_GAP = 1e-6  # the most by which rounding may flatter the gap that a fit states
-_FALLBACK_SECONDS = 10
+from ..errors import InputError, counted
+from ..inputs import arguments
+from ..inputs.layout import Layout
+from ..models.machines import Sigmoid, Voting, kernel_of
+from ..models.sparse import SparseRow
+from ..textbook.kernels import AnyKernel
+from ..textbook.linalg import Real, as_fraction
+from .calibration import FOLDS
+from .kernel_choice import describe_kernel
+from .pairwise import PairFit, PairwiseRecord
+from .record import Description, Facts
+from .text import number, table
 
 
-@dataclass
+@dataclass(frozen=True)
 class MarginFit(PairFit):
     """The machine is the primal point, and alpha the dual: together, the certificate."""
 
@@ -41,95 +35,124 @@ class MarginFit(PairFit):
     kernel_evaluations: int
     history: list[tuple[int, float]]
     sigmoid: Optional[Sigmoid] = None
+    vectors: Optional[list[Union[tuple[Real, ...], SparseRow]]] = None  # those of a plane
+
+    @property
+    def support(self) -> list[int]:
+        return [n for n, alpha_n in zip(self.rows, self.alpha) if alpha_n]
 
 
-@dataclass(frozen=True)
-class Effort:
-    """How to solve a task."""
+def soft_penalty(lam: Any, C: Any, exact: bool) -> Real:
+    """The soft margin's C."""
+    _, C = arguments.penalty(lam, C, exact) or (None, as_fraction(1) if exact else 1.0)
+    if inf == C:
+        raise InputError("lam = 0, or C = inf, leaves no penalty; use HardMarginSVM for the limit")
+    return cast(Real, C)
 
-    solver: str
-    tol: float
-    max_iter: int | None
-    cache_size: float
-    exact: bool
 
-    def fit(self, task: Task, rows: list[int], memory: Memory) -> MarginFit | Inseparable:
-        if self.exact:
-            refuse_if_too_large(task.kernel, task.X)
-        if task.C[0] == inf and (witness := find_inseparable(task)):
-            return witness
-        solution = self.in_floats(task, memory)
-        if isinstance(task.kernel, Custom) and isinstance(solution.machine, KernelMachine):
-            check_semidefinite(task.kernel, solution.machine.vectors)
-        solution, gap = (solution, inf) if self.exact else self._judged(task, solution)
-        if gap > self.tol and self._may_use_fractions(task):
-            better = solve_exactly(task, solution.point.a, inf if self.exact else _FALLBACK_SECONDS)
-            if isinstance(better, Inseparable):
-                return better
-            if better:
-                solution, gap = better, better.point.gap
-        point = solution.point
-        return MarginFit(
-            machine=solution.machine,
-            converged=gap <= self.tol,
-            rows=rows,
-            alpha=[abs(a_n) + 0 * abs(point.b) for a_n in point.a],
-            slacks=[1 - m if m < 1 else 0 * abs(m) for m in point.margins],
-            squared_norm=point.squared_norm,
-            primal=point.primal,
-            gap=gap,
-            solver=solution.solver,
-            steps=solution.steps,
-            kernel_evaluations=solution.evaluations,
-            history=solution.history,
+class SVMRecord(PairwiseRecord[MarginFit]):
+    @staticmethod
+    def model_of(result: list[MarginFit], layout: Layout) -> Voting:
+        sigmoids = [fit.sigmoid for fit in result if fit.sigmoid]
+        return replace(PairwiseRecord.model_of(result, layout), sigmoids=sigmoids or None)
+
+    @property
+    def is_hard(self) -> bool:
+        return "C" not in self.arguments
+
+    @property
+    def C(self) -> Real:
+        return (
+            inf
+            if self.is_hard
+            else soft_penalty(self.arguments["lam"], self.arguments["C"], self.is_exact)
         )
 
-    def in_floats(self, task: Task, memory: Memory) -> Solution:
-        if self.exact:
-            return solve(task.rounded(), "auto", 1e-11, None, self.cache_size, memory)
-        return solve(task, self.solver, self.tol, self.max_iter, self.cache_size, memory)
+    @property
+    def kernel(self) -> AnyKernel:
+        return kernel_of(self.result[0].machine)
 
-    def _judged(self, task: Task, solution: Solution) -> tuple[Solution, float]:
-        """The solver's own figures where rounding cannot matter, and otherwise the checker's."""
-        point, doubt = solution.point, solution.doubt
-        is_sure = doubt <= STATED_GAP / 10 and abs(point.gap) + doubt <= max(self.tol, PROVABLE_GAP)
-        if is_sure and not isinstance(task.kernel, Linear):
-            return solution, float(max(point.gap, 0))
-        try:
-            found = measure(solution.machine, [abs(a_n) for a_n in point.a], task)
-            point = point._replace(
-                margins=[*map(float, found.margins)],
-                squared_norm=float(found.squared_norm),
-                primal=float(found.bounds.primal),
-            )
-            return solution._replace(point=point), float(found.gap)
-        except (Rejected, OverflowError, ValueError):
-            return solution, inf
+    @property
+    def gap(self) -> Real:
+        return self.shown(max(fit.gap for fit in self.result))
 
-    def _may_use_fractions(self, task: Task) -> bool:
-        is_left_to_us = self.solver == "auto" and self.max_iter is None
-        is_rational = isinstance(task.kernel, (Linear, Polynomial))
-        return self.exact or (
-            is_left_to_us and is_rational and is_within_limits(task.kernel, task.X)
-        )
+    @property
+    def support(self) -> list[int]:
+        return sorted({n for fit in self.result for n in fit.support})
 
+    def objective(self, fit: MarginFit) -> Real:
+        return self.shown(fit.primal / self.C)
 
-def measure(machine: Machine, alpha: Vector, task: Task) -> Measured:
-    return measure_svm(machine, alpha, task.X, task.y, task.C, task.has_intercept)
+    def squared_margin(self, fit: MarginFit) -> Real:
+        if fit.primal == inf:  # a hard margin that stopped before it separated the classes
+            return 0.0
+        return self.shown(1 / fit.squared_norm) if fit.squared_norm > 0 else inf
 
+    def for_each_row(self, fit: MarginFit, values: list[Real]) -> list[Real]:
+        """Values for a pair's rows, with a zero for each other training row."""
+        if len(values) == self.layout.n_rows:
+            return self.shown_list(values)
+        known = dict(zip(fit.rows, values))
+        return [self.shown(known.get(n, as_fraction(0))) for n in range(self.layout.n_rows)]
 
-def calibrate(task: Task, machine: Machine, weights: Vector, effort: Effort, seed: int) -> Sigmoid:
-    """Platt's sigmoid, from scores on held-out rows: those on training rows are too sure."""
-    weights, scores = [float(w) for w in weights], [0.0] * len(task.y)
-    if min(task.y.count(-1), task.y.count(1)) >= 5:
-        for kept, held in stratified_folds(task.y, 5, seed):
-            X, y, C = ([v[n] for n in kept] for v in (task.X, task.y, task.C))
-            part = effort.in_floats(replace(task, X=X, y=y, C=C), Memory()).machine
-            for n in held:
-                scores[n] = part.value([float(x_j) for x_j in task.X[n]])
-        sigmoid = fit_sigmoid(scores, task.y, weights)
-        if sigmoid.slope > 0:
-            return sigmoid
-    # There are too few rows to hold out, or so little signal that the slope came out backwards.
-    sigmoid = fit_sigmoid([machine.value(x) for x in task.X], task.y, weights)
-    return sigmoid if sigmoid.slope >= 0 else fit_sigmoid([0.0] * len(scores), task.y, weights)
+    def describe(self) -> Description:
+        fits, tables = self.result, self.coefficient_table()
+        if self.is_hard:
+            title = "Hard-margin SVM (9.1.4): the separating plane of widest margin"
+        else:
+            title = "Soft-margin SVM (4.2.2): minimises sum(hinge) + lam ||beta||^2"
+        if self.is_exact:
+            proof = f"{number(float(self.gap), 2)}, in exact arithmetic"
+        else:
+            proof = f"{self.gap:.1e} (tol {float(self.arguments['tol']):g})"
+        steps = counted(sum(fit.steps for fit in fits), "step")
+        solvers = " and ".join(sorted({fit.solver for fit in fits}))
+        lines: Facts = [
+            ("kernel", describe_kernel(self.kernel)),
+            *(self._hard_facts() if self.is_hard else self._soft_facts()),
+            ("support vectors", len(self.support)),
+            ("duality gap", proof),
+            ("converged", f"{'yes' if self.converged else 'NO'} ({solvers}, {steps})"),
+        ]
+        if len(fits) > 1:
+            rows: list[list[object]] = [
+                [
+                    "one versus one",
+                    "support vectors",
+                    "margin" if self.is_hard else "objective",
+                    "gap",
+                ]
+            ]
+            for heading, fit in zip(self.headings(), fits):
+                value = sqrt(self.squared_margin(fit)) if self.is_hard else self.objective(fit)
+                rows.append([heading, len(fit.support), value, f"{float(fit.gap):.1e}"])
+            tables.insert(0, table(rows))
+        return Description(title, lines, tables)
+
+    def _hard_facts(self) -> Facts:
+        if len(self.result) > 1:
+            return []
+        square = self.squared_margin(self.result[0])
+        return [("margin", sqrt(square)), ("squared margin", square)]
+
+    def _soft_facts(self) -> Facts:
+        lines: Facts = [("penalty", f"lam = {number(1 / (2 * self.C))} (C = {number(self.C)})")]
+        if self.arguments["class_weight"] is not None:
+            lines.append(("class weights", self.arguments["class_weight"]))
+        first = self.result[0]
+        if len(self.result) == 1:
+            lines += [
+                ("objective", self.objective(first)),
+                ("total slack", sum(self.shown_list(first.slacks))),
+            ]
+        if first.sigmoid:
+            lines.append(("probabilities", "by Platt's calibration"))
+            if min(self.layout.counts or [FOLDS]) < FOLDS:
+                lines.append(
+                    (
+                        "",
+                        "on training scores, and so too sure, where a class has under "
+                        f"{FOLDS} rows",
+                    )
+                )
+        return lines

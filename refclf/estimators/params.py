@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from functools import cache
 from inspect import signature
 from typing import Any, TypeVar
@@ -9,6 +10,7 @@ from typing import Any, TypeVar
 from ..errors import InputError
 
 Self = TypeVar("Self", bound="Configurable")
+Around = TypeVar("Around", bound="Wrapper")
 
 
 @cache
@@ -51,11 +53,23 @@ class Configurable:
 
         return Tags("classifier", TargetTags(required=True), classifier_tags=ClassifierTags())
 
-    def _clone(self: Self) -> Self:
-        params = self.get_params(deep=False).items()
-        return type(self)(
-            **{k: v._clone() if isinstance(v, Configurable) else v for k, v in params}
-        )
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """An older pickle lacks the arguments that came later."""
+        vars(self).update({**self._defaults, **state})
+
+
+def clone(estimator: Self) -> Self:
+    """An unfitted estimator with the same arguments."""
+    params = estimator.get_params(deep=False).items()
+    return type(estimator)(**{k: clone(v) if isinstance(v, Configurable) else v for k, v in params})
+
+
+def snapshot(value: Any) -> Any:
+    """A copy of arguments, which later changes to a caller's lists and mappings do not reach."""
+    if isinstance(value, Mapping):
+        return {key: snapshot(item) for key, item in value.items()}
+    value = value.tolist() if hasattr(value, "tolist") else value
+    return [snapshot(item) for item in value] if isinstance(value, list) else value
 
 
 class Wrapper(Configurable):
@@ -68,8 +82,10 @@ class Wrapper(Configurable):
         inner = self.estimator.get_params() if is_nested else {}
         return {**super().get_params(), **{f"estimator__{name}": v for name, v in inner.items()}}
 
-    def set_params(self, **params: Any) -> Any:
-        super().set_params(**{name: params.pop(name) for name in self._defaults if name in params})
+    def set_params(self: Around, **params: Any) -> Around:
+        Configurable.set_params(
+            self, **{name: params.pop(name) for name in self._defaults if name in params}
+        )
         if params:
             self.estimator.set_params(
                 **{k.removeprefix("estimator__"): v for k, v in params.items()}

@@ -6,32 +6,45 @@ from dataclasses import dataclass
 from itertools import islice
 from math import isfinite
 from random import Random
-from typing import Any
 
 from ..check.arithmetic import Rejected
 from ..check.margin import check_separator
 from ..errors import ConvergenceWarning
 from ..inputs import arguments
-from ..inputs.rows import Training
+from ..inputs.training import Needs, Training
+from ..models.sparse import cells_of, score
 from ..solvers.perceptron import perceptron
 from ..textbook.linalg import Matrix, Vector, norm
-from .base import Units
-from .pairwise import PairFit, Pairwise, two_class_parts
+from .base import Memory
+from .pairwise import PairFit, Pairwise, PairwiseRecord, two_class_parts
+from .record import Description, Facts
 
 
-@dataclass
+@dataclass(frozen=True)
 class PerceptronFit(PairFit):
     updates: int
     epochs: int
 
 
-class Perceptron(Pairwise[PerceptronFit]):
+class PerceptronRecord(PairwiseRecord[PerceptronFit]):
+    def describe(self) -> Description:
+        details: Facts = [
+            ("updates", sum(fit.updates for fit in self.result)),
+            ("epochs", max(fit.epochs for fit in self.result)),
+            ("converged", "yes: every row is on its side" if self.converged else "NO"),
+        ]
+        return Description("Perceptron (4.2.2)", details, self.coefficient_table())
+
+
+class Perceptron(Pairwise[PerceptronRecord]):
     """4.2.2: some separating hyperplane, if there is one. Which one depends on the row order.
 
     >>> model = Perceptron().fit([[1], [2], [3], [4], [5], [6]], [0, 0, 0, 0, 1, 1])
     >>> model.coef_, model.intercept_, model.n_updates_
     ([5.0], -23.0, 87)
     """
+
+    _record_type = PerceptronRecord
 
     def __init__(
         self,
@@ -41,59 +54,55 @@ class Perceptron(Pairwise[PerceptronFit]):
         shuffle: bool = False,
         seed: int = 0,
     ) -> None:
-        self.fit_intercept, self.max_epochs = fit_intercept, max_epochs
-        self.shuffle, self.seed = shuffle, seed
+        self.fit_intercept = fit_intercept
+        self.max_epochs = max_epochs
+        self.shuffle = shuffle
+        self.seed = seed
 
     @property
     def n_updates_(self) -> int:
-        return sum(fit.updates for fit in self._fit())
+        return sum(fit.updates for fit in self._record.result)
 
-    def _learn(self, data: Training, memory: dict[Any, Any]) -> list[PerceptronFit]:
+    def _needs(self) -> Needs:
+        return Needs("Perceptron", takes_sparse=True)
+
+    def _learn(self, data: Training, memory: Memory) -> list[PerceptronFit]:
         fits = []
         for (a, b), rows, y in two_class_parts(data):
-            X, steps = [data.X[n] for n in rows], [y_n * data.weights[n] for n, y_n in zip(rows, y)]
+            X = [data.X[n] for n in rows]
+            steps = [y_n * data.weights[n] for n, y_n in zip(rows, y)]
             fit = self._run(X, y, steps, noise=0)
             if not fit.converged and fit.epochs < self.max_epochs:
                 # It stopped at a margin that only rounding made positive.
-                size = max(abs(w) * (norm(x) + bool(self.fit_intercept)) for w, x in zip(steps, X))
+                lengths = (norm(cells_of(x)[1]) + bool(self.fit_intercept) for x in X)
+                size = max(abs(w) * length for w, length in zip(steps, lengths))
                 fit = self._run(X, y, steps, noise=1e-12 * size * size)
             fits.append(fit)
             if not fit.converged:
-                data.warnings.append(
-                    ConvergenceWarning(
-                        f"the perceptron did not separate {a!r} from {b!r} in {fit.epochs} epochs; "
-                        "raise max_epochs, or ask HardMarginSVM whether any plane does"
-                    )
+                message = (
+                    f"the perceptron did not separate {a!r} from {b!r} in {fit.epochs} epochs; "
+                    "raise max_epochs, or ask HardMarginSVM whether any plane does"
                 )
+                data.warnings.append(ConvergenceWarning(message))
         return fits
 
-    def _run(self, X: Matrix, y: Vector, steps: Vector, noise: float) -> PerceptronFit:
-        has_intercept, seed = (
-            arguments.flag("fit_intercept", self.fit_intercept),
-            arguments.whole("seed", self.seed, 0),
-        )
-        shuffler, counts = Random(seed) if arguments.flag("shuffle", self.shuffle) else None, []
-        for epoch in islice(
-            perceptron(X, steps, has_intercept, shuffler, noise),
-            arguments.whole("max_epochs", self.max_epochs),
-        ):
+    def _run(self, X: Matrix, y: list[int], steps: Vector, noise: float) -> PerceptronFit:
+        has_intercept = arguments.flag("fit_intercept", self.fit_intercept)
+        seed = arguments.seed(self.seed)
+        shuffler = Random(seed) if arguments.flag("shuffle", self.shuffle) else None
+        passes = perceptron(X, steps, has_intercept, shuffler, noise)
+        counts = []
+        for epoch in islice(passes, arguments.whole("max_epochs", self.max_epochs)):
             plane, updates = epoch
             counts.append(updates)
-        if not all(isfinite(plane.value(x)) for x in X):
+        margins = [y_n * score(plane, x) for x, y_n in zip(X, y)]
+        if not all(map(isfinite, margins)):
             raise OverflowError
         try:
             check_separator(plane, X, y, has_intercept)
         except Rejected:
             return PerceptronFit(plane, False, sum(counts), len(counts))
-        return PerceptronFit(plane, plane.separates(X, y), sum(counts), len(counts))
+        return PerceptronFit(plane, min(margins) > 0, sum(counts), len(counts))
 
     def _require_probabilities(self) -> None:
-        raise self._unavailable("predict_proba", "use LogisticRegression for probabilities")
-
-    def _describe(self, units: Units) -> tuple[str, list[tuple[str, object]], list[str]]:
-        details: list[tuple[str, object]] = [
-            ("updates", self.n_updates_),
-            ("epochs", max(fit.epochs for fit in self._result)),
-            ("converged", "yes: every row is on its side" if self.converged_ else "NO"),
-        ]
-        return "Perceptron (4.2.2)", details, self._coefficient_table(units)
+        raise self._without_probabilities("use LogisticRegression for probabilities")

@@ -1,19 +1,18 @@
-"""The two errors that say "no answer exists", each with its proof attached."""
+"""What the data do not determine: the two errors that carry a proof, and collinear columns."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import dataclass
-from fractions import Fraction
-from typing import Any
+from typing import Any, cast
 
-from ..errors import NotSeparableError, SeparationError
-from ..inputs import Rows
-from ..inputs.rows import Training
+from ..errors import DataWarning, InputError, NotSeparableError, SeparationError
+from ..inputs.encoder import Encoder
+from ..inputs.training import Training
 from ..solvers.logistic.regression import Unbounded
-from ..solvers.svm.task import Task
+from ..solvers.svm.pair import PairProblem
 from ..textbook.kernels import AnyKernel, Linear
-from ..textbook.linalg import Vector
+from ..textbook.linalg import Vector, as_fraction
 
 
 @dataclass
@@ -21,45 +20,83 @@ class Setting:
     """The question that an error answers, which `verify` needs beside the data."""
 
     has_intercept: bool
-    exact: bool
     kernel: AnyKernel
-    encode: Callable[[Any], Rows] | None = None  # a Pipeline's preprocessing
+    encoder: Encoder | None = None  # a Pipeline's
+    omitted: Sequence[int] = ()  # collinear columns
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """An older pickle holds the encoder's bound method."""
+        vars(self).update(state)
+        if encode := vars(self).pop("encode", None):
+            self.encoder = encode.__self__
+
+
+def setting_of(error: NotSeparableError | SeparationError) -> Setting:
+    if not hasattr(error, "_setting"):
+        raise InputError("this error carries no proof; pass one that fit raised")
+    return cast(Setting, error._setting)
+
+
+def ties_of(error: SeparationError) -> Vector | None:
+    """The weights which show that a separation is only quasi-complete."""
+    return None if error.complete else error._ties or []
+
+
+def planes_meant(kernel: AnyKernel, has_intercept: bool) -> str:
+    space = "" if kernel == Linear() else " in the kernel's feature space"
+    return f"hyperplane{space}{'' if has_intercept else ' through the origin'}"
 
 
 def not_separable(
-    data: Training, classes: tuple[Any, Any], rows: list[int], task: Task, ray: Vector
+    data: Training, classes: tuple[Any, Any], rows: list[int], pair: PairProblem, ray: Vector
 ) -> NotSeparableError:
-    total = Fraction(sum(map(abs, ray)), 2 if task.has_intercept else 1)
+    total = as_fraction(sum(map(abs, ray))) / (2 if pair.has_intercept else 1)
     weights = {n: abs(d) / total for n, d in zip(rows, ray) if d}
     name = data.X.origin.name_rows
-    if task.has_intercept:
+    if pair.has_intercept:
         first, second = ([n for n in weights if data.classes[data.y[n]] == c] for c in classes)
         reason = f"a weighted mean of {name(first)} is also a weighted mean of {name(second)}"
     else:
         reason = f"with the signs of their labels, {name(list(weights))} balance at the origin"
-    plane = (
-        "hyperplane"
-        if isinstance(task.kernel, Linear)
-        else "hyperplane in the kernel's feature space"
-    )
     error = NotSeparableError(
-        f"not separable: no {plane}{'' if task.has_intercept else ' through the origin'} has "
+        f"not separable: no {planes_meant(pair.kernel, pair.has_intercept)} has "
         f"{classes[0]!r} on one side and {classes[1]!r} on the other, because {reason}; "
         "use a soft margin, or a richer kernel"
     )
-    error.weights = [weights.get(n, Fraction(0)) for n in range(len(data.y))]
-    error.classes, error._setting = classes, Setting(task.has_intercept, data.exact, task.kernel)
+    error.weights = [weights.get(n, as_fraction(0)) for n in range(len(data.y))]
+    error.classes, error._setting = classes, Setting(pair.has_intercept, pair.kernel)
     return error
 
 
-def separated(data: Training, found: Unbounded, has_intercept: bool) -> SeparationError:
+def separated(
+    data: Training, found: Unbounded, has_intercept: bool, omitted: list[int]
+) -> SeparationError:
     columns = [j for j in range(len(data.X[0])) if any(plane.coef[j] for plane in found.planes)]
     error = SeparationError(
-        f"{'quasi-' * (found.ties is not None)}complete separation: the likelihood rises for ever "
+        f"{'' if found.ties is None else 'quasi-'}complete separation: the likelihood "
+        "rises for ever "
         f"along a direction in {data.X.origin.name_columns(columns)}, so no maximum-likelihood "
-        "fit exists; add a penalty (lam or C)"
+        f"fit exists; {data.doubt_about_labels or 'add a penalty (lam or C)'}"
     )
     error.direction = found.planes[0] if len(found.planes) == 1 else found.planes
     error.complete, error.classes, error._ties = found.ties is None, data.classes, found.ties
-    error._setting = Setting(has_intercept, False, Linear())
+    error._setting = Setting(has_intercept, Linear(), omitted=omitted)
     return error
+
+
+def collinearity(
+    data: Training, collinear: dict[int, list[int]], has_intercept: bool
+) -> DataWarning:
+    """The warning that names each column that was left out, and those that make it up."""
+    name, width = data.X.origin.name_columns, len(data.X[0]) + has_intercept
+    causes = [
+        f"{name([j])} " + (f"follows from {name(others)}" if others else "is constant")
+        for j, others in collinear.items()
+    ]
+    if len(causes) > 8:
+        causes[8:] = ["and more"]
+    return DataWarning(
+        f"collinear columns (rank {width - len(collinear)} of {width}): {'; '.join(causes)}. Their "
+        f"coefficients are not identified, so the fit leaves out {name(list(collinear))}, which "
+        "loses nothing on rows where that still holds"
+    )

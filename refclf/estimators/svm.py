@@ -1,37 +1,43 @@
-"""The hard-margin and the soft-margin SVM, as estimators."""
+"""The hard-margin and the soft-margin SVM, as estimators. `solvers.svm.policy` does the solving."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 from math import inf, sqrt
-from typing import Any
+from typing import Any, Literal, Union, get_args
 
-from ..errors import ConvergenceWarning, InputError, counted
+from ..errors import DataWarning, InputError
 from ..inputs import arguments
-from ..inputs.rows import Training, as_floats, as_number
-from ..models import Voting
-from ..solvers.cost import announce_kernel_work, announce_matrix_work
-from ..solvers.svm.policy import Memory
-from ..solvers.svm.task import Inseparable, Task
-from ..textbook.kernels import AnyKernel, Linear
-from ..textbook.linalg import Real
-from .base import Units
-from .kernel_choice import choose_kernel, describe_kernel
-from .margin_fit import Effort, MarginFit, calibrate
+from ..inputs.training import Needs, Training
+from ..models.sparse import SparseRow
+from ..solvers.svm.pair import Inseparable, PairProblem
+from ..solvers.svm.policy import Settings, Solver, WarmStart, announce_work, solve_pair
+from ..textbook.hyperplane import Hyperplane
+from ..textbook.kernels import RBF, KernelFunction, Linear, Polynomial
+from ..textbook.linalg import Real, Vector
+from .base import Memory, assigned
+from .calibration import calibrate
+from .kernel_choice import choose_kernel
+from .margin_fit import MarginFit, SVMRecord, soft_penalty
 from .pairwise import Pairwise, two_class_parts
 from .refusals import not_separable
-from .text import number, table
+from .svm_pairs import alpha_bounds, judge, margin_fit_of, stopped_short
+
+KernelArgument = Union[Literal["linear", "poly", "rbf"], KernelFunction]
+Gamma = Union[Literal["scale", "auto"], float, Fraction]
 
 
-class SVM(Pairwise[MarginFit]):
+class SVM(Pairwise[SVMRecord]):
     """What the two SVMs share."""
 
-    kernel: Any
-    gamma: Any
+    _record_type = SVMRecord
+    kernel: KernelArgument
+    gamma: Gamma
     degree: int
-    coef0: Any
+    coef0: float | Fraction
     fit_intercept: bool
     exact: bool
     tol: float
@@ -39,22 +45,19 @@ class SVM(Pairwise[MarginFit]):
     cache_size: float
 
     @property
-    def alpha_(self) -> list[Real]:
-        """The dual solution, one entry a training row.
-
-        A row with alpha > 0 has margin at most 1 [alpha-only-if]. The converse fails: on the
-        margin, alpha can be anything from 0 to C [alpha-iff].
-        """
-        fit = self._only("alpha_")
-        return self._for_each_row(fit, fit.alpha)
+    def alpha_(self) -> list[float]:
+        """The dual solution, one entry a training row."""
+        record = self._record
+        fit = record.only("alpha_")
+        return record.for_each_row(fit, fit.alpha)
 
     @alpha_.setter
-    def alpha_(self, alpha: list[Real]) -> None:
-        fit = self._only("alpha_")
-        values = as_floats(alpha, "alpha_", self._is_exact())
-        if len(values) != len(self.alpha_):
+    def alpha_(self, alpha: list[float]) -> None:
+        record = self._record
+        fit, values = record.only("alpha_"), assigned(alpha, "alpha_", record.is_exact)
+        if len(values) != record.layout.n_rows:
             raise InputError(f"alpha_ has {len(values)} entries; give one for each training row")
-        fit.alpha = [values[n] for n in fit.rows]
+        self._change(fit, alpha=[values[n] for n in fit.rows], vectors=None)
 
     @property
     def support_(self) -> list[int]:
@@ -63,122 +66,87 @@ class SVM(Pairwise[MarginFit]):
         The others can move as long as they keep outside the margin [non-sv-move]. Moving one
         of these may move the plane, but need not [sv-move].
         """
-        return sorted({n for fit in self._fit() for n, a_n in zip(fit.rows, fit.alpha) if a_n})
+        return self._record.support
 
     @property
-    def gap_(self) -> Real:
+    def support_vectors_(self) -> list[Vector]:
+        """The training row at each place in `support_`."""
+        record = self._record
+        found: dict[int, Vector] = {}
+        for fit in record.result:
+            vectors = fit.vectors if isinstance(fit.machine, Hyperplane) else fit.machine.vectors
+            if vectors is None or len(vectors) != len(fit.support):
+                raise record.unavailable("support_vectors_", "it did not keep them; fit it again")
+            found.update(zip(fit.support, vectors))
+        rows = (found[n] for n in sorted(found))
+        return [x if isinstance(x, SparseRow) else [*map(record.shown, x)] for x in rows]
+
+    @property
+    def gamma_(self) -> float:
+        """The kernel's gamma, as a number."""
+        record = self._record
+        if not isinstance(record.kernel, (Polynomial, RBF)):
+            raise record.unavailable("gamma_", "only the 'poly' and 'rbf' kernels have one")
+        return record.shown(record.kernel.gamma)
+
+    @property
+    def margin_(self) -> float:
+        """M = 1 / ||beta||, the distance from the plane to where the score is -1 or +1."""
+        record = self._record
+        return sqrt(record.squared_margin(record.only("margin_")))
+
+    @property
+    def gap_(self) -> float:
         """The relative duality gap: the objective is within this share of the optimum."""
-        return self._shown(max(fit.gap for fit in self._fit()))
+        return self._record.gap
 
-    def _C(self) -> Real:
-        raise NotImplementedError
+    def _needs(self) -> Needs:
+        exact = arguments.flag("exact", self.exact)
+        return Needs(type(self).__name__, exact=exact, exact_scaling=exact)
 
-    def _is_exact(self) -> bool:
-        return self.exact is not False and arguments.flag("exact", self.exact)
-
-    def _kernel(self) -> AnyKernel:
-        return getattr(self._result[0].machine, "kernel", Linear())
-
-    def _for_each_row(self, fit: MarginFit, values: list[Real]) -> list[Real]:
-        n_rows = self._layout.whole or sum(self._layout.counts or [])
-        if len(values) == n_rows:
-            return self._shown_list(values)
-        known = dict(zip(fit.rows, values))
-        return [self._shown(known.get(n, Fraction(0))) for n in range(n_rows)]
-
-    def _effort(self, solver: str = "auto") -> Effort:
-        max_iter = None if self.max_iter is None else arguments.whole("max_iter", self.max_iter)
-        tol, cache_size = (
-            arguments.positive("tol", self.tol),
+    def _settings(self, solver: Solver) -> Settings:
+        return Settings(
+            solver,
+            arguments.tolerance(self.tol),
+            None if self.max_iter is None else arguments.whole("max_iter", self.max_iter),
             arguments.positive("cache_size", self.cache_size),
+            arguments.flag("exact", self.exact),
         )
-        return Effort(solver, tol, max_iter, cache_size, self._is_exact())
-
-    def _tasks(
-        self, data: Training, kernel: AnyKernel
-    ) -> Iterator[tuple[tuple[Any, Any], list[int], Task]]:
-        """The problem for each pair of classes. `verify` states them by this, too."""
-        C, has_intercept = self._C(), arguments.flag("fit_intercept", self.fit_intercept)
-        for classes, rows, y in two_class_parts(data):
-            bounds = [C if inf == C else C * data.weights[n] for n in rows]
-            if inf > C and not 0 < min(bounds) <= max(bounds) < inf:
-                raise InputError("C times a weight passes the range of floats; use values nearer 1")
-            yield classes, rows, Task([data.X[n] for n in rows], y, bounds, kernel, has_intercept)
 
     def _fit_pairs(
-        self, data: Training, memory: dict[Any, Any], effort: Effort
-    ) -> Iterator[tuple[Task, MarginFit]]:
-        kernel = choose_kernel(self.kernel, self.gamma, self.degree, self.coef0, data.X, data.exact)
-        n, p = len(data.X), len(data.X[0])
-        if effort.solver == "interior-point" and not isinstance(kernel, Linear):
+        self, data: Training, C: Real, settings: Settings, memory: Memory
+    ) -> Iterator[tuple[tuple[Any, Any], PairProblem, MarginFit]]:
+        has_intercept = arguments.flag("fit_intercept", self.fit_intercept)
+        kernel = choose_kernel(
+            self.kernel, self.gamma, self.degree, self.coef0, data.X, settings.exact
+        )
+        if settings.solver == "interior-point" and kernel != Linear():
             raise InputError(
                 "solver='interior-point' is for the linear kernel; use 'auto' or 'smo'"
             )
-        if not isinstance(kernel, Linear) or effort.solver == "smo":
-            announce_kernel_work(n, p)
-        elif effort.solver != "subgradient":
-            announce_matrix_work(n, min(n, p), rounds=30)
+        announce_work(settings.solver, kernel == Linear(), len(data.X), len(data.X[0]))
         # Only one pair's kernel values are kept for a later fit, so that cache_size holds.
-        shared = memory.setdefault(SVM, Memory()) if len(data.classes) == 2 else None
-        for classes, rows, task in self._tasks(data, kernel):
-            fit = effort.fit(task, rows, shared or Memory())
-            if isinstance(fit, Inseparable):
-                raise not_separable(data, classes, rows, task, fit.ray)
-            if not fit.converged:
-                data.warnings.append(_stopped_short(classes, fit, effort))
-            yield task, fit
-
-    def _describe_svm(
-        self, title: str, details: list[tuple[str, object]], units: Units
-    ) -> tuple[str, list[tuple[str, object]], list[str]]:
-        fits, tables = self._result, self._coefficient_table(units)
-        proof = (
-            "0, in exact arithmetic" if self.exact else f"{self.gap_:.1e} (tol {float(self.tol):g})"
-        )
-        steps = counted(sum(fit.steps for fit in fits), "step")
-        solvers = " and ".join(sorted({fit.solver for fit in fits}))
-        lines = [
-            ("kernel", describe_kernel(self._kernel())),
-            *details,
-            ("support vectors", len(self.support_)),
-            ("duality gap", proof),
-            (
-                "converged",
-                f"{'yes' if self.converged_ else 'NO'} ({solvers}, {steps})",
-            ),
-        ]
-        if len(fits) > 1:
-            heading, name = (
-                ("margin", "margin_") if self._C() == inf else ("objective", "objective_")
+        shared = memory.setdefault(SVM, WarmStart()) if len(data.classes) == 2 else None
+        for classes, rows, y in two_class_parts(data):
+            pair = PairProblem(
+                [data.X[n] for n in rows], y, alpha_bounds(C, data, rows), kernel, has_intercept
             )
-            rows = [
-                [h, len(m.support_), getattr(m, name), f"{float(m.gap_):.1e}"]
-                for h, m in zip(self._headings(), self.pairs_.values())
-            ]
-            tables.insert(0, table([["one versus one", "support vectors", heading, "gap"], *rows]))
-        return title, lines, tables
-
-
-def _stopped_short(classes: tuple[Any, Any], fit: MarginFit, effort: Effort) -> ConvergenceWarning:
-    if effort.solver == "subgradient":
-        remedy = "subgradient descent is slow, so loosen tol, raise max_iter or use solver='auto'"
-    elif effort.max_iter:
-        remedy = "raise max_iter, or leave it out"
-    else:
-        remedy = "scale the columns, lower C, or loosen tol"
-    return ConvergenceWarning(
-        f"the SVM for {classes[0]!r} against {classes[1]!r} did not converge: its duality gap is "
-        f"{fit.gap:.2g} after {fit.steps:,} steps, and tol is {effort.tol:g}; {remedy}"
-    )
+            if pair.is_hard and data.unrounded:
+                pair = replace(pair, unrounded=[data.unrounded[n] for n in rows])
+            outcome = solve_pair(pair, settings, partial(judge, pair), shared or WarmStart())
+            if isinstance(outcome, Inseparable):
+                raise not_separable(data, classes, rows, pair, outcome.ray)
+            fit = margin_fit_of(pair, rows, *outcome, tol=0 if settings.exact else settings.tol)
+            if not fit.converged:
+                data.warnings.append(stopped_short(classes, pair, fit, settings))
+            yield classes, pair, fit
 
 
 class HardMarginSVM(SVM):
-    """9.1.3: of the planes that separate, the one farthest from the data [mmc-farthest].
+    """9.1.3: of the planes that separate, the one farthest from the data.
 
-    It is the solution of 9.1.4's programme [mmc-programme], or with `fit_intercept=False`
-    that of 4.2.2 [hard-margin-origin], scaled so that the nearest points score -1 and +1.
-    It exists exactly when the classes are separable [mmc-iff]; otherwise `fit` raises
-    `NotSeparableError` [mmc-needs-linear] [hard-needs-separable].
+    It is `textbook.maximal_margin` for data of any size, and with any kernel. Unless the classes
+    are separable, `fit` raises `NotSeparableError` [mmc-needs-linear] [hard-needs-separable].
 
     >>> model = HardMarginSVM(exact=True).fit([[0, 0], [2, 0], [3, 1]], ["no", "yes", "yes"])
     >>> model.hyperplane_, model.support_
@@ -188,55 +156,46 @@ class HardMarginSVM(SVM):
     def __init__(
         self,
         *,
-        kernel: Any = "linear",
-        gamma: Any = "scale",
+        kernel: KernelArgument = "linear",
+        gamma: Gamma = "scale",
         degree: int = 3,
-        coef0: Any = 0,
+        coef0: float | Fraction = 0,
         fit_intercept: bool = True,
         exact: bool = False,
         tol: float = 1e-6,
         max_iter: int | None = None,
         cache_size: float = 200,
     ) -> None:
-        self.kernel, self.gamma, self.degree, self.coef0 = kernel, gamma, degree, coef0
-        self.fit_intercept, self.exact = fit_intercept, exact
-        self.tol, self.max_iter, self.cache_size = tol, max_iter, cache_size
+        self.kernel = kernel
+        self.gamma = gamma
+        self.degree = degree
+        self.coef0 = coef0
+        self.fit_intercept = fit_intercept
+        self.exact = exact
+        self.tol = tol
+        self.max_iter = max_iter
+        self.cache_size = cache_size
 
     @property
-    def squared_margin_(self) -> Real:
+    def squared_margin_(self) -> float:
         """M^2 = 1 / ||beta||^2; zero if the fit stopped before it separated the classes."""
-        fit = self._only("squared_margin_")
-        return self._shown(1 / fit.squared_norm) if fit.primal < inf else 0.0
+        record = self._record
+        return record.squared_margin(record.only("squared_margin_"))
 
-    @property
-    def margin_(self) -> float:
-        """M, the distance from the plane to the nearest point."""
-        self._only("margin_")
-        return sqrt(self.squared_margin_)
+    def _needs(self) -> Needs:
+        return super()._needs()._replace(exact_scaling=True)
 
-    def _C(self) -> Real:
-        return inf
-
-    def _learn(self, data: Training, memory: dict[Any, Any]) -> list[MarginFit]:
-        return [fit for _, fit in self._fit_pairs(data, memory, self._effort())]
+    def _learn(self, data: Training, memory: Memory) -> list[MarginFit]:
+        return [fit for _, _, fit in self._fit_pairs(data, inf, self._settings("auto"), memory)]
 
     def _require_probabilities(self) -> None:
-        raise self._unavailable("predict_proba", "use SoftMarginSVM(probability=True)")
-
-    def _describe(self, units: Units) -> tuple[str, list[tuple[str, object]], list[str]]:
-        details: list[tuple[str, object]] = []
-        if len(self._result) == 1:
-            details = [("margin", self.margin_), ("squared margin", self.squared_margin_)]
-        return self._describe_svm(
-            "Hard-margin SVM (9.1.4): the separating plane of widest margin", details, units
-        )
+        raise self._without_probabilities("use SoftMarginSVM(probability=True)")
 
 
 class SoftMarginSVM(SVM):
     """4.2.2: minimise sum_n hinge(y_n f(x_n)) + lam ||beta||^2, where C = 1 / (2 lam).
 
-    A larger lam buys a shorter beta with more slack [soft-tradeoff]. On separable data a
-    small enough lam gives the hard margin [svm-generalises].
+    On separable data a small enough lam gives the hard margin [svm-generalises].
 
     >>> model = SoftMarginSVM(lam=0.5).fit([[0], [1]], [0, 1])
     >>> model.coef_, model.intercept_, model.objective_
@@ -246,87 +205,71 @@ class SoftMarginSVM(SVM):
     def __init__(
         self,
         *,
-        lam: Any = None,
-        C: Any = None,
-        kernel: Any = "linear",
-        gamma: Any = "scale",
+        lam: float | Fraction | None = None,
+        C: float | Fraction | None = None,
+        kernel: KernelArgument = "linear",
+        gamma: Gamma = "scale",
         degree: int = 3,
-        coef0: Any = 0,
+        coef0: float | Fraction = 0,
         fit_intercept: bool = True,
-        class_weight: Any = None,
+        class_weight: Literal["balanced"] | Mapping[Any, Any] | None = None,
         probability: bool = False,
-        solver: str = "auto",
+        solver: Solver = "auto",
         exact: bool = False,
         tol: float = 1e-6,
         max_iter: int | None = None,
         cache_size: float = 200,
         seed: int = 0,
     ) -> None:
-        self.lam, self.C, self.class_weight, self.solver = lam, C, class_weight, solver
-        self.kernel, self.gamma, self.degree, self.coef0 = kernel, gamma, degree, coef0
-        self.fit_intercept, self.exact, self.probability, self.seed = (
-            fit_intercept,
-            exact,
-            probability,
-            seed,
-        )
-        self.tol, self.max_iter, self.cache_size = tol, max_iter, cache_size
+        self.lam = lam
+        self.C = C
+        self.kernel = kernel
+        self.gamma = gamma
+        self.degree = degree
+        self.coef0 = coef0
+        self.fit_intercept = fit_intercept
+        self.class_weight = class_weight
+        self.probability = probability
+        self.solver = solver
+        self.exact = exact
+        self.tol = tol
+        self.max_iter = max_iter
+        self.cache_size = cache_size
+        self.seed = seed
 
     @property
-    def slacks_(self) -> list[Real]:
+    def slacks_(self) -> list[float]:
         """xi_n = hinge(y_n f(x_n)) for each training row; zero for a row that took no part."""
-        fit = self._only("slacks_")
-        return self._for_each_row(fit, fit.slacks)
+        record = self._record
+        fit = record.only("slacks_")
+        return record.for_each_row(fit, fit.slacks)
 
     @property
-    def objective_(self) -> Real:
+    def objective_(self) -> float:
         """sum_n weight_n xi_n + lam ||beta||^2. LIBSVM's objective is C times this."""
-        return self._shown(self._only("objective_").primal / self._C())
+        record = self._record
+        return record.objective(record.only("objective_"))
 
-    def _C(self) -> Real:
-        exact = self._is_exact()
-        _, C = arguments.penalty(self.lam, self.C, exact) or (None, as_number(1, exact))
-        if inf == C:
-            raise InputError(
-                "lam = 0, or C = inf, leaves no penalty; use HardMarginSVM for the limit"
-            )
-        return C
-
-    def _learn(self, data: Training, memory: dict[Any, Any]) -> list[MarginFit]:
-        data.weigh_classes(self.class_weight)
-        solvers = ("auto", "smo", "subgradient", "interior-point")
-        effort, fits = self._effort(arguments.choice("solver", self.solver, solvers)), []
-        seed, probability = (
-            arguments.whole("seed", self.seed, 0),
-            arguments.flag("probability", self.probability),
-        )
-        for task, fit in self._fit_pairs(data, memory, effort):
+    def _learn(self, data: Training, memory: Memory) -> list[MarginFit]:
+        settings = self._settings(arguments.choice("solver", self.solver, get_args(Solver)))
+        C, seed = soft_penalty(self.lam, self.C, settings.exact), arguments.seed(self.seed)
+        probability = arguments.flag("probability", self.probability)
+        fits = []
+        for (a, b), pair, fit in self._fit_pairs(data, C, settings, memory):
             if probability:
-                fit.sigmoid = calibrate(
-                    task, fit.machine, [data.weights[n] for n in fit.rows], effort, seed
+                sigmoid = calibrate(
+                    pair, fit.machine, [data.weights[n] for n in fit.rows], settings, seed
                 )
+                fit = replace(fit, sigmoid=sigmoid)
+                if not sigmoid.slope:
+                    message = (
+                        f"the SVM's scores did not tell {a!r} from {b!r} in calibration, so their "
+                        "probabilities, which predict follows, are the same for every row"
+                    )
+                    data.warnings.append(DataWarning(message))
             fits.append(fit)
         return fits
 
-    def _model(self) -> Voting:
-        sigmoids = [fit.sigmoid for fit in self._result if fit.sigmoid]
-        return replace(super()._model(), sigmoids=sigmoids) if sigmoids else super()._model()
-
     def _require_probabilities(self) -> None:
-        if not (self._result[0].sigmoid if hasattr(self, "_result") else self.probability):
-            raise self._unavailable("predict_proba", "fit it with probability=True")
-
-    def _describe(self, units: Units) -> tuple[str, list[tuple[str, object]], list[str]]:
-        C = self._C()
-        details: list[tuple[str, object]] = [
-            ("penalty", f"lam = {number(1 / (2 * C))} (C = {number(C)})")
-        ]
-        if self.class_weight is not None:
-            details.append(("class weights", self.class_weight))
-        if len(self._result) == 1:
-            details += [("objective", self.objective_), ("total slack", sum(self.slacks_))]
-        if self._result[0].sigmoid:
-            details.append(("probabilities", "by Platt's calibration"))
-        return self._describe_svm(
-            "Soft-margin SVM (4.2.2): minimises sum(hinge) + lam ||beta||^2", details, units
-        )
+        if not (self._state.model.has_probabilities if self._state else self.probability):
+            raise self._without_probabilities("fit it with probability=True")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence
 from decimal import Context, Decimal
 from fractions import Fraction
@@ -22,6 +23,17 @@ def number(value: object, digits: int = 6) -> str:
     return str(value)
 
 
+def printable(text: str) -> str:
+    r"""A label must not start a line of its own, or drive a terminal.
+
+    >>> print(printable("a\nb"))
+    a\nb
+    """
+    return re.sub(
+        "[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]", lambda c: ascii(c[0])[1:-1], text
+    )
+
+
 def is_too_long(value: Fraction) -> bool:
     """Whether a fraction is too long to write in decimal digits."""
     return max(abs(value.numerator), value.denominator).bit_length() > _LONGEST_BITS
@@ -29,7 +41,7 @@ def is_too_long(value: Fraction) -> bool:
 
 def table(rows: Iterable[Sequence[object]]) -> str:
     """Aligned columns: the first to the left, the rest to the right."""
-    cells = [[number(cell) for cell in row] for row in rows]
+    cells = [[printable(number(cell)) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells)]
     lines = ([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])] for row in cells)
     return "\n".join("  ".join(line).rstrip() for line in lines)
@@ -37,4 +49,4 @@ def table(rows: Iterable[Sequence[object]]) -> str:
 
 def facts(rows: Iterable[tuple[str, object]]) -> str:
     """One line for each name and its value."""
-    return "\n".join(f"{name:<16} {number(value)}" for name, value in rows)
+    return "\n".join(f"{name:<16} {printable(number(value))}" for name, value in rows)

@@ -5,22 +5,28 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import accumulate, chain
 from math import fsum
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..errors import InputError, listing
+from ..estimators.base import Estimator, record_of
 from ..estimators.text import facts, table
-from ..inputs.rows import as_labels, as_list, as_number, as_numbers, as_rows, sorted_classes
+from ..inputs.labels import as_labels, sorted_classes
+from ..inputs.rows import Rows, as_items, as_number, as_numbers, as_rows
+from ..textbook.decision import expected_loss
 from ..textbook.losses import cross_entropy
 
 __all__ = [
     "Evaluation",
     "accuracy",
     "auc",
+    "balanced_accuracy",
     "confusion",
     "evaluate",
+    "f1",
     "log_loss",
+    "operating_points",
     "precision",
     "recall",
     "roc_curve",
@@ -29,7 +35,7 @@ __all__ = [
 
 def accuracy(y: Iterable[Any], predicted: Iterable[Any]) -> float:
     """The share of rows that are right."""
-    pairs = _paired(y, as_list(predicted, "predicted"))
+    pairs = _paired(y, as_items(predicted, "predicted"))
     return sum(truth == guess for truth, guess in pairs) / len(pairs)
 
 
@@ -43,8 +49,7 @@ def confusion(
     """
     counts = Counter(_paired(y, as_labels(predicted)))
     seen = sorted_classes(label for pair in counts for label in pair)
-    order = seen if classes is None else _covering(classes, seen)
-    return [[counts[truth, guess] for guess in order] for truth in order]
+    return _confusion(counts, seen if classes is None else _covering(classes, seen))
 
 
 def precision(y: Iterable[Any], predicted: Iterable[Any], positive: Any) -> float | None:
@@ -54,10 +59,24 @@ def precision(y: Iterable[Any], predicted: Iterable[Any], positive: Any) -> floa
 
 def recall(y: Iterable[Any], predicted: Iterable[Any], positive: Any) -> float | None:
     """Of the positive rows, the share predicted so. None if there are no such rows."""
-    hits = [
-        guess == positive for truth, guess in _paired(y, as_labels(predicted)) if truth == positive
-    ]
-    return sum(hits) / len(hits) if hits else None
+    return _recall(_paired_with(y, predicted, positive), positive)
+
+
+def balanced_accuracy(y: Iterable[Any], predicted: Iterable[Any]) -> float:
+    """The mean recall of the classes in y, so that a rare class counts as much as a common one.
+
+    >>> balanced_accuracy([0, 0, 0, 1], [0, 0, 0, 0])
+    0.5
+    """
+    pairs = _paired(y, as_labels(predicted))
+    sizes = Counter(truth for truth, _ in pairs)
+    right = Counter(truth for truth, guess in pairs if truth == guess)
+    return fsum(right[label] / size for label, size in sizes.items()) / len(sizes)
+
+
+def f1(y: Iterable[Any], predicted: Iterable[Any], positive: Any) -> float | None:
+    """The harmonic mean of precision and recall. None if no row is positive or predicted so."""
+    return _f1(_paired_with(y, predicted, positive), positive)
 
 
 def log_loss(y: Iterable[Any], probabilities: Iterable[Any], classes: Iterable[Any]) -> float:
@@ -69,22 +88,50 @@ def log_loss(y: Iterable[Any], probabilities: Iterable[Any], classes: Iterable[A
     return fsum(cross_entropy(p[order.index(truth)], 1) for truth, p in pairs) / len(pairs)
 
 
-def roc_curve(y: Iterable[Any], scores: Iterable[Any], positive: Any) -> list[tuple[float, float]]:
-    """(false positive rate, true positive rate), as the threshold falls past each score."""
-    pairs = _paired(y, as_list(scores, "scores"))
+class OperatingPoint(NamedTuple):
+    """What follows from calling a row positive when its score is above the threshold."""
+
+    threshold: float
+    recall: float
+    false_positive_rate: float
+    precision: float
+
+
+def operating_points(
+    y: Iterable[Any], scores: Iterable[Any], positive: Any
+) -> list[OperatingPoint]:
+    """A point for each way to cut the scores, from the highest threshold down.
+
+    Each threshold lies midway between two scores, so that rounding moves no row across it.
+
+    >>> operating_points([0, 1, 1], [1, 2, 4], positive=1)[0]
+    OperatingPoint(threshold=3.0, recall=0.5, false_positive_rate=0.0, precision=1.0)
+    """
+    pairs = _paired(y, as_items(scores, "scores"))
     if bad := [n for n, (_, score) in enumerate(pairs) if as_number(score) is None]:
         raise InputError(f"scores has {pairs[bad[0]][1]!r} in row {bad[0]}; give one number a row")
-    counts, seen, curve = (
-        Counter(truth == positive for truth, _ in pairs),
-        Counter[bool](),
-        [(0.0, 0.0)],
-    )
-    if len(counts) < 2:
+    positives = Counter(score for truth, score in pairs if truth == positive)
+    negatives = Counter(score for truth, score in pairs if truth != positive)
+    if not positives or not negatives:
         raise InputError(f"a ROC curve needs rows of class {positive!r}, and rows of another")
-    for _, tied in groupby(sorted(pairs, key=lambda pair: -pair[1]), key=lambda pair: pair[1]):
-        seen.update(truth == positive for truth, _ in tied)
-        curve.append((seen[False] / counts[False], seen[True] / counts[True]))
-    return curve
+    ordered = sorted({*positives, *negatives}, reverse=True)
+    floor = 0 if ordered[-1] > 0 else 2 * ordered[-1] - 2
+    hits = list(accumulate(positives[score] for score in ordered))
+    alarms = list(accumulate(negatives[score] for score in ordered))
+    points = []
+    for score, below, hit, alarm in zip(ordered, [*ordered[1:], floor], hits, alarms):
+        middle = float(score) / 2 + float(below) / 2
+        threshold = middle if middle < score else float(below)
+        points.append(
+            OperatingPoint(threshold, hit / hits[-1], alarm / alarms[-1], hit / (hit + alarm))
+        )
+    return points
+
+
+def roc_curve(y: Iterable[Any], scores: Iterable[Any], positive: Any) -> list[tuple[float, float]]:
+    """(false positive rate, true positive rate), as the threshold falls past each score."""
+    points = operating_points(y, scores, positive)
+    return [(0.0, 0.0), *((point.false_positive_rate, point.recall) for point in points)]
 
 
 def auc(y: Iterable[Any], scores: Iterable[Any], positive: Any) -> float:
@@ -110,14 +157,23 @@ class Evaluation:
     log_loss: float | None
     positive: Any
     auc: float | None
+    balanced_accuracy: float | None = None
+    f1: float | None = None
+    mean_loss: float | None = None  # under a Pipeline's loss matrix
 
     def summary(self) -> str:
         right = sum(row[k] for k, row in enumerate(self.confusion))
         lines = [("accuracy", f"{self.accuracy:.4f} ({right:,} of {self.rows:,})")]
-        if self.log_loss is not None:
-            lines.append(("log loss", f"{self.log_loss:.4f}"))
-        if self.auc is not None:
-            lines.append(("AUC", f"{self.auc:.4f} (positive class: {self.positive})"))
+        of_positive = f" (positive class: {self.positive})"
+        for name, value, note in [
+            ("balanced", self.balanced_accuracy, " (accuracy, with each class counting alike)"),
+            ("mean loss", self.mean_loss, ""),
+            ("log loss", self.log_loss, ""),
+            ("F1", self.f1, of_positive),
+            ("AUC", self.auc, of_positive),
+        ]:
+            if value is not None:
+                lines.append((name, f"{value:.4f}{note}"))
         rates = [
             ["-" if rate is None else f"{rate:.4f}" for rate in pair]
             for pair in zip(self.precision, self.recall)
@@ -133,31 +189,84 @@ class Evaluation:
 def evaluate(fitted: Any, X: Iterable[Any], y: Iterable[Any]) -> Evaluation:
     """Every metric that applies to this model. With two classes, the second is positive."""
     rows, own = as_rows(X), list(fitted.classes_)
-    labels, predicted = as_labels(y, len(rows)), fitted.predict(rows)
+    labels, predicted = as_labels(y, len(rows)), as_labels(fitted.predict(rows))
     if labels and not set(labels) & set(own):
         raise InputError(
             f"the labels ({listing(map(repr, sorted_classes(labels)))}) are none of the model's "
             f"classes ({listing(map(repr, own))}); check the target"
         )
-    classes = own + [label for label in sorted_classes(labels) if label not in own]
-    has_loss, has_auc = (
-        classes == own and hasattr(fitted, "predict_proba"),
-        len(classes) == 2 == len(set(labels)),
-    )
+    pairs, knows_all = _paired(labels, predicted), set(labels) <= set(own)
+    classes = list(dict.fromkeys([*own, *sorted_classes(labels), *predicted]))
+    is_binary = knows_all and len(own) == 2
+    has_loss = knows_all and isinstance(fitted, Estimator) and record_of(fitted).loss is not None
     return Evaluation(
         classes=classes,
         rows=len(rows),
         accuracy=accuracy(labels, predicted),
-        confusion=confusion(labels, predicted, classes),
-        precision=[precision(labels, predicted, label) for label in classes],
-        recall=[recall(labels, predicted, label) for label in classes],
-        log_loss=log_loss(labels, fitted.predict_proba(rows), own) if has_loss else None,
+        confusion=_confusion(Counter(pairs), classes),
+        precision=[_recall([(guess, truth) for truth, guess in pairs], c) for c in classes],
+        recall=[_recall(pairs, c) for c in classes],
+        log_loss=model_log_loss(fitted, rows, labels)
+        if knows_all and hasattr(fitted, "predict_proba")
+        else None,
         positive=own[1] if len(own) == 2 else None,
-        auc=auc(labels, fitted.decision_function(rows), own[1]) if has_auc else None,
+        auc=auc(labels, fitted.decision_function(rows), own[1])
+        if is_binary and len(set(labels)) == 2
+        else None,
+        balanced_accuracy=balanced_accuracy(labels, predicted),
+        f1=_f1(pairs, own[1]) if is_binary else None,
+        mean_loss=mean_loss(labels, predicted, record_of(fitted).loss) if has_loss else None,
     )
 
 
-def _paired(y: Iterable[Any], values: list[Any]) -> list[tuple[Any, Any]]:
+def model_log_loss(fitted: Any, X: Rows, y: list[Any]) -> float:
+    """The log loss from a model's scores, which is finite where a probability underflows."""
+    if not isinstance(fitted, Estimator):
+        return log_loss(y, fitted.predict_proba(X), fitted.classes_)
+    record = record_of(fitted)
+    place = {label: k for k, label in enumerate(_covering(record.layout.classes, y))}
+    return -fsum(logs[place[c]] for logs, c in zip(record.log_probabilities(X), y)) / len(y)
+
+
+def mean_loss(y: list[Any], predicted: list[Any], loss: Any) -> float:
+    """The mean of loss[guess][truth]; with no matrix, of the zero-one loss."""
+    counts = Counter(zip(y, predicted))
+    return fsum(n * expected_loss(guess, {c: 1}, loss) for (c, guess), n in counts.items()) / len(y)
+
+
+Pairs = list[tuple[Any, Any]]  # (truth, guess)
+
+
+def _confusion(counts: Counter[tuple[Any, Any]], order: list[Any]) -> list[list[int]]:
+    return [[counts[truth, guess] for guess in order] for truth in order]
+
+
+def _recall(pairs: Pairs, positive: Any) -> float | None:
+    hits = [bool(guess == positive) for truth, guess in pairs if truth == positive]
+    return sum(hits) / len(hits) if hits else None
+
+
+def _f1(pairs: Pairs, positive: Any) -> float | None:
+    hits = sum(1 for truth, guess in pairs if truth == guess == positive)
+    mentions = sum(pair.count(positive) for pair in pairs)
+    return 2 * hits / mentions if mentions else None
+
+
+def _paired_with(y: Iterable[Any], predicted: Iterable[Any], positive: Any) -> Pairs:
+    """A batch may lack the positive class. But having it in another spelling shows a slip."""
+    pairs = _paired(y, as_labels(predicted))
+    seen, meant = set(chain(*pairs)), str(positive).strip().casefold()
+    if positive not in seen and any(
+        str(c).strip().casefold() == meant or isinstance(c, str) != isinstance(positive, str)
+        for c in seen
+    ):
+        raise InputError(
+            f"positive is {positive!r}, and the labels are {listing(sorted(map(repr, seen)))}"
+        )
+    return pairs
+
+
+def _paired(y: Iterable[Any], values: list[Any]) -> Pairs:
     labels = as_labels(y)
     if len(labels) != len(values) or not labels:
         raise InputError(
@@ -167,7 +276,7 @@ def _paired(y: Iterable[Any], values: list[Any]) -> list[tuple[Any, Any]]:
 
 
 def _covering(classes: Iterable[Any], labels: Iterable[Any]) -> list[Any]:
-    order = as_list(classes, "classes")
+    order = as_items(classes, "classes")
     if absent := set(labels).difference(order):
         raise InputError(f"classes lacks {listing(sorted(map(repr, absent)))}; list every label")
     return order

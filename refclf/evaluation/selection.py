@@ -5,40 +5,67 @@ from __future__ import annotations
 import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import product
-from math import fsum, sqrt
-from typing import TYPE_CHECKING, Any
+from math import fsum, nan, prod, sqrt
+from typing import TYPE_CHECKING, Any, cast
 
-from ..errors import InputError, RefclfWarning, counted
-from ..estimators.base import Estimator
-from ..estimators.pipeline import Pipeline, text_levels
-from ..estimators.text import number, table
-from ..inputs import Rows, arguments
-from ..inputs.folds import stratified_folds
-from ..inputs.rows import as_labels, as_list, as_rows, sorted_classes
+from ..errors import (
+    DataWarning,
+    InputError,
+    NotSeparableError,
+    RefclfError,
+    RefclfWarning,
+    TooLargeError,
+    counted,
+    listing,
+)
+from ..estimators.base import Estimator, Memory, fit_copy, needs_of
+from ..estimators.params import clone
+from ..estimators.pipeline import Pipeline
+from ..estimators.text import number, printable, table
+from ..inputs import arguments
+from ..inputs.encoder import text_levels
+from ..inputs.folds import others, stratified_folds
+from ..inputs.labels import as_labels, sorted_classes
+from ..inputs.rows import Rows, as_items
+from ..inputs.training import training_rows
+from ..textbook.linalg import as_fraction
+from .scoring import (
+    LOWER_IS_BETTER,
+    OF_THE_POSITIVE_CLASS,
+    TITLES,
+    Scoring,
+    check_scoring,
+    score_of,
+)
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
+MAX_POINTS = 1_000_000
 Params = dict[str, Any]
-Progress = Callable[[int, int], object]
 
 
 @dataclass(frozen=True)
 class CrossValidation:
-    """The accuracy on each held-out fold, under some arguments."""
+    """The score on each held-out fold, under some arguments; or the reason that there is none."""
 
     params: Params
     scores: list[float]
+    scoring: str = "accuracy"
+    failure: str | None = None
 
     @property
     def mean(self) -> float:
-        return fsum(self.scores) / len(self.scores)
+        return fsum(self.scores) / len(self.scores) if self.scores else nan
 
     @property
     def std(self) -> float:
         """The standard deviation of the scores, dividing by folds - 1."""
+        if not self.scores:
+            return nan
         return sqrt(fsum((s - self.mean) ** 2 for s in self.scores) / (len(self.scores) - 1))
 
 
@@ -51,17 +78,28 @@ class GridSearch:
     best_estimator: Any
 
     def summary(self) -> str:
-        rows = [
-            [
-                *map(number, r.params.values()),
-                f"{r.mean:.4f}",
-                f"{r.std:.4f}",
-                "best" * (r is self.best),
-            ]
-            for r in self.results
+        rows = [[*self.best.params, "mean", "std", ""]]
+        for r in self.results:
+            outcome = ["-", "-", "failed"] if r.failure else [f"{r.mean:.4f}", f"{r.std:.4f}", ""]
+            if r is self.best:
+                outcome[-1] = "best"
+            rows.append([*map(number, r.params.values()), *outcome])
+        name, note = score_name(self)
+        heading = (
+            f"{name[0].upper()}{name[1:]} by {len(self.best.scores)}-fold cross-validation{note}"
+        )
+        reasons = [
+            printable(f"{_spelt(r.params)} failed {r.failure}") for r in self.results if r.failure
         ]
-        heading = f"Accuracy by {len(self.best.scores)}-fold cross-validation"
-        return f"{heading}\n\n{table([[*self.best.params, 'mean', 'std', ''], *rows])}"
+        return "\n\n".join([printable(heading), table(rows), *reasons[:8]])
+
+
+def score_name(search: GridSearch) -> tuple[str, str]:
+    """What the search chose by, and a note to go after it."""
+    scoring = search.best.scoring
+    if scoring in OF_THE_POSITIVE_CLASS:
+        return TITLES[scoring], f" (positive class: {search.best_estimator.classes_[1]})"
+    return TITLES[scoring], " (lower is better)" if scoring in LOWER_IS_BETTER else ""
 
 
 def cross_validate(
@@ -71,10 +109,16 @@ def cross_validate(
     folds: int = 5,
     seed: int = 0,
     executor: Executor | None = None,
+    *,
+    scoring: Scoring = "accuracy",
 ) -> CrossValidation:
-    """Accuracy by stratified k-fold cross-validation. A `Pipeline` scales inside each fold."""
-    rows = as_rows(X)
-    return _run(estimator, [{}], rows, as_labels(y, len(rows)), folds, seed, executor, None)[0]
+    """A score by stratified k-fold cross-validation. A `Pipeline` learns inside each fold."""
+    rows = training_rows(X)
+    search = _Search(estimator, [{}], rows, as_labels(y, len(rows)), scoring)
+    (outcome,) = search.run(folds, seed, executor, None)
+    if isinstance(outcome, RefclfError):
+        raise outcome
+    return CrossValidation({}, outcome, scoring)
 
 
 def grid_search(
@@ -85,91 +129,175 @@ def grid_search(
     folds: int = 5,
     seed: int = 0,
     executor: Executor | None = None,
-    progress: Progress | None = None,
+    progress: Callable[[int, int], object] | None = None,
+    *,
+    scoring: Scoring = "accuracy",
 ) -> GridSearch:
     """Cross-validate every combination in `grid` on the same folds, and refit the best.
 
-    `progress(done, folds)` is called as folds finish.
+    A point that cannot be fitted has a `failure`. Each fold ends in `progress(done, folds)`.
     """
+    points, rows = _points(grid), training_rows(X)
+    labels = as_labels(y, len(rows))
+    outcomes = _Search(estimator, points, rows, labels, scoring).run(
+        folds, seed, executor, progress
+    )
+    sign = 1 if scoring in LOWER_IS_BETTER else -1
+    # Rounding must not break a tie.
+    means = {i: round(fsum(s) / len(s), 12) for i, s in enumerate(outcomes) if isinstance(s, list)}
+    for best in sorted(means, key=lambda i: sign * means[i]):
+        try:
+            fitted = clone(estimator).set_params(**points[best]).fit(rows, labels)
+            break
+        except RefclfError as error:
+            outcomes[best] = _placed(error, "on all the rows")
+    else:
+        error_of_first = cast(RefclfError, outcomes[0])
+        raise _placed(
+            error_of_first, f"no point of the grid could be fitted; {_spelt(points[0])} failed", " "
+        )
+    results = [
+        CrossValidation(point, s, scoring)
+        if isinstance(s, list)
+        else CrossValidation(point, [], scoring, str(s))
+        for point, s in zip(points, outcomes)
+    ]
+    if failed := [r for r in results if r.failure]:
+        message = f"{len(failed):,} of the grid's {len(points):,} points could not be fitted; "
+        warnings.warn(
+            DataWarning(f"{message}{_spelt(failed[0].params)} failed {failed[0].failure}"),
+            stacklevel=2,
+        )
+    return GridSearch(results, results[best], fitted)
+
+
+def _points(grid: Mapping[str, Iterable[Any]]) -> list[Params]:
     if not isinstance(grid, Mapping):
         raise InputError("grid must map each argument to its values, as in {'C': [0.1, 1, 10]}")
-    axes = {name: as_list(values, f"grid[{name!r}]") for name, values in grid.items()}
-    points = [dict(zip(axes, values)) for values in product(*axes.values())]
-    if not points:
+    axes = {
+        name: values if isinstance(values, range) else as_items(values, f"grid[{name!r}]")
+        for name, values in grid.items()
+    }
+    size = prod(map(len, axes.values()))
+    if size > MAX_POINTS:
+        raise TooLargeError(f"the grid has {size:,} points, and the limit is {MAX_POINTS:,}")
+    if not size:
         raise InputError("an argument in grid has no values; give it some, or leave it out")
-    rows = as_rows(X)
-    labels = as_labels(y, len(rows))
-    results = _run(estimator, points, rows, labels, folds, seed, executor, progress)
-    best = max(results, key=lambda result: round(result.mean, 12))  # rounding must not break a tie
-    return GridSearch(results, best, estimator._clone().set_params(**best.params).fit(rows, labels))
+    return [dict(zip(axes, values)) for values in product(*axes.values())]
 
 
-def _run(
-    estimator: Estimator,
-    points: list[Params],
-    X: Rows,
-    y: list[Any],
-    folds: int,
-    seed: int,
-    executor: Executor | None,
-    progress: Progress | None,
-) -> list[CrossValidation]:
-    if not isinstance(estimator, Estimator):
-        raise InputError(f"estimator is {estimator!r}; use one of refclf's")
-    folds, seed = arguments.whole("folds", folds, 2), arguments.whole("seed", seed, 0)
-    if folds > len(y):
-        raise InputError(
-            f"folds is {folds}, and there are only {counted(len(y), 'row')}; use fewer"
-        )
-    counts = Counter(y)
-    if lonely := [label for label in sorted_classes(y) if counts[label] < 2]:
-        raise InputError(
-            f"class {lonely[0]!r} has one row, so one fold could not learn it; leave it out"
-        )
-    if isinstance(estimator, Pipeline):  # a rare level may be absent from a fold's training rows
-        X = Rows(X, replace(X.origin, levels=text_levels(X)))
-    jobs = [
-        _Fold(estimator._clone(), points, X, y, *split)
-        for split in stratified_folds(y, folds, seed)
-    ]
-    by_fold, raised = [], []
-    for scores, fold_warnings in (executor.map if executor else map)(_Fold.run, jobs):
-        by_fold.append(scores)
-        raised += fold_warnings
-        if progress:
-            progress(len(by_fold), folds)
-    for kind, count in Counter(map(type, raised)).items():
-        first = next(warning for warning in raised if type(warning) is kind)
-        warnings.warn(
-            kind(f"{counted(count, 'warning')} in the folds, the first being: {first}"),
-            stacklevel=3,
-        )
-    return [CrossValidation(point, list(scores)) for point, scores in zip(points, zip(*by_fold))]
+def _spelt(params: Params) -> str:
+    return ", ".join(f"{name}={number(value)}" for name, value in params.items()) or "the estimator"
+
+
+def _placed(error: RefclfError, place: str, joint: str = ": ") -> RefclfError:
+    error.args = (f"{place}{joint}{error}",)
+    return error
 
 
 @dataclass(frozen=True)
-class _Fold:
-    """All of one fold's work, so that the results cannot depend on where or when it runs."""
+class _Search:
+    """All that a fold needs, so that the results cannot depend on where or when it runs."""
 
     estimator: Estimator
     points: list[Params]
     X: Rows
     y: list[Any]
-    kept: list[int]
-    held: list[int]
+    scoring: str
 
-    def run(self) -> tuple[list[float], list[RefclfWarning]]:
-        train, test = (
-            (self.X.take(rows), [self.y[n] for n in rows]) for rows in (self.kept, self.held)
-        )
+    def run(
+        self,
+        folds: int,
+        seed: int,
+        executor: Executor | None,
+        progress: Callable[[int, int], object] | None,
+    ) -> list[list[float] | RefclfError]:
+        """For each point, its scores or its first error."""
+        if not isinstance(self.estimator, Estimator):
+            raise InputError(f"estimator is {self.estimator!r}; use one of refclf's")
+        first = clone(self.estimator).set_params(**self.points[0])
+        hands = self._held_out(first, arguments.whole("folds", folds, 2), arguments.seed(seed))
+        search = self
+        if isinstance(first, Pipeline):  # a rare level may be absent from a fold's training rows
+            levels = text_levels(self.X, bool(first.impute))
+            search = replace(self, X=Rows(self.X, replace(self.X.origin, levels=levels)))
+        by_fold, raised = [], []
+        places = [f"fold {k + 1} of {len(hands)}" for k in range(len(hands))]
+        for outcomes, fold_warnings in (executor.map if executor else map)(
+            search.fold, hands, places
+        ):
+            by_fold.append(outcomes)
+            raised += fold_warnings
+            if progress:
+                progress(len(by_fold), len(hands))
+        for kind, times in Counter(map(type, raised)).items():
+            example = next(warning for warning in raised if type(warning) is kind)
+            message = f"{counted(times, 'warning')} in the folds, the first being: {example}"
+            warnings.warn(kind(message), stacklevel=3)
+        return [
+            next((s for s in scores if isinstance(s, RefclfError)), list(scores))
+            for scores in zip(*by_fold)
+        ]
+
+    def _held_out(self, estimator: Estimator, folds: int, seed: int) -> list[list[int]]:
+        """Each fold's rows, less those of a class that could not be learnt without them."""
+        if folds > len(self.y):
+            raise InputError(
+                f"folds is {folds}, and there are only {counted(len(self.y), 'row')}; use fewer"
+            )
+        sorted_classes(self.y)
+        counts, least = Counter(self.y), 1
+        check_scoring(self.scoring, counts, folds)
+        with suppress(InputError):  # a bad argument fails its own point, later
+            least = needs_of(estimator).least_rows
+        hands, spared = [], set()
+        for hand in stratified_folds(self.y, folds, seed):
+            held = Counter(self.y[n] for n in hand)
+            small = {label for label in held if counts[label] - held[label] < least}
+            spared |= small
+            if rest := [n for n in hand if self.y[n] not in small]:
+                hands.append(rest)
+        if len(hands) < 2:
+            raise InputError("the classes have too few rows to hold any out; add rows")
+        if spared:
+            message = (
+                f"rows of {listing(sorted(map(repr, spared)))} stayed in training and were "
+                "not scored, "
+                "since the class could not be learnt without them"
+            )
+            warnings.warn(DataWarning(message), stacklevel=4)
+        return hands
+
+    def fold(
+        self, held: list[int], place: str
+    ) -> tuple[list[float | RefclfError], list[RefclfWarning]]:
+        kept = others(held, len(self.y))
+        (train, labels), test = self._part(kept), self._part(held)
         # Points that differ only in the penalty run in a row, each starting from the last.
-        others = [
+        kernels = [
             repr([v for name, v in point.items() if name.split("__")[-1] not in ("C", "lam")])
             for point in self.points
         ]
-        scores, raised, memory = [0.0] * len(self.points), [], {}  # type: ignore[var-annotated]
-        for i in sorted(range(len(self.points)), key=others.__getitem__):
-            model = self.estimator._clone().set_params(**self.points[i])
-            raised += model._train(*train, None, memory)
-            scores[i] = model.score(*test)
-        return scores, raised
+        outcomes: list[float | RefclfError] = [nan] * len(self.points)
+        raised: list[RefclfWarning] = []
+        memory: Memory = {}
+        for i in sorted(range(len(self.points)), key=kernels.__getitem__):
+            try:
+                model = clone(self.estimator).set_params(**self.points[i])
+                fitted, own = fit_copy(model, train, labels, None, memory)
+                outcomes[i] = score_of(fitted, *test, self.scoring)
+                raised += own
+            except RefclfError as error:
+                if isinstance(error, NotSeparableError):  # so that it is a proof on the whole data
+                    weights = dict(zip(kept, error.weights))
+                    error.weights = [weights.get(n, as_fraction(0)) for n in range(len(self.y))]
+                outcomes[i] = _placed(
+                    error.with_traceback(None),
+                    f"in {place}, fitted on {len(kept):,} of the {len(self.y):,} rows",
+                )
+        return outcomes, raised
+
+    def _part(self, rows: list[int]) -> tuple[Rows, list[Any]]:
+        X = self.X.take(rows)
+        X.origin = replace(X.origin, numbers=rows)
+        return X, [self.y[n] for n in rows]

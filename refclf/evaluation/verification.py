@@ -2,48 +2,40 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 from math import inf
-from typing import Any
+from typing import Any, NamedTuple, cast
 
 from ..check.arithmetic import Bounds, Rejected, require
-from ..check.likelihood import check_separation
-from ..check.margin import check_overlap, check_separator
+from ..check.columns import COLLINEAR
+from ..check.likelihood import logistic_bounds
+from ..check.margin import check_overlap, check_separator, measure_svm
+from ..check.separation import check_separation
+from ..check.statement import check_kernel
 from ..errors import InputError, NotSeparableError, SeparationError, listing
-from ..estimators.kernel_choice import choose_kernel
-from ..estimators.logistic import LogisticFit, LogisticRegression
-from ..estimators.margin_fit import PROVABLE_GAP, STATED_GAP, MarginFit, measure
-from ..estimators.pairwise import two_class_parts
-from ..estimators.perceptron import Perceptron
-from ..estimators.pipeline import parts
-from ..estimators.svm import SVM
+from ..estimators.base import record_of
+from ..estimators.logistic_fit import LogisticFit, LogisticRecord
+from ..estimators.margin_fit import MarginFit, SVMRecord
+from ..estimators.perceptron import PerceptronRecord
+from ..estimators.refusals import planes_meant, setting_of, ties_of
 from ..inputs import arguments
-from ..inputs.rows import Training, as_labels, as_numbers, as_rows, as_weights
-from ..solvers.svm.task import Task
-from ..textbook.kernels import AnyKernel
-from ..textbook.linalg import Real
+from ..inputs.encoder import Encoder
+from ..inputs.labels import as_labels, as_weights
+from ..inputs.rows import Rows, as_items, as_rows
+from ..models.machines import kernel_of
+from ..models.vectors import is_fraction
+from ..textbook.hyperplane import Hyperplane
+from ..textbook.kernels import Custom
+from .posed import Posed, encoded
+from .verdict import Verdict, at_most
 
+PROVABLE = 1e-9  # rounding in exp and in stored floats keeps a proved gap from going much lower
+STATED = 1e-6  # the most by which rounding may flatter the gap that a fit states
 _UNCHECKED = "{} right; the certificate does not cover that"
 _FRACTIONS = "you predict with the model itself: it holds fractions, which its attributes round"
-
-
-@dataclass(frozen=True)
-class Verdict:
-    """Whether a claim holds on some data. `gap` is a proved bound, where there is one."""
-
-    ok: bool
-    gap: Real | None
-    reason: str
-    assumptions: tuple[str, ...] = ()
-
-    def __bool__(self) -> bool:
-        return self.ok
-
-    def __str__(self) -> str:
-        assumed = "".join(f"\nAssumed: {assumption}." for assumption in self.assumptions)
-        return f"{'Verified' if self.ok else 'NOT verified'}: {self.reason}.{assumed}"
 
 
 def verify(
@@ -51,193 +43,246 @@ def verify(
     X: Iterable[Any],
     y: Iterable[Any],
     sample_weight: Iterable[Any] | None = None,
+    *,
+    tol: float | None = None,
 ) -> Verdict:
     """Check a fitted model, a `NotSeparableError` or a `SeparationError` against the data.
+
+    `tol` is the pass mark for the gap. By default it is the model's own.
 
     >>> from refclf import HardMarginSVM
     >>> model = HardMarginSVM(exact=True).fit([[0], [2]], [0, 1])
     >>> verify(model, [[0], [2]], [0, 1]).ok, verify(model, [[0], [3]], [0, 1]).ok
     (True, False)
     """
-    claim = fitted_or_error
-    if isinstance(claim, (NotSeparableError, SeparationError)):
-        if not hasattr(claim, "_setting"):
-            raise InputError("this error carries no proof; pass one that fit raised")
-        encode, exact = claim._setting.encode or as_rows, claim._setting.exact
-    else:
-        layout, encoder, claim = parts(claim)
-        encode, exact = lambda rows: encoder.encode(layout.arrange(rows)), claim._is_exact()
+    is_refusal = isinstance(fitted_or_error, (NotSeparableError, SeparationError))
+    (setting_of if is_refusal else record_of)(
+        fitted_or_error
+    )  # what is no claim is an error, not a no
+    tol = None if tol is None else arguments.tolerance(tol, or_zero=True)
     rows = as_rows(X)
     labels = as_labels(y, len(rows))
-    weights = as_weights(sample_weight, len(rows), exact)
+    weights = None if sample_weight is None else as_items(sample_weight, "sample_weight")
+    as_weights(weights, len(rows))
     try:
-        return _check(claim, Training.of(as_numbers(encode(rows), exact), labels, weights, exact))
+        if is_refusal:
+            return _verify_refusal(fitted_or_error, rows, labels, weights)
+        return _verify_fit(fitted_or_error, rows, labels, weights, tol)
     except (Rejected, InputError) as reason:
         return Verdict(False, None, str(reason))
-    except (OverflowError, ValueError):
-        return Verdict(False, None, "a number in the claim, or computed from it, is not finite")
+    except (ArithmeticError, ValueError, TypeError):
+        return Verdict(
+            False, None, "a value in the claim, or computed from it, is no finite number"
+        )
 
 
-def _check(claim: Any, data: Training) -> Verdict:
-    if isinstance(claim, NotSeparableError):
-        return _check_not_separable(claim, data)
-    if isinstance(claim, SeparationError):
-        return _check_separated(claim, data)
+def _verify_fit(
+    fitted: Any, rows: Rows, labels: list[Any], weights: Any, tol: float | None
+) -> Verdict:
+    """The problem is the one that the arguments state now, so one changed since the fit counts."""
+    record = record_of(fitted)
+    if not isinstance(record, (SVMRecord, LogisticRecord, PerceptronRecord)):
+        name = record.kind.__name__
+        raise Rejected(
+            "an imported model carries no certificate; grade, or refclf verify with -C, checks "
+            "it against a problem"
+            if name == "ImportedModel"
+            else f"a {name} carries no certificate; SVMs, logistic regression and the perceptron do"
+        )
+    given = getattr(fitted, "estimator_", fitted).get_params(deep=False)
+    X, words = encoded(record.outer.arrange(rows), record.encoder, bool(given.get("exact")))
     require(
-        isinstance(claim, (SVM, LogisticRegression, Perceptron)),
-        f"a {type(claim).__name__} carries no certificate; SVMs, logistic regression and the "
-        "perceptron do",
+        not any(X.origin.surplus or []), "the data have features that the model was not fitted on"
     )
-    classes, is_pair = claim.classes_, claim._layout.whole is not None
+    posed, classes = Posed.of(X, labels, weights, given, words), record.layout.classes
+    is_part = record.layout.whole == len(labels) and len(classes) == 2
     require(
-        set(classes) <= set(data.classes) if is_pair else classes == data.classes,
-        f"the data have the classes {listing(data.classes)}, and the model {listing(classes)}",
+        classes == posed.classes or (is_part and set(classes) < set(posed.classes)),
+        f"the data have the classes {listing(posed.classes)}, and the model {listing(classes)}",
     )
-    data.weigh_classes(getattr(claim, "class_weight", None))
-    if isinstance(claim, SVM):
-        return _check_svm(claim, data)
-    return (
-        _check_logistic(claim, data)
-        if isinstance(claim, LogisticRegression)
-        else _check_perceptron(claim, data)
+    if isinstance(record, PerceptronRecord):
+        model, check = (
+            "a separating plane for each pair of classes",
+            partial(_check_perceptron, record),
+        )
+    else:
+        mark = _PassMark(_own_tol(posed) if tol is None else tol, is_own=tol is None)
+        if isinstance(record, SVMRecord):
+            model, check = posed.svm_words(record.kernel), partial(_check_svm, record, mark)
+        else:
+            model, check = posed.logistic_words(), partial(_check_logistic, record, mark)
+    try:
+        verdict = check(posed)
+    except Rejected as reason:
+        verdict = Verdict(False, None, str(reason))
+    if classes != posed.classes:
+        verdict = replace(
+            verdict, reason=f"for {classes[0]!r} against {classes[1]!r} alone, {verdict.reason}"
+        )
+    unchecked = [_UNCHECKED.format("the loss matrix is")] if record.loss else []
+    return replace(
+        verdict,
+        problem=posed.statement(model, classes),
+        assumptions=(*verdict.assumptions, *unchecked),
     )
 
 
-def _check_svm(svm: SVM, data: Training) -> Verdict:
-    kernel = choose_kernel(svm.kernel, svm.gamma, svm.degree, svm.coef0, data.X, data.exact)
-    tasks = {pair: (rows, task) for pair, rows, task in svm._tasks(data, svm._kernel())}
+def _own_tol(posed: Posed) -> float:
+    tol = float(posed.number(posed.arguments["tol"]))
+    require(0 < tol < 1, "the model's tol is not between 0 and 1, so give a pass mark of your own")
+    return 0 if posed.is_exact else max(tol, PROVABLE)
+
+
+class _PassMark(NamedTuple):
+    tol: float
+    is_own: bool
+
+    def judge(
+        self,
+        bounds: Bounds,
+        gap: Fraction,
+        fit: MarginFit | LogisticFit,
+        misstated: Fraction,
+        exact: bool,
+    ) -> Verdict:
+        """Hold the proved gap to tol, and to what the fit states about itself.
+
+        `misstated` is the error in its stated results, as it would count in the objective.
+        """
+        shown = float(min(gap, Fraction(10) ** 300))
+        ok = False
+        if gap > self.tol:
+            reason = f"the duality gap is {shown:.2g}, above the tolerance of {self.tol:g}"
+        elif self.is_own and not fit.converged:
+            reason = "the fit says that it did not converge"
+        elif gap > 2 * fit.gap + STATED:
+            reason = f"the duality gap is {shown:.2g}, and the fit states {float(fit.gap):.2g}"
+        elif misstated > (0 if exact and not gap else Fraction(20 * STATED) * bounds.primal):
+            reason = "the objective, norm or slacks on these data are not those that the fit states"
+        else:
+            near = f"the objective is within a share of {at_most(gap)} of the least possible"
+            ok, reason = True, near if gap else "the fit is exactly optimal"
+        return Verdict(
+            ok, cast(float, gap) if exact else shown, reason, bounds.assumptions, tol=self.tol
+        )
+
+
+def _check_svm(record: SVMRecord, mark: _PassMark, posed: Posed) -> Verdict:
+    check_kernel(record.kernel, posed.arguments, posed.X, posed.number)
     verdicts = []
-    for (pair, member), fit in zip(svm.pairs_.items(), svm._result):
-        rows, task = tasks[pair]
+    for classes, fit in zip(record.label_pairs(), record.result):
+        require(kernel_of(fit.machine) == record.kernel, "the pairs have different kernels")
+        require(
+            not fit.sigmoid or record.arguments.get("probability"),
+            "the model is calibrated, and its arguments say not",
+        )
+        require(not fit.sigmoid or fit.sigmoid.slope >= 0, "the calibration turns the scores round")
         try:
-            require(rows == fit.rows, "the model was fitted on other rows")
-            require(member._kernel() == task.kernel, "the pairs have different kernels")
-            require(
-                _is_same_kernel(kernel, task.kernel),
-                "the kernel is not the one that the arguments and these data give",
+            verdict = _check_pair(fit, posed, classes, mark)
+        except Rejected as rejection:
+            verdict = Verdict(False, None, f"{rejection} (it needs its training rows, in order)")
+        if not verdict.ok and len(record.result) > 1:
+            return replace(
+                verdict, reason=f"for {classes[0]!r} against {classes[1]!r}, {verdict.reason}"
             )
-            verdict = _check_pair(fit, task, 0 if data.exact else _tolerance(svm.tol))
-        except Rejected as reason:
-            verdict = Verdict(False, None, f"{reason} (it needs its training rows, in order)")
-        if not verdict.ok and len(svm._result) > 1:
-            return replace(verdict, reason=f"for {pair[0]!r} against {pair[1]!r}, {verdict.reason}")
         verdicts.append(verdict)
     worst = max(verdicts, key=lambda verdict: verdict.gap or 0)
-    notes = [_UNCHECKED.format("Platt's calibration is")] * bool(svm._result[0].sigmoid)
-    notes += [_FRACTIONS] * (svm._model().is_exact and not data.exact)
-    return replace(worst, assumptions=(*worst.assumptions, *notes))
+    notes = list(worst.assumptions)
+    if record.model.has_probabilities:
+        notes.append(_UNCHECKED.format("Platt's calibration is"))
+    if not posed.is_exact and any(is_fraction(fit.machine.intercept) for fit in record.result):
+        notes.append(_FRACTIONS)
+    reason = f"for each pair of classes, {worst.reason}" if len(verdicts) > 1 else worst.reason
+    return replace(worst, reason=reason, assumptions=tuple(notes))
 
 
-def _is_same_kernel(asked: AnyKernel, held: AnyKernel) -> bool:
-    """The same, but for the rounding in gamma="scale", which differs between Pythons."""
-    settings = zip(vars(asked).values(), vars(held).values())
-    return type(asked) is type(held) and all(
-        a == b or abs(a - b) * 2**30 <= abs(a) for a, b in settings if not callable(a)
-    )
-
-
-def _check_pair(fit: MarginFit, task: Task, tol: float) -> Verdict:
-    found = measure(fit.machine, fit.alpha, task)
+def _check_pair(fit: MarginFit, posed: Posed, classes: Sequence[Any], mark: _PassMark) -> Verdict:
+    rows, X, y, C = posed.pair(classes)
+    require(rows == fit.rows, "the model was fitted on other rows")
+    found = measure_svm(fit.machine, fit.alpha, X, y, C, posed.has_intercept)
     misstated = abs(Fraction(fit.squared_norm) - found.squared_norm) / 2
-    if inf not in task.C:
-        rows = zip(task.C, fit.slacks, found.margins)
-        misstated += sum(
-            Fraction(C_n) * abs(Fraction(xi) - (1 - m) * (m < 1)) for C_n, xi, m in rows
+    if inf in C:  # a stated plane is scaled to its nearest point, which the gap allows for
+        misstated += max(
+            abs(Fraction(fit.primal) - found.bounds.primal) - 3 * found.gap * found.bounds.primal,
+            Fraction(0),
         )
-    return _judge(found.bounds, found.gap, tol, fit, fit.primal, misstated)
+    else:
+        misstated += abs(Fraction(fit.primal) - found.bounds.primal)
+        for C_n, xi, m in zip(C, fit.slacks, found.margins):
+            if xi or m < 1:
+                misstated += Fraction(C_n) * abs(Fraction(xi) - max(1 - m, Fraction(0)))
+    return mark.judge(found.bounds, found.gap, fit, misstated, posed.is_exact)
 
 
-def _check_logistic(model: LogisticRegression, data: Training) -> Verdict:
-    fit = model._result
-    bounds = model._bounds(data, fit.planes, fit.omitted)
+def _check_logistic(record: LogisticRecord, mark: _PassMark, posed: Posed) -> Verdict:
+    fit, lam = record.result, posed.lam
+    require(
+        not (lam and fit.standard_errors),
+        "the model has standard errors, which a penalised fit has not",
+    )
+    _, X, y, weights = posed.part(record.layout.classes)
+    bounds = logistic_bounds(fit.planes, X, y, weights, lam, posed.has_intercept, fit.omitted)
     if fit.standard_errors:
         bounds = bounds._replace(
             assumptions=(*bounds.assumptions, _UNCHECKED.format("the standard errors are"))
         )
-    return _judge(bounds, bounds.gap, _tolerance(model.tol), fit, fit.objective, 0)
+    return mark.judge(
+        bounds, bounds.gap, fit, abs(Fraction(fit.objective) - bounds.primal), exact=False
+    )
 
 
-def _tolerance(tol: Any) -> float:
-    require(arguments.positive("tol", tol) < 1, "with a tol of 1 or more there is nothing to check")
-    return max(float(tol), PROVABLE_GAP)
+def _check_perceptron(record: PerceptronRecord, posed: Posed) -> Verdict:
+    for classes, fit in zip(record.label_pairs(), record.result):
+        _, X, y, _ = posed.pair(classes)
+        require(isinstance(fit.machine, Hyperplane), "a perceptron has no kernel")
+        check_separator(cast(Hyperplane, fit.machine), X, y, posed.has_intercept)
+    require(record.converged, "the fit says that it did not converge")
+    rows = "every row" if all(posed.weights) else "every row that has weight"
+    return Verdict(True, None, f"{rows} is strictly on its own side")
 
 
-def _judge(
-    bounds: Bounds,
-    gap: Fraction,
-    tol: float,
-    fit: MarginFit | LogisticFit,
-    objective: Real,
-    misstated: Real,
+def _verify_refusal(
+    error: NotSeparableError | SeparationError, rows: Rows, labels: list[Any], weights: Any
 ) -> Verdict:
-    """Hold the proved gap to tol, and to what the fit states about itself.
-
-    `misstated` is the error in its other stated results, as it would count in the objective.
-    """
-    shown = float(min(gap, Fraction(10) ** 300))
-    if gap > tol:
-        reason = f"the duality gap is {shown:.2g}, above the tolerance of {tol:g}"
-    elif not fit.converged:
-        reason = "the fit says that it did not converge"
-    elif gap > 2 * fit.gap + STATED_GAP:
-        reason = f"the duality gap is {shown:.2g}, and the fit states {float(fit.gap):.2g}"
-    elif (
-        abs(Fraction(objective) - bounds.primal) + misstated
-        > Fraction(tol and 20 * (shown + STATED_GAP)) * bounds.primal
-    ):
-        reason = "the objective, norm or slacks on these data are not those that the fit states"
-    else:
-        near = f"the objective is within a share of {shown:.1e} of the least possible"
+    setting = setting_of(error)
+    encoder = setting.encoder or Encoder([None] * (len(rows[0]) if rows else 0))
+    X, words = encoded(rows, encoder, exact=False, is_refusal=True)
+    posed = Posed.of(X, labels, weights, {"fit_intercept": setting.has_intercept}, words)
+    plane = planes_meant(setting.kernel, setting.has_intercept)
+    if isinstance(error, NotSeparableError):
+        require(
+            len(error.weights) == len(X),
+            f"there are {len(error.weights)} weights for {len(X)} rows",
+        )
+        used, points, y, _ = posed.pair(error.classes)
+        u = [error.weights[n] for n in used]
+        require(
+            sum(map(bool, u)) == sum(map(bool, error.weights)), "a row outside the pair has weight"
+        )
+        if isinstance(setting.kernel, Custom):  # it is only ever given floats
+            points = [tuple(map(float, x)) for x in points]
+        assumed = check_overlap(setting.kernel, u, points, y, setting.has_intercept)
+        scaled = " in the scaled columns" if encoder.centre else ""
+        reason = f"no {plane} separates {error.classes[0]!r} from {error.classes[1]!r}{scaled}"
         return Verdict(
             True,
-            shown if tol else gap,
-            near if gap else "the fit is exactly optimal",
-            bounds.assumptions,
+            None,
+            reason,
+            assumed,
+            posed.statement(posed.svm_words(setting.kernel), error.classes),
         )
-    return Verdict(False, shown if tol else gap, reason, bounds.assumptions)
-
-
-def _check_perceptron(model: Perceptron, data: Training) -> Verdict:
-    members = model.pairs_
-    for pair, rows, y in two_class_parts(data):
-        if pair in members:
-            check_separator(
-                members[pair].hyperplane_, [data.X[n] for n in rows], y, model.fit_intercept
-            )
-    require(model.converged_, "the fit says that it did not converge")
-    return Verdict(True, None, "every row is strictly on its own side")
-
-
-def _check_not_separable(error: NotSeparableError, data: Training) -> Verdict:
-    require(
-        len(error.weights) == len(data.y),
-        f"there are {len(error.weights)} weights for {len(data.y)} rows",
-    )
-    found = [(rows, y) for pair, rows, y in two_class_parts(data) if pair == tuple(error.classes)]
-    require(found, f"the data lack one of the classes {listing(error.classes)}")
-    (rows, y), setting = found[0], error._setting
-    u = [error.weights[n] for n in rows]
-    require(sum(map(bool, u)) == sum(map(bool, error.weights)), "a row outside the pair has weight")
-    assumed = check_overlap(setting.kernel, u, [data.X[n] for n in rows], y, setting.has_intercept)
-    return Verdict(
-        True,
-        None,
-        f"no hyperplane separates {error.classes[0]!r} from {error.classes[1]!r}",
-        assumed,
-    )
-
-
-def _check_separated(error: SeparationError, data: Training) -> Verdict:
-    require(
-        list(error.classes) == data.classes, f"the data have the classes {listing(data.classes)}"
-    )
     planes = error.direction if isinstance(error.direction, list) else [error.direction]
-    rows = [n for n, w in enumerate(data.weights) if w]
-    X, y = [data.X[n] for n in rows], [data.y[n] for n in rows]
-    check_separation(
-        planes, None if error.complete else error._ties or [], X, y, error._setting.has_intercept
-    )
+    _, points, y, _ = posed.part(error.classes)
+    check_separation(planes, ties_of(error), points, y, setting.has_intercept, setting.omitted)
     kind = "completely" if error.complete else "quasi-completely"
+    which = (
+        "the classes"
+        if list(error.classes) == posed.classes
+        else f"the classes {listing(map(repr, error.classes))}"
+    )
+    origin = "" if setting.has_intercept else " through the origin"
+    reason = f"{which} are {kind} separated{origin}, so the likelihood has no maximum"
+    assumed = (COLLINEAR,) if setting.omitted and not error.complete else ()
     return Verdict(
-        True, None, f"the classes are {kind} separated, so the likelihood has no maximum"
+        True, None, reason, assumed, posed.statement(posed.logistic_words(), error.classes)
     )

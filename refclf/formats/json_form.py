@@ -11,16 +11,16 @@ from dataclasses import fields, is_dataclass
 from decimal import Decimal
 from fractions import Fraction
 from functools import cache, partial
-from math import inf, isfinite
+from math import isfinite
 from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
 from ..errors import InputError
 from ..estimators.text import is_too_long
-from ..inputs.rows import as_list
+from ..inputs.rows import as_items
 from ..textbook.kernels import RBF, Custom, Linear, Polynomial
 from ..textbook.linalg import Real
 
-_MAY_BE_INFINITE = {"gap", "primal", "objective", "history", "standard_errors"}
+_MAY_BE_INFINITE = {"gap", "primal", "objective", "history", "standard_errors", "covariance"}
 _ANY_VALUES = {"classes"}  # fields of labels
 _FRACTION = re.compile(r"(-?(?:0x[0-9a-f]+|\d+))/(0x[0-9a-f]+|\d+)", re.ASCII)
 _hints = cache(partial(get_type_hints, include_extras=True))
@@ -34,7 +34,7 @@ def write(value: Any, field: str = "") -> Any:
     if isinstance(value, float) and not isfinite(value):
         if field not in _MAY_BE_INFINITE:
             raise InputError(f"the model holds {value} in {field}, so it cannot be saved")
-        return "inf"
+        return "-inf" if value < 0 else "inf"
     if isinstance(value, Custom):
         raise InputError(
             "a callable kernel cannot be saved, since a model file holds no code; use 'linear', "
@@ -67,8 +67,8 @@ def read(value: Any, hint: Any, field: str) -> Any:
     elif hint in (Real, float):
         if type(value) in (int, float) and isfinite(value):
             return float(value)
-        if value == "inf" and field in _MAY_BE_INFINITE:
-            return inf
+        if value in ("inf", "-inf") and field in _MAY_BE_INFINITE:
+            return float(value)
         if hint == Real and isinstance(value, str) and (match := _FRACTION.fullmatch(value)):
             return Fraction(int(match[1], 0), int(match[2], 0))
     elif (
@@ -104,7 +104,7 @@ def write_value(value: Any) -> Any:
     if isinstance(value, dict):
         return {"mapping": [[write_value(k), write_value(v)] for k, v in value.items()]}
     if isinstance(value, list) or hasattr(value, "tolist"):
-        return [write_value(item) for item in as_list(value, "an argument")]
+        return [write_value(item) for item in as_items(value, "an argument")]
     if callable(value):
         return write(Custom(value))
     raise InputError(

@@ -1,4 +1,4 @@
-"""LIBSVM's model files, both ways.
+"""Reading LIBSVM's model files.
 
 LIBSVM numbers the classes in its own order, scores a pair for its first class, and groups
 the support vectors by class. For the pair i < j, the vectors of class i have their weights
@@ -8,64 +8,72 @@ in column j - 1, and those of class j in column i. Its rho is minus the intercep
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import accumulate
 from math import isfinite
-from typing import Any
+from typing import NamedTuple
 
 from ..errors import InputError, RefclfError, listing
-from ..estimators.base import Layout
 from ..estimators.imported import ImportedModel
-from ..estimators.pipeline import Encoder, parts
-from ..inputs.rows import sorted_classes
+from ..inputs.labels import sorted_classes
+from ..inputs.layout import Layout
+from ..inputs.rows import refuse_too_many_cells
 from ..models import KernelMachine, Machine, Sigmoid, Voting
-from ..models.vectors import times
+from ..models.machines import Rule
+from ..models.sparse import cells_of
+from ..models.vectors import transpose
 from ..models.voting import pairs
-from ..tables.libsvm_data import dense, read_features
+from ..tables.libsvm_data import by_index, read_features
 from ..textbook.hyperplane import Hyperplane
-from ..textbook.kernels import RBF, AnyKernel, Custom, Linear, Polynomial
+from ..textbook.kernels import RBF, AnyKernel, Linear, Polynomial
 from ..textbook.linalg import Matrix, Vector
 
 
-def voting_from_libsvm(
-    kernel: AnyKernel,
-    vectors: Matrix,
-    columns: Matrix,
-    sizes: list[int],
-    rho: Vector,
-    platt: list[tuple[float, float]],
-    order: list[int],
-    rule: Any,
-) -> Voting:
-    """LIBSVM's arrays as a model. `order` has our number for each of its classes."""
-    starts = [sum(sizes[:k]) for k in range(len(sizes) + 1)]
-    machines: dict[tuple[int, int], Machine] = {}
-    sigmoids = {}
-    for place, (i, j) in enumerate(pairs(len(order))):
-        sign = 1 if order[i] > order[j] else -1  # our score is for the later class, in sorted order
+class LibsvmArrays(NamedTuple):
+    """A model as LIBSVM holds it. `order` has our number for each of its classes."""
+
+    kernel: AnyKernel
+    width: int
+    vectors: Matrix
+    columns: Matrix
+    sizes: list[int]
+    rho: Vector
+    platt: list[tuple[float, float]]
+    order: list[int]
+
+    def voting(self, rule: Rule) -> Voting:
+        ours = pairs(len(self.order))
+        machines: dict[tuple[int, int], Machine] = {}
+        sigmoids = {}
+        for place, (i, j) in enumerate(ours):
+            pair, sign = our_pair(self.order, i, j)
+            machines[pair] = self._machine(i, j, sign, -sign * self.rho[place])
+            if self.platt:  # P(first) = 1 / (1 + exp(A score + B))
+                sigmoids[pair] = Sigmoid(-self.platt[place][0], -sign * self.platt[place][1])
+        calibration = [sigmoids[pair] for pair in ours] if self.platt else None
+        return Voting([machines[pair] for pair in ours], self.order, calibration, rule)
+
+    def _machine(self, i: int, j: int, sign: int, intercept: float) -> Machine:
+        starts = [0, *accumulate(self.sizes)]
         terms = [
-            (vectors[n], sign * columns[c][n])
+            (self.vectors[n], sign * self.columns[c][n])
             for k, c in ((i, j - 1), (j, i))
             for n in range(starts[k], starts[k + 1])
-            if columns[c][n]
+            if self.columns[c][n]
         ]
-        points, weights, pair = (
-            [tuple(v) for v, _ in terms],
-            [w for _, w in terms],
-            (min(order[i], order[j]), max(order[i], order[j])),
-        )
-        machines[pair] = KernelMachine(kernel, points, weights, -sign * rho[place])
-        if isinstance(kernel, Linear) and points:
-            machines[pair] = Hyperplane(times(zip(*points), weights), -sign * rho[place])
-        elif isinstance(kernel, Linear):
-            machines[pair] = Hyperplane([0.0] * len(vectors[0]), -sign * rho[place])
-        if platt:  # P(first) = 1 / (1 + exp(A score + B))
-            sigmoids[pair] = Sigmoid(-platt[place][0], -sign * platt[place][1])
-    ours = pairs(len(order))
-    return Voting(
-        [machines[pair] for pair in ours],
-        order,
-        [sigmoids[pair] for pair in ours] if platt else None,
-        rule,
-    )
+        if self.kernel != Linear():
+            return KernelMachine(
+                self.kernel, [tuple(v) for v, _ in terms], [w for _, w in terms], intercept
+            )
+        beta = [0.0] * self.width
+        for vector, weight in terms:
+            for column, value in zip(*cells_of(vector)):
+                beta[column] += weight * value
+        return Hyperplane(beta, intercept)
+
+
+def our_pair(order: list[int], i: int, j: int) -> tuple[tuple[int, int], int]:
+    """Our pair for LIBSVM's, and the sign between their scores: ours is for the later class."""
+    return ((order[j], order[i]), 1) if order[i] > order[j] else ((order[i], order[j]), -1)
 
 
 def read_libsvm(lines: Iterator[str]) -> ImportedModel:
@@ -80,42 +88,37 @@ def read_libsvm(lines: Iterator[str]) -> ImportedModel:
 
 def _read(lines: Iterator[tuple[int, str]]) -> ImportedModel:
     header = _header(lines)
-    kernel, labels, sizes = (
-        _kernel(header),
-        [int(v) for v in header["label"]],
-        [int(v) for v in header["nr_sv"]],
-    )
-    classes, K, weights, sparse = sorted_classes(labels), len(labels), [], []
-    for number, line in lines:
+    labels, sizes = [int(v) for v in header["label"]], [int(v) for v in header["nr_sv"]]
+    classes, K = sorted_classes(labels), len(labels)
+    if K == 1:
+        raise InputError(
+            f"the LIBSVM model knows only the class {labels[0]}; train it on two or more"
+        )
+    weights, sparse = [], []
+    for line_number, line in lines:
         if tokens := line.split():
             if not line.endswith("\n"):
                 raise ValueError("its last line has no end")
             weights.append(_floats(tokens[: K - 1], K - 1))
-            sparse.append(read_features(tokens[K - 1 :], number))
+            sparse.append(read_features(tokens[K - 1 :], line_number))
     if not 1 < K == len(classes) == len(sizes) == int(header["nr_class"][0]) or min(sizes) < 0:
         raise ValueError("nr_class, label and nr_sv disagree")
-    if not 0 < len(sparse) == sum(sizes) == int(header["total_sv"][0]):
+    if not len(sparse) == sum(sizes) == int(header["total_sv"][0]):
         raise ValueError(f"it has {len(sparse)} support vectors, and says {header['total_sv'][0]}")
-    count = len(pairs(K))
-    platt = (
-        list(zip(_floats(header["probA"], count), _floats(header["probB"], count)))
-        if "probA" in header
-        else []
-    )
-    indices, vectors = dense(sparse)
-    order = [classes.index(label) for label in labels]
-    model = voting_from_libsvm(
-        kernel,
-        vectors,
-        list(zip(*weights)),
-        sizes,
-        _floats(header["rho"], count),
-        platt,
-        order,
-        "libsvm",
+    n_pairs, platt = len(pairs(K)), []
+    if "probA" in header:
+        platt = list(zip(_floats(header["probA"], n_pairs), _floats(header["probB"], n_pairs)))
+    kernel, (indices, vectors) = _kernel(header), by_index(sparse)
+    if kernel != Linear():
+        refuse_too_many_cells(
+            len(vectors) * len(indices), "a kernel needs dense support vectors, and "
+        )
+    order, rho = [classes.index(label) for label in labels], _floats(header["rho"], n_pairs)
+    arrays = LibsvmArrays(
+        kernel, len(indices), vectors, transpose(weights), sizes, rho, platt, order
     )
     layout = Layout(classes, None, len(indices), [str(index) for index in indices], open_ended=True)
-    return ImportedModel.of(model, layout, "a LIBSVM model file")
+    return ImportedModel.of(arrays.voting("libsvm"), layout, "a LIBSVM model file")
 
 
 def _header(lines: Iterator[tuple[int, str]]) -> dict[str, list[str]]:
@@ -152,96 +155,3 @@ def _kernel(header: dict[str, list[str]]) -> AnyKernel:
     if gamma < 0 or not 0 <= degree <= 100:
         raise ValueError("gamma or degree is out of range")
     return RBF(gamma) if name == "rbf" else Polynomial(degree, gamma, *_floats(header["coef0"], 1))
-
-
-def export_libsvm(fitted: Any) -> str:
-    """The text of a LIBSVM model file, for an SVM or a perceptron with integer labels."""
-    layout, encoder, inner = parts(fitted)
-    model = inner._model()
-    if not isinstance(model, Voting):
-        raise InputError(
-            f"a LIBSVM model file cannot hold a {type(inner).__name__}; export to Python"
-        )
-    _refuse_unfaithful(layout, encoder, model)
-    order, K = model.order, len(model.order)
-    groups: list[dict[tuple[float, ...], list[float]]] = [{} for _ in order]
-    rho, A, B = [], [], []
-    for i, j in pairs(K):
-        place, sign = (
-            pairs(K).index((min(order[i], order[j]), max(order[i], order[j]))),
-            1 if order[i] > order[j] else -1,
-        )
-        machine = model.machines[place]
-        if isinstance(machine, Hyperplane):  # one vector is enough
-            plane = encoder.unscaled(machine)
-            machine = KernelMachine(Linear(), [tuple(plane.coef)], [1], plane.intercept)
-        for vector, weight in zip(machine.vectors, machine.weights):
-            k, column = (i, j - 1) if sign * weight > 0 else (j, i)
-            groups[k].setdefault(vector, [0.0] * (K - 1))[column] += float(sign * weight)
-        rho.append(float(-sign * machine.intercept))
-        if model.sigmoids:
-            A.append(-model.sigmoids[place].slope)
-            B.append(-sign * model.sigmoids[place].offset)
-    header = {
-        "svm_type": ["c_svc"],
-        **_kernel_header(getattr(model.machines[0], "kernel", Linear())),
-        "nr_class": [K],
-        "total_sv": [sum(map(len, groups))],
-        "rho": rho,
-        "label": [int(layout.classes[k]) for k in order],
-        **({"probA": A, "probB": B} if A else {}),
-        "nr_sv": [len(group) for group in groups],
-        "SV": [],
-    }
-    return _text(header, groups, layout)
-
-
-def _text(
-    header: dict[str, Any], groups: list[dict[tuple[float, ...], list[float]]], layout: Layout
-) -> str:
-    names = layout.columns or [""]
-    indices = (
-        [int(name) for name in names]
-        if all(name.isdecimal() for name in names)
-        else range(1, layout.width + 1)
-    )
-    rows = [[key, *values] for key, values in header.items()]
-    for vector, weights in (item for group in groups for item in group.items()):
-        rows.append(
-            [*weights, *(f"{j}:{float(x)!r}" for j, x in sorted(zip(indices, vector)) if x)]
-        )
-    return "".join(" ".join(map(str, row)) + "\n" for row in rows)
-
-
-def _refuse_unfaithful(layout: Layout, encoder: Encoder, model: Voting) -> None:
-    kernel = getattr(model.machines[0], "kernel", None)
-    if not all(
-        isinstance(c, (int, float)) and abs(c) < 2**31 and c == int(c) for c in layout.classes
-    ):
-        lacks = f"labels other than integers, such as {layout.classes[-1]!r}"
-    elif any(encoder.levels):
-        lacks = "text columns"
-    elif isinstance(kernel, Custom):
-        lacks = "a callable kernel"
-    elif kernel and encoder.centre is not None:
-        lacks = "the scaling that this kernel needs"
-    else:
-        return
-    raise InputError(
-        f"a LIBSVM model file cannot hold {lacks}; export to Python, or fit without them"
-    )
-
-
-def _kernel_header(kernel: AnyKernel) -> dict[str, list[Any]]:
-    if isinstance(kernel, Polynomial):
-        return {
-            "kernel_type": ["polynomial"],
-            "degree": [kernel.degree],
-            "gamma": [float(kernel.gamma)],
-            "coef0": [float(kernel.coef0)],
-        }
-    return (
-        {"kernel_type": ["rbf"], "gamma": [kernel.gamma]}
-        if isinstance(kernel, RBF)
-        else {"kernel_type": ["linear"]}
-    )

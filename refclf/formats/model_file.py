@@ -7,29 +7,36 @@ from itertools import chain
 from typing import Any
 
 from ..errors import InputError, RefclfError
-from ..estimators.base import Layout
+from ..estimators.base import Classifier, Estimator, record_of, restore
 from ..estimators.generative import (
-    GenerativeFit,
     KernelDensityClassifier,
     LinearDiscriminant,
     NaiveBayes,
     QuadraticDiscriminant,
 )
+from ..estimators.generative_fit import GenerativeFit
 from ..estimators.imported import ImportedFit, ImportedModel
-from ..estimators.logistic import LogisticFit, LogisticRegression
+from ..estimators.logistic import LogisticRegression
+from ..estimators.logistic_fit import LogisticFit
 from ..estimators.margin_fit import MarginFit
 from ..estimators.perceptron import Perceptron, PerceptronFit
-from ..estimators.pipeline import SCALES, Encoder, Pipeline, parts
+from ..estimators.pipeline import around, loss_table
+from ..estimators.record import Preparation
 from ..estimators.svm import HardMarginSVM, SoftMarginSVM
-from ..tables.files import Source, read_lines, write_text
+from ..inputs import arguments
+from ..inputs.encoder import SCALES, Encoder
+from ..inputs.layout import Layout
+from ..tables.files import Source, read_lines
+from ..tables.output import write_text
 from . import json_form, shapes
 from .libsvm_model import read_libsvm
+from .migrations import from_format_1
 
-VERSION = 1
+VERSION = 2
 _MAX_CHARACTERS = 2_000_000_000
 
 # What each kind of estimator holds. The names of these classes and their fields are the format.
-_RESULTS: dict[Any, Any] = {
+_RESULTS: dict[type, object] = {
     Perceptron: list[PerceptronFit],
     LogisticRegression: LogisticFit,
     HardMarginSVM: list[MarginFit],
@@ -44,27 +51,26 @@ _RESULTS: dict[Any, Any] = {
 
 def save(fitted: Any, path: Any) -> None:
     """Write a fitted model. If this fails, an earlier file at `path` is left whole."""
-    layout, encoder, inner = parts(fitted)
-    if type(inner) not in _RESULTS:
+    record = record_of(fitted)
+    if record.kind not in _RESULTS:
         raise InputError(
-            f"a {type(inner).__name__} cannot be saved; only refclf's own estimators can"
+            f"a {record.kind.__name__} cannot be saved; only refclf's own estimators can"
         )
-    document = {
+    document: dict[str, object] = {
         "format": "refclf",
         "version": VERSION,
-        "estimator": type(inner).__name__,
-        "params": {
-            name: json_form.write_value(value) for name, value in inner.get_params().items()
-        },
-        "layout": json_form.write(inner._layout),
+        "estimator": record.kind.__name__,
+        "params": {name: json_form.write_value(value) for name, value in record.arguments.items()},
+        "layout": json_form.write(record.layout),
         "pipeline": None,
-        "result": json_form.write(inner._result),
+        "result": json_form.write(record.result),
     }
-    if isinstance(fitted, Pipeline):
+    if preparation := record.preparation:
         document["pipeline"] = {
-            "scale": fitted.scale,
-            "layout": json_form.write(layout),
-            "encoder": json_form.write(encoder),
+            "scale": preparation.scale,
+            "layout": json_form.write(preparation.layout),
+            "encoder": json_form.write(preparation.encoder),
+            "loss": json_form.write_value(preparation.loss),
         }
     entries = (
         f"{json.dumps(key)}: {json.dumps(value, allow_nan=False)}"
@@ -111,28 +117,29 @@ def load(path: Source) -> Any:
         raise InputError(f"the model file is damaged: {reason}") from None
 
 
-def _build(document: dict[str, Any]) -> Any:
-    if json_form.read(document["version"], int, "version") != VERSION:
+def _build(document: dict[str, Any]) -> Estimator:
+    if json_form.read(document["version"], int, "version") == 1:
+        document = from_format_1(document)
+    if document["version"] != VERSION:
         raise ValueError("its version is unknown")
     kind = next((kind for kind in _RESULTS if kind.__name__ == document["estimator"]), None)
     if kind is None:
         raise ValueError(f"there is no estimator {document['estimator']!r}")
-    inner = kind().set_params(
-        **{name: json_form.read_value(v) for name, v in document["params"].items()}
-    )
-    inner._layout = json_form.read(document["layout"], Layout, "layout")
-    inner._result = json_form.read(document["result"], _RESULTS[kind], "result")
-    shapes.check_layout(inner._layout)
-    shapes.check_classifier(inner)
-    inner.summary()  # it reads every argument that a fitted model uses, and so checks them
-    if (pipeline := document["pipeline"]) is None:
-        return inner
-    layout, encoder = (
-        json_form.read(pipeline["layout"], Layout, "layout"),
-        json_form.read(pipeline["encoder"], Encoder, "encoder"),
-    )
+    inner: Classifier[Any] = kind()
+    inner.set_params(**{name: json_form.read_value(v) for name, v in document["params"].items()})
+    layout = json_form.read(document["layout"], Layout, "layout")
     shapes.check_layout(layout)
-    shapes.check_encoder(encoder, layout, inner._layout)
-    if pipeline["scale"] not in SCALES:
-        raise ValueError("its scale is unknown")
-    return Pipeline._around(inner, encoder, layout, pipeline["scale"])
+    restore(inner, layout, json_form.read(document["result"], _RESULTS[kind], "result"))
+    shapes.check_record(record_of(inner))
+    fitted: Estimator = inner
+    if (pipeline := document["pipeline"]) is not None:
+        preparation = Preparation(
+            arguments.choice("scale", pipeline["scale"], list(SCALES)),
+            json_form.read(pipeline["layout"], Layout, "layout"),
+            json_form.read(pipeline["encoder"], Encoder, "encoder"),
+            loss_table(json_form.read_value(pipeline["loss"]), layout.classes),
+        )
+        shapes.check_preparation(preparation, record_of(inner))
+        fitted = around(inner, preparation)
+    fitted.summary()  # it reads every argument that a fitted model uses, and so checks them
+    return fitted

@@ -11,12 +11,16 @@ from math import inf, log, pi
 from typing import Any
 
 from ..errors import InputError
-from ..estimators.pipeline import parts
+from ..estimators.base import record_of
+from ..estimators.record import Record
+from ..inputs.encoder import Encoder
+from ..inputs.layout import Layout
 from ..models import Gaussian, Generative, KernelMachine, LinearScores, Model, Voting, voting
+from ..models.densities import Counted, Density, GaussianBumps
 from ..models.vectors import EPSILON, kernel_row
 from ..textbook import links
 from ..textbook.hyperplane import Hyperplane
-from ..textbook.kernels import RBF, Custom
+from ..textbook.kernels import Custom
 from ..textbook.linalg import Matrix, dot
 from . import portable
 
@@ -25,13 +29,17 @@ _MOST_IN_DIGITS = 400  # a larger table is packed
 _HEAD = '''"""A fitted {kind}, exported by refclf.
 
 predict(rows), decision_function(rows) and predict_proba(rows) take rows in the order of
-FEATURES. Scores and probabilities follow CLASSES.
+FEATURES, or mappings with those names. Scores and probabilities follow CLASSES.
 """
 
 from math import exp, log
 from struct import unpack
 
 inf = float("inf")
+
+SINGLE_PRECISION = float("1.000000000001") == 1
+if SINGLE_PRECISION:
+    print("warning: floats here have single precision, so some answers may differ from refclf's")
 
 try:
     from math import dist, log1p
@@ -54,7 +62,7 @@ except ImportError:
 
 _INTERFACE = '''def raw_scores(rows):
     for row in rows:
-        x = encode(row, LEVELS, SCALING, {open_ended})
+        x = {row}
         yield checked({scores})
 
 
@@ -70,91 +78,135 @@ def predict_proba(rows):
 
 def predict(rows):
     """The label of each row."""
-    return [CLASSES[{choice}] for f in raw_scores(rows)]
+    return [{choice} for f in raw_scores(rows)]
 '''
 
 
 def export_python(fitted: Any) -> str:
     """The source of a module with `predict`, `decision_function` and `predict_proba`."""
-    layout, encoder, inner = parts(fitted)
-    model = inner._model()
-    scores, tables = _scores(model)
+    record = record_of(fitted)
+    layout, model = record.outer, record.model
+    about = {"CLASSES": _literal(tuple(layout.classes)), "FEATURES": _literal(tuple(layout.names))}
+    if _goes_by_name(record):
+        row, (scores, tables) = "row", _named_scores(model, layout.names)
+    else:
+        row, (scores, tables) = _row(layout, record.encoder, about), _scores(model)
     decision, probabilities, choice = _rules(model, len(layout.classes), tables)
-    refusal = 'raise ValueError("this model has no probabilities")'
+    choice = f"CLASSES[{choice}]"
+    if loss := record.loss:
+        about["GUESSES"] = _literal(tuple(loss))
+        about["LOSS"] = _table([[loss[guess][c] for c in layout.classes] for guess in loss])
+        choice = f"GUESSES[least_loss({probabilities}, LOSS)]"
+    probabilities = f"return [{probabilities} for f in raw_scores(rows)]"
+    if not model.has_probabilities:
+        probabilities = 'raise ValueError("this model has no probabilities")'
     interface = _INTERFACE.format(
-        open_ended=layout.open_ended,
-        scores=scores,
-        decision=decision,
-        probabilities=f"return [{probabilities} for f in raw_scores(rows)]"
-        if model.has_probabilities
-        else refusal,
-        choice=choice,
+        row=row, scores=scores, decision=decision, probabilities=probabilities, choice=choice
     )
-    about = {
-        "CLASSES": _literal(tuple(layout.classes)),
-        "FEATURES": _literal(tuple(layout.names)),
-        "LEVELS": _literal(tuple(v and tuple(v) for v in encoder.levels))
-        if any(encoder.levels)
-        else f"(None,) * {layout.width}",
-        "SCALING": _table([encoder.centre, encoder.spread])
-        if encoder.centre and encoder.spread
-        else "None",
-    }
-    constants = (
-        "\n".join(f"{name} = {text}" for name, text in group.items()) for group in (about, tables)
-    )
-    head = _HEAD.format(kind=re.sub(r"\W", "", type(inner).__name__, flags=re.ASCII))
-    sections = [head, next(constants), interface, *_functions(interface), next(constants)]
+    head = _HEAD.format(kind=re.sub(r"\W", "", record.kind.__name__, flags=re.ASCII))
+    sections = [head, _constants(about), interface, *_functions(interface), _constants(tables)]
     return "\n\n\n".join(section.strip() for section in sections) + "\n"
+
+
+def _constants(values: dict[str, str]) -> str:
+    return "\n".join(f"{name} = {text}" for name, text in values.items())
+
+
+def _row(layout: Layout, encoder: Encoder, about: dict[str, str]) -> str:
+    """The expression for an encoded row. It adds the tables that it reads to `about`."""
+    about["LEVELS"] = f"(None,) * {layout.width}"
+    if encoder.has_text:
+        about["LEVELS"] = _literal(tuple(v and tuple(v) for v in encoder.levels))
+    about["SCALING"] = (
+        _table([encoder.centre, encoder.spread]) if encoder.centre and encoder.spread else "None"
+    )
+    row = f"in_order(row, FEATURES, {layout.is_mapped or layout.is_indexed})"
+    if encoder.fill:
+        about["FILL"], row = _literal(tuple(encoder.fill)), f"filled({row}, FILL)"
+    return f"encode({row}, LEVELS, SCALING, {layout.open_ended})"
+
+
+def _goes_by_name(record: Record[Any]) -> bool:
+    layout, encoder = record.outer, record.encoder
+    is_wide = layout.is_indexed and not layout.open_ended and layout.width > _MOST_IN_DIGITS
+    is_plain = not (encoder.centre or encoder.fill)
+    return (layout.is_mapped or is_wide) and is_plain and record.model.takes_sparse_rows
+
+
+def _named_scores(model: Model, names: list[str]) -> tuple[str, dict[str, str]]:
+    """`_scores`, for a linear model whose rows are sparse."""
+    threshold, scores = None, "named_scores(x, FEATURES, INTERCEPTS, WEIGHTS, {})"
+    if isinstance(model, Generative):
+        densities = [d for d in model.densities if isinstance(d, Counted)]
+        planes = [
+            Hyperplane(d.plane.coef, d.plane.intercept + log(p))
+            for d, p in zip(densities, model.priors)
+        ]
+        threshold, scores = densities[0].threshold, f"contrast({scores})"
+    else:
+        planes = _planes(model)
+    columns = zip(names, zip(*(plane.coef for plane in planes)))
+    entries = "".join(
+        f"    {_literal(name)}: {tuple(map(float, w))!r},\n" for name, w in columns if any(w)
+    )
+    intercepts = [float(plane.intercept) for plane in planes]
+    return scores.format(threshold), {"INTERCEPTS": repr(intercepts), "WEIGHTS": f"{{\n{entries}}}"}
+
+
+def _planes(model: LinearScores | Voting) -> list[Hyperplane]:
+    machines = model.planes if isinstance(model, LinearScores) else model.machines
+    return [machine for machine in machines if isinstance(machine, Hyperplane)]
 
 
 def _scores(model: Model) -> tuple[str, dict[str, str]]:
     """The expression for the raw scores of x, and the tables that it reads."""
     if isinstance(model, Generative):
-        constants, tables = [], []
-        for prior, d in zip(model.priors, model.densities):
-            if isinstance(d, Gaussian):
-                constants.append(
-                    log(prior) - (d.log_determinant + len(d.whitener) * log(2 * pi)) / 2
-                )
-                tables.append(_table([d.mean, *d.whitener]))
-            else:
-                constants.append(log(prior) + d.log_height)
-                tables.append(_table([d.origin, d.precisions, d.log_weights, *d.centres]))
-        density = "gaussian" if isinstance(d, Gaussian) else "bumps"
-        return f"density_scores(x, {density}, CONSTANTS, DENSITIES)", {
-            "CONSTANTS": repr(constants),
-            "DENSITIES": f"[{', '.join(tables)}]",
+        functions, constants, rows = zip(*map(_density, model.densities))
+        tables = {
+            "CONSTANTS": repr([log(prior) + c for prior, c in zip(model.priors, constants)]),
+            "DENSITIES": f"[{', '.join(map(_table, rows))}]",
         }
-    machines = model.planes if isinstance(model, LinearScores) else model.machines
-    planes = [(f.intercept, *f.coef) for f in machines if isinstance(f, Hyperplane)]
-    if planes or isinstance(model, LinearScores):
-        return "plane_scores(x, PLANES)", {"PLANES": _table(planes)}
-    return _kernel_scores(model)
+        return f"density_scores(x, {functions[0]}, CONSTANTS, DENSITIES)", tables
+    if isinstance(model, Voting) and not _planes(model):
+        return _kernel_scores(model)
+    return "plane_scores(x, PLANES)", {
+        "PLANES": _table([(f.intercept, *f.coef) for f in _planes(model)])
+    }
+
+
+def _density(d: Density) -> tuple[str, float, Matrix]:
+    """The function in `portable` for a density, the constant that it leaves out, and its table."""
+    if isinstance(d, Gaussian):
+        return (
+            "gaussian",
+            -(d.log_determinant + len(d.whitener) * log(2 * pi)) / 2,
+            [d.mean, *d.whitener],
+        )
+    if isinstance(d, GaussianBumps):
+        return "bumps", d.log_height, [d.origin, d.precisions, d.log_weights, *d.centres]
+    _, constant, rows = _density(d.normal) if d.normal else ("", 0.0, [])
+    cut = [] if d.threshold is None else [d.threshold]
+    return "counts", constant, [cut, [d.plane.intercept, *d.plane.coef], *rows]
 
 
 def _kernel_scores(model: Voting) -> tuple[str, dict[str, str]]:
     vectors, places = model.pool
-    rows, machines = (
-        [list(v) for v in vectors],
-        [m for m in model.machines if isinstance(m, KernelMachine)],
-    )
+    rows = [list(v) for v in vectors]
+    machines = [m for m in model.machines if isinstance(m, KernelMachine)]
     for i, (machine, own) in enumerate(zip(machines, places)):
         _refuse_unfaithful(machine, model.is_exact)
         for n, weight in zip(own, machine.weights):
             rows[n] += [i, weight]
-    kernel: Any = machines[0].kernel
-    if isinstance(kernel, RBF):
-        name, settings = "rbf", [kernel.gamma]
-    else:
-        name, settings = "polynomial", [float(kernel.gamma), float(kernel.coef0), kernel.degree]
+    name = type(model.kernel).__name__.lower()  # `portable` has a function of that name
+    settings = [v if key == "degree" else float(v) for key, v in vars(model.kernel).items()]
     tables = {
         "KERNEL": repr(settings),
         "INTERCEPTS": repr([float(m.intercept) for m in machines]),
         "VECTORS": _table(rows),
     }
     return (
-        f"kernel_scores(x, {name}, KERNEL, INTERCEPTS, {len(vectors and vectors[0])}, VECTORS)",
+        f"kernel_scores(x, {name}, KERNEL, INTERCEPTS, "
+        f"{len(vectors[0]) if vectors else 0}, VECTORS)",
         tables,
     )
 
@@ -166,15 +218,12 @@ def _rules(model: Model, K: int, tables: dict[str, str]) -> tuple[str, str, str]
         scores = f"tally(f, {K})" if K > 2 else "f"
         if model.sigmoids:
             tables["SIGMOIDS"] = repr([(s.slope, s.offset) for s in model.sigmoids])
-            logits, tolerance = (
-                "[a * s + b for (a, b), s in zip(SIGMOIDS, f)]",
-                model.coupling_tolerance,
-            )
-            probabilities = (
-                f"couple({logits}, {model.order}, {tolerance!r})"
-                if tolerance
-                else f"link({logits})"
-            )
+            logits = "[a * s + b for (a, b), s in zip(SIGMOIDS, f)]"
+            probabilities = f"link({logits})"
+            if model.coupling_tolerance:
+                probabilities = f"couple({logits}, {model.order}, {model.coupling_tolerance!r})"
+            elif model.rule == "libsvm":
+                probabilities = f"[clipped(p) for p in {probabilities}]"
     choice = f"best({probabilities if model.has_probabilities else scores})"
     if isinstance(model, Voting) and model.rule != "refclf":
         choice = f"elect(f, {model.order})"

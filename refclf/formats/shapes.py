@@ -4,13 +4,17 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..estimators.base import Classifier, Layout
-from ..estimators.generative import Discriminant, GenerativeClassifier
-from ..estimators.logistic import LogisticRegression
-from ..estimators.pipeline import Encoder
-from ..estimators.svm import SVM
-from ..inputs.rows import MAX_CELLS, sorted_classes
+from ..estimators.generative_fit import GenerativeRecord
+from ..estimators.logistic_fit import LogisticRecord
+from ..estimators.margin_fit import SVMRecord
+from ..estimators.record import Preparation, Record
+from ..inputs.labels import sorted_classes
+from ..inputs.layout import Layout
+from ..inputs.rows import MAX_CELLS
 from ..models import Gaussian, Generative, KernelMachine, LinearScores, Machine, Model
+from ..models.densities import Counted, Density
+from ..models.machines import kernel_of
+from ..models.sparse import cells_of
 from ..textbook.hyperplane import Hyperplane
 from ..textbook.kernels import RBF, Polynomial
 from ..textbook.linalg import Matrix
@@ -43,9 +47,24 @@ def check_layout(layout: Layout) -> None:
         and (layout.columns is None or len(layout.columns) == layout.width),
         "columns",
     )
+    marks = layout.dialect.marks if layout.dialect else None
+    _need(
+        marks is None
+        or (len(marks) == len(layout.file_columns or []) and set(marks) <= {None, ".", ","}),
+        "decimal marks",
+    )
 
 
-def check_encoder(encoder: Encoder, outer: Layout, inner: Layout) -> None:
+def check_preparation(preparation: Preparation, record: Record[Any]) -> None:
+    encoder, outer, inner = preparation.encoder, preparation.layout, record.layout
+    check_layout(outer)
+    _need(preparation.loss is None or record.model.has_probabilities, "losses")
+    if encoder.fill is not None:
+        fits = (
+            isinstance(f, float) if v is None else f in v
+            for f, v in zip(encoder.fill, encoder.levels)
+        )
+        _need(len(encoder.fill) == outer.width and all(fits), "fillings")
     _need(
         len(encoder.levels) == outer.width
         and encoder.width == inner.width
@@ -61,34 +80,37 @@ def check_encoder(encoder: Encoder, outer: Layout, inner: Layout) -> None:
         )
 
 
-def check_classifier(estimator: Classifier[Any]) -> None:
-    layout, result = estimator._layout, estimator._result
-    K, p = len(layout.classes), layout.width
-    _check_model(estimator._model(), K, p)
-    if isinstance(estimator, SVM):
-        n = layout.whole or sum(layout.counts or [])
-        for fit in result:
+def check_record(record: Record[Any]) -> None:
+    K, p = len(record.layout.classes), record.layout.width
+    _check_model(record.model, K, p)
+    if isinstance(record, SVMRecord):
+        for fit in record.result:
             _need(len(fit.rows) == len(fit.alpha) == len(fit.slacks) > 1, "alphas")
+            _need(fit.rows == sorted(set(fit.rows)), "rows")
+            _need(0 <= fit.rows[0] <= fit.rows[-1] < record.layout.n_rows, "rows")
+            _need(_all_of_length(fit.vectors or [], p), "support vectors")
+            for x in fit.vectors or []:
+                indices, values = cells_of(x)
+                _need(
+                    len(indices) == len(values) and all(0 <= j < p for j in indices),
+                    "support vectors",
+                )
+    elif isinstance(record, LogisticRecord):
+        errors, covariance = record.result.standard_errors, record.result.covariance
+        if errors is not None:
+            _need(len(errors) == len(record.result.planes), "standard errors")
             _need(
-                fit.rows == sorted(set(fit.rows)) and 0 <= fit.rows[0] <= fit.rows[-1] < n, "rows"
+                len(errors[0]) in (p, p + 1) and _all_of_length(errors, len(errors[0])),
+                "standard errors",
             )
-    elif isinstance(estimator, LogisticRegression):
-        errors = result.standard_errors
+        _need(_all_of_length(covariance or [], len(covariance or [])), "covariances")
+        _need(all(0 <= j < p for j in record.result.omitted), "omitted columns")
+    elif isinstance(record, GenerativeRecord):
+        means, spreads = record.result.means, record.result.spreads
+        _need(len(means) == K and _all_of_length(means, p), "means")
+        heights = (p,) if "shrinkage" in record.arguments else (0, 1)
         _need(
-            errors is None
-            or (
-                len(errors) == len(result.planes)
-                and _all_of_length(errors, p + bool(estimator.fit_intercept))
-            ),
-            "standard errors",
-        )
-        _need(all(0 <= j < p for j in result.omitted), "omitted columns")
-    elif isinstance(estimator, GenerativeClassifier):
-        _need(len(result.means) == K and _all_of_length(result.means, p), "means")
-        height = p if isinstance(estimator, Discriminant) else 1
-        _need(
-            len(result.spreads) == K
-            and all(len(S) == height and _all_of_length(S, p) for S in result.spreads),
+            len(spreads) == K and all(len(S) in heights and _all_of_length(S, p) for S in spreads),
             "spreads",
         )
 
@@ -102,25 +124,30 @@ def _check_model(model: Model, K: int, p: int) -> None:
         )
     elif isinstance(model, Generative):
         _need(len(model.priors) == len(model.densities) == K and min(model.priors) > 0, "priors")
-        for d in model.densities:
-            if isinstance(d, Gaussian):
-                _need(_all_of_length([d.mean, *d.whitener], p), "densities")
-            else:
-                _need(
-                    _all_of_length([d.origin, d.precisions, *d.centres], p)
-                    and len(d.centres) == len(d.log_weights) > 0
-                    and min(d.precisions) >= 0,
-                    "densities",
-                )
+        _need(len({*map(type, model.densities)}) == 1, "densities")
+        for density in model.densities:
+            _check_density(density, p)
     else:
         _need(
             len(model.machines) == K * (K - 1) // 2 and sorted(model.order) == list(range(K)),
             "pairs",
         )
         _need(model.sigmoids is None or len(model.sigmoids) == len(model.machines), "sigmoids")
-        _need(len({getattr(machine, "kernel", None) for machine in model.machines}) == 1, "kernels")
+        _need(len({*map(kernel_of, model.machines)}) == 1, "kernels")
         for machine in model.machines:
             _check_machine(machine, p)
+
+
+def _check_density(d: Density, p: int) -> None:
+    if isinstance(d, Gaussian):
+        _need(_all_of_length([d.mean, *d.whitener], p), "densities")
+    elif isinstance(d, Counted):
+        _check_machine(d.plane, p)
+        if d.normal:
+            _check_density(d.normal, p)
+    else:
+        _need(_all_of_length([d.origin, d.precisions, *d.centres], p), "densities")
+        _need(len(d.centres) == len(d.log_weights) > 0 and min(d.precisions) >= 0, "densities")
 
 
 def _check_machine(machine: Machine, p: int) -> None:

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Sequence
 from math import inf
 from numbers import Integral
-from typing import Any
+from typing import Any, TypeVar
 
 from ..errors import InputError
 from ..textbook.linalg import Real
 from .rows import as_number
+
+Word = TypeVar("Word", bound=str)
 
 
 def positive(name: str, value: Any, *, or_zero: bool = False, exact: bool = False) -> Real:
@@ -21,14 +24,26 @@ def positive(name: str, value: Any, *, or_zero: bool = False, exact: bool = Fals
     return number
 
 
-def whole(name: str, value: Any, least: int = 1, most: float = inf) -> int:
+def whole(name: str, value: Any, least: int = 1, most: int = sys.maxsize) -> int:
     if (
         isinstance(value, bool)
         or not isinstance(value, Integral)
         or not least <= int(value) <= most
     ):
-        span = f"of at least {least}" if most == inf else f"from {least} to {most}"
-        raise InputError(f"{name} is {value!r}; use a whole number {span}")
+        raise InputError(f"{name} is {value!r}; use a whole number from {least} to {most:,}")
+    return int(value)
+
+
+def tolerance(value: Any, *, or_zero: bool = False) -> float:
+    tol = positive("tol", value, or_zero=or_zero)
+    if tol >= 1:
+        raise InputError(f"tol is {value!r}, which any plane would meet; use a number below 1")
+    return tol
+
+
+def seed(value: Any) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < 0:
+        raise InputError(f"seed is {value!r}; use a whole number of at least 0")
     return int(value)
 
 
@@ -38,10 +53,10 @@ def flag(name: str, value: Any) -> bool:
     return bool(value)
 
 
-def choice(name: str, value: Any, choices: Sequence[str]) -> str:
+def choice(name: str, value: Any, choices: Sequence[Word]) -> Word:
     if not isinstance(value, str) or value not in choices:
         raise InputError(f"{name} is {value!r}; use one of {', '.join(map(repr, choices))}")
-    return value
+    return choices[choices.index(value)]
 
 
 def penalty(lam: Any, C: Any, exact: bool = False) -> tuple[Real, Real] | None:

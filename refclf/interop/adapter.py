@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from typing import Any
 
 from ..errors import InputError
-from ..estimators.base import Estimator
-from ..estimators.params import Wrapper
+from ..estimators.base import Estimator, needs_of, record_of
+from ..estimators.params import Wrapper, clone
 from ..estimators.pipeline import Pipeline
+from ..inputs.rows import Origin, as_rows
 
 
 def as_sklearn(estimator: Estimator) -> Any:
@@ -30,22 +32,26 @@ class SklearnAdapter(Wrapper):
         from sklearn.utils.multiclass import check_classification_targets
         from sklearn.utils.validation import validate_data
 
-        X, y = validate_data(self, X, y, dtype=self._dtype())
+        X, y = validate_data(self, self._keeping_types(X), y, **self._accepted())
         check_classification_targets(y)
         if hasattr(sample_weight, "__array__"):
             sample_weight = sample_weight.__array__()
-        self._adopt(self.estimator._clone().fit(X, y, sample_weight))
+        rows = as_rows(X)
+        if hasattr(self, "feature_names_in_"):
+            rows.origin = Origin(list(self.feature_names_in_))
+        self._adopt(clone(self.estimator).fit(rows, y, sample_weight))
         return self
 
     def predict(self, X: Any) -> Any:
-        return self._call("predict", X).astype(self.classes_.dtype)
+        guesses = self._call("predict", X)  # a loss matrix can add guesses that are no class
+        return guesses if record_of(self.estimator_).loss else guesses.astype(self.classes_.dtype)
 
     def decision_function(self, X: Any) -> Any:
         return self._call("decision_function", X).astype(float)
 
     @property
     def predict_proba(self) -> Any:
-        getattr(self, "estimator_", self.estimator)._require_probabilities()
+        _ = getattr(self, "estimator_", self.estimator).predict_proba  # it raises if there are none
 
         def predict_proba(X: Any) -> Any:
             return self._call("predict_proba", X)
@@ -57,6 +63,15 @@ class SklearnAdapter(Wrapper):
 
         return float(accuracy_score(y, self.predict(X), sample_weight=sample_weight))
 
+    def get_metadata_routing(self) -> Any:
+        """Under metadata routing, take any sample_weight that is passed along."""
+        from sklearn.utils.metadata_routing import MetadataRequest
+
+        request = MetadataRequest(owner=type(self).__name__)
+        for method in (request.fit, request.score):
+            method.add_request(param="sample_weight", alias=True)
+        return request
+
     def summary(self) -> str:
         return str(getattr(self, "estimator_", self.estimator).summary())
 
@@ -65,7 +80,14 @@ class SklearnAdapter(Wrapper):
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.string = self._dtype() is None
+        accepted = self._accepted()
+        tags.input_tags.string = accepted["dtype"] is None
+        tags.input_tags.allow_nan = accepted["ensure_all_finite"] is not True
+        tags.input_tags.sparse = bool(accepted["accept_sparse"])
+        params = self.get_params().items()
+        tags.input_tags.positive_only = any(
+            name.endswith("density") and v != "gaussian" for name, v in params
+        )
         return tags
 
     def _adopt(self, fitted: Estimator) -> None:
@@ -74,13 +96,34 @@ class SklearnAdapter(Wrapper):
         self.estimator_, self.n_features_in_ = fitted, fitted.n_features_in_
         self.classes_ = numpy.array(fitted.classes_)
 
-    def _dtype(self) -> Any:
-        return None if isinstance(self.estimator, Pipeline) else "numeric"  # a Pipeline takes text
+    def _accepted(self) -> dict[str, Any]:
+        """scikit-learn's options for checking X. A Pipeline takes text, and may fill gaps."""
+        is_pipeline, takes_sparse = isinstance(self.estimator, Pipeline), False
+        with suppress(InputError):  # fit reports bad arguments
+            takes_sparse = needs_of(self.estimator).takes_sparse
+        return {
+            "dtype": None if is_pipeline else "numeric",
+            "ensure_all_finite": "allow-nan" if getattr(self.estimator, "impute", False) else True,
+            "accept_sparse": "csr"
+            if takes_sparse and getattr(self.estimator, "scale", "none") == "none"
+            else False,
+        }
+
+    def _keeping_types(self, X: Any) -> Any:
+        """NumPy would turn the numbers of a list that also holds text into text."""
+        import numpy
+
+        is_mixed = isinstance(self.estimator, Pipeline) and isinstance(X, (list, tuple))
+        return numpy.array(X, dtype=object) if is_mixed else X
 
     def _call(self, method: str, X: Any) -> Any:
         import numpy
         from sklearn.utils.validation import check_is_fitted, validate_data
 
         check_is_fitted(self)
-        rows = validate_data(self, X, reset=False, dtype=self._dtype())
+        # A model that was fitted outside knows its columns, and matches a frame's by name.
+        if hasattr(X, "columns") and not hasattr(self, "feature_names_in_"):
+            rows = X
+        else:
+            rows = validate_data(self, self._keeping_types(X), reset=False, **self._accepted())
         return numpy.array(getattr(self.estimator_, method)(rows))

@@ -2,15 +2,22 @@
 
 from __future__ import annotations
 
-from math import log, pi
+from itertools import chain
+from math import exp, fsum, inf, isfinite, log, log1p, pi
 from typing import Any
 
 from ..errors import InputError, NotFittedError
-from ..estimators.base import Layout
 from ..estimators.imported import ImportedModel
-from ..estimators.pipeline import Encoder, Pipeline
-from ..formats.libsvm_model import voting_from_libsvm
+from ..estimators.pipeline import around
+from ..estimators.record import Preparation
+from ..formats.libsvm_model import LibsvmArrays
+from ..inputs.encoder import Encoder
+from ..inputs.layout import Layout
+from ..inputs.rows import as_rows
 from ..models import Gaussian, Generative, LinearScores, Model
+from ..models.densities import Counted, Density
+from ..models.vectors import subtract
+from ..models.voting import pairs
 from ..solvers.densities import independent_gaussians
 from ..textbook.hyperplane import Hyperplane
 from ..textbook.kernels import RBF, AnyKernel, Linear, Polynomial
@@ -21,7 +28,14 @@ _HAS_PROBABILITIES = {
     "LinearSVC": False,
     "Perceptron": False,
 }
-_CLASSIFIERS = ("SVC", *_HAS_PROBABILITIES, "GaussianNB", "QuadraticDiscriminantAnalysis")
+_COUNTED = ("BernoulliNB", "MultinomialNB")
+_CLASSIFIERS = (
+    "SVC",
+    *_HAS_PROBABILITIES,
+    "GaussianNB",
+    *_COUNTED,
+    "QuadraticDiscriminantAnalysis",
+)
 
 
 def from_sklearn(fitted: Any) -> Any:
@@ -41,6 +55,8 @@ def from_sklearn(fitted: Any) -> Any:
         int(last.n_features_in_),
         None if names is None else names.tolist(),
     )
+    if any(_is_single(value) for step in (*scalers, last) for value in vars(step).values()):
+        raise _refusal(f"a {_kind(last)} fitted in float32", "fit it on X.astype(float)")
     model = ImportedModel.of(_model(last), layout, f"scikit-learn's {_kind(last)}")
     if not scalers:
         return model
@@ -49,12 +65,17 @@ def from_sklearn(fitted: Any) -> Any:
         for j, (c, s) in enumerate(_scaling(scaler)):
             centre[j], spread[j] = centre[j] + c * spread[j], spread[j] * s
     scale = "standard" if _kind(scalers[-1]) == "StandardScaler" else "minmax"
-    return Pipeline._around(model, Encoder([None] * layout.width, centre, spread), layout, scale)
+    return around(model, Preparation(scale, layout, Encoder([None] * layout.width, centre, spread)))
 
 
 def _kind(thing: Any) -> str | None:
     """The name of its class, if that is scikit-learn's own. A subclass may predict otherwise."""
     return type(thing).__name__ if type(thing).__module__.startswith("sklearn.") else None
+
+
+def _is_single(value: Any) -> bool:
+    """scikit-learn would then compute in single precision too, and we could not match it."""
+    return str(getattr(value, "dtype", "")) in ("float32", "float16")
 
 
 def _refusal(what: str, reason: str) -> InputError:
@@ -109,9 +130,13 @@ def _model(fitted: Any) -> Model:
             if isinstance(fitted.intercept_, float)
             else _lists(fitted.intercept_)
         )
+        if not all(map(isfinite, chain(*coef, intercepts))):
+            raise _refusal(f"a {kind} with a prior of zero", "its scores are not finite")
         return LinearScores(
             [Hyperplane(*plane) for plane in zip(coef, intercepts)], _HAS_PROBABILITIES[kind]
         )
+    if kind in _COUNTED:
+        return _counted(fitted)
     priors = _lists(fitted.class_prior_ if kind == "GaussianNB" else fitted.priors_)
     spreads = [_lists(row) for row in (fitted.var_ if kind == "GaussianNB" else fitted.scalings_)]
     if min(*priors, *map(min, spreads)) <= 0:
@@ -128,33 +153,66 @@ def _model(fitted: Any) -> Model:
     )
 
 
-def _svc(svc: Any) -> Model:
-    gamma, K = float(svc._gamma), len(svc.classes_)
-    kernels: dict[str, AnyKernel] = {
-        "linear": Linear(),
-        "rbf": RBF(gamma),
-        "poly": Polynomial(int(svc.degree), gamma, float(svc.coef0)),
-    }
-    if svc.kernel not in kernels:
+def _counted(fitted: Any) -> Generative:
+    priors, rows = (
+        [exp(v) for v in _lists(fitted.class_log_prior_)],
+        _lists(fitted.feature_log_prob_),
+    )
+    is_bernoulli = _kind(fitted) == "BernoulliNB"
+    if min(priors) <= 0 or not all(-inf < v < (0 if is_bernoulli else 1) for v in chain(*rows)):
         raise _refusal(
-            f"SVC(kernel={svc.kernel!r})", "the kernel must be 'linear', 'poly' or 'rbf'"
+            f"a {_kind(fitted)} with a prior or a count of zero", "its scores are not finite"
         )
-    platt = list(zip(_lists(svc._probA), _lists(svc._probB)))
+    if not is_bernoulli:
+        return Generative(priors, [Counted(Hyperplane(row, 0.0), None, None) for row in rows])
+    threshold = None if fitted.binarize is None else float(fitted.binarize)
+    densities: list[Density] = []
+    for row in rows:
+        absent = [log1p(-exp(v)) for v in row]
+        densities.append(Counted(Hyperplane(subtract(row, absent), fsum(absent)), threshold, None))
+    return Generative(priors, densities)
+
+
+def _svc(svc: Any) -> Model:
+    K, sizes = len(svc.classes_), _lists(svc.n_support_)
+    if not isinstance(svc.kernel, str) or svc.kernel not in ("linear", "poly", "rbf"):
+        name = repr(svc.kernel) if isinstance(svc.kernel, str) else "a callable"
+        raise _refusal(f"SVC(kernel={name})", "the kernel must be 'linear', 'poly' or 'rbf'")
+    if svc.kernel == "poly" and svc.degree > 100:
+        raise _refusal(f"SVC(degree={svc.degree})", "the limit is 100")
+    rho = _lists(svc.intercept_)
+    if len(sizes) != K or len(rho) != len(pairs(K)) or not all(sizes):
+        raise _refusal("an SVC with a class of weight zero", "leave that class's rows out")
+    platt = _platt(svc)
     breaks_ties = svc.break_ties and K > 2
     if K > 2 and svc.decision_function_shape == "ovo":
         raise _refusal("decision_function_shape='ovo'", "set it to 'ovr', which needs no new fit")
     if breaks_ties and platt:
         raise _refusal("break_ties=True with probabilities", "turn one of them off")
+    gamma = float(svc._gamma)
+    kernels: dict[str, AnyKernel] = {
+        "linear": Linear(),
+        "rbf": RBF(gamma),
+        "poly": Polynomial(int(svc.degree), gamma, float(svc.coef0)),
+    }
     sign = -1 if K == 2 else 1  # for two classes scikit-learn turns LIBSVM's signs round
-    columns, rho = _lists(sign * svc.dual_coef_), _lists(-sign * svc.intercept_)
-    rule = "refclf" if breaks_ties else "sklearn"
-    return voting_from_libsvm(
+    arrays = LibsvmArrays(
         kernels[svc.kernel],
-        _lists(svc.support_vectors_),
-        columns,
-        _lists(svc.n_support_),
-        rho,
+        int(svc.n_features_in_),
+        as_rows(svc.support_vectors_),
+        _lists(sign * svc.dual_coef_),
+        sizes,
+        [-sign * b for b in rho],
         platt,
         list(range(K)),
-        rule,
     )
+    return arrays.voting("refclf" if breaks_ties else "sklearn")
+
+
+def _platt(svc: Any) -> list[tuple[float, float]]:
+    """scikit-learn keeps these privately, and means to drop them."""
+    if not hasattr(svc, "predict_proba"):
+        return []
+    if not (hasattr(svc, "_probA") and hasattr(svc, "_probB")):
+        raise _refusal("an SVC with probabilities", "this scikit-learn does not show them")
+    return list(zip(_lists(svc._probA), _lists(svc._probB)))

@@ -5,11 +5,13 @@ from __future__ import annotations
 from dataclasses import dataclass
 from functools import cached_property
 from math import dist, log, pi
-from typing import Union
+from typing import Optional, Union
 
+from ..textbook.hyperplane import Hyperplane
 from ..textbook.linalg import Real, Vector, dot
 from ..textbook.links import log_sum_exp
 from .scores import Scored, finite
+from .sparse import cells_of, score
 from .vectors import subtract, times
 
 
@@ -23,7 +25,7 @@ class Gaussian:
 
     def log_density(self, x: Vector) -> float:
         z = times(self.whitener, subtract(x, self.mean))
-        return float(-(dot(z, z) + self.log_determinant + len(z) * log(2 * pi)) / 2)
+        return -(dot(z, z) + self.log_determinant + len(z) * log(2 * pi)) / 2
 
 
 @dataclass(frozen=True)
@@ -49,11 +51,40 @@ class GaussianBumps:
 
 
 @dataclass(frozen=True)
+class Counted:
+    """Naive Bayes on counts, whose log density is linear in x: see `solvers.counts`.
+
+    With a `threshold`, a cell counts as 1 if it is above that and otherwise as 0. `normal` is
+    the density of any columns that are not counted.
+    """
+
+    plane: Hyperplane
+    threshold: Optional[float]
+    normal: Optional[GaussianBumps]
+
+    def log_density(self, x: Vector) -> float:
+        if self.threshold is None:
+            counted = score(self.plane, x)
+        else:
+            present = (j for j, x_j in zip(*cells_of(x)) if x_j > self.threshold)
+            counted = self.plane.intercept + sum(self.plane.coef[j] for j in present)
+        return counted + self.normal.log_density(x) if self.normal else counted
+
+
+Density = Union[Gaussian, GaussianBumps, Counted]
+
+
+@dataclass(frozen=True)
 class Generative(Scored):
     """4.2.1: P(y = c | x) is proportional to P(x | y = c) P(y = c)."""
 
     priors: list[float]
-    densities: list[Union[Gaussian, GaussianBumps]]
+    densities: list[Density]
+
+    @property
+    def takes_sparse_rows(self) -> bool:  # type: ignore[override]
+        first = self.densities[0]
+        return isinstance(first, Counted) and not first.normal and (first.threshold or 0) >= 0
 
     def scores(self, x: Vector) -> list[Real]:
         joint = [log(p) + density.log_density(x) for p, density in zip(self.priors, self.densities)]

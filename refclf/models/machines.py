@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from fractions import Fraction
 from functools import cached_property
+from math import inf, log
+from operator import mul
 from typing import Literal, Optional, Union
 
 from ..textbook.hyperplane import Hyperplane
-from ..textbook.kernels import AnyKernel
-from ..textbook.linalg import Real, Vector, dot
-from ..textbook.links import expit
+from ..textbook.kernels import AnyKernel, Linear
+from ..textbook.linalg import Real, Vector, as_fraction, dot
 from .scores import Scored, finite
-from .vectors import kernel_row
-from .voting import couple, elect, tally
+from .sparse import score
+from .vectors import is_fraction, kernel_row
+from .voting import clipped, couple, elect, tally
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,11 @@ class KernelMachine:
 
 
 Machine = Union[Hyperplane, KernelMachine]
+Rule = Literal["refclf", "libsvm", "sklearn"]
+
+
+def kernel_of(machine: Machine) -> AnyKernel:
+    return Linear() if isinstance(machine, Hyperplane) else machine.kernel
 
 
 @dataclass(frozen=True)
@@ -47,7 +53,15 @@ class Voting(Scored):
     machines: list[Machine]
     order: list[int]
     sigmoids: Optional[list[Sigmoid]] = None
-    rule: Literal["refclf", "libsvm", "sklearn"] = "refclf"
+    rule: Rule = "refclf"
+
+    @property
+    def kernel(self) -> AnyKernel:
+        return kernel_of(self.machines[0])
+
+    @property
+    def takes_sparse_rows(self) -> bool:  # type: ignore[override]
+        return isinstance(self.machines[0], Hyperplane) and not self.is_exact
 
     @property
     def has_probabilities(self) -> bool:  # type: ignore[override]
@@ -55,7 +69,7 @@ class Voting(Scored):
 
     @cached_property
     def is_exact(self) -> bool:
-        return any(type(machine.intercept) is Fraction for machine in self.machines)
+        return any(is_fraction(machine.intercept) for machine in self.machines)
 
     @cached_property
     def pool(self) -> tuple[list[tuple[Real, ...]], list[list[int]]]:
@@ -74,16 +88,15 @@ class Voting(Scored):
 
     def pair_scores(self, x: Vector) -> list[Real]:
         if self.is_exact:
-            x = [Fraction(x_j) for x_j in x]
-        first = self.machines[0]
-        if len(self.machines) == 1 or isinstance(first, Hyperplane) or self.is_exact:
-            return finite([machine.value(x) for machine in self.machines])
-        k = kernel_row(first.kernel, x, self.pool[0])
+            x = [as_fraction(x_j) for x_j in x]
+        vectors, places = self.pool
+        k = kernel_row(self.kernel, x, vectors) if vectors else []
         return finite(
             [
-                machine.intercept + dot(machine.weights, [k[n] for n in indices])
-                for machine, indices in zip(self.machines, self.pool[1])
-                if isinstance(machine, KernelMachine)
+                score(machine, x)
+                if isinstance(machine, Hyperplane)
+                else machine.intercept + sum(map(mul, machine.weights, map(k.__getitem__, own)))
+                for machine, own in zip(self.machines, places)
             ]
         )
 
@@ -101,11 +114,20 @@ class Voting(Scored):
         f = self.pair_scores(x)
         return f if len(f) == 1 else tally(f, len(self.order))
 
+    def logits(self, x: Vector) -> list[Real]:
+        """The calibrated log-odds of each pair."""
+        return [s.slope * f + s.offset for s, f in zip(self.sigmoids or [], self.pair_scores(x))]
+
     def probabilities(self, x: Vector) -> list[float]:
-        logits = [s.slope * f + s.offset for s, f in zip(self.sigmoids or [], self.pair_scores(x))]
-        if self.coupling_tolerance is None:
-            return [expit(-logits[0]), expit(logits[0])]
-        return couple(logits, self.order, self.coupling_tolerance)
+        if self.coupling_tolerance is not None:
+            return couple(self.logits(x), self.order, self.coupling_tolerance)
+        p = super().probabilities(x)
+        return [clipped(p_k) for p_k in p] if self.rule == "libsvm" else p
+
+    def log_probabilities(self, x: Vector) -> list[float]:
+        if len(self.order) == 2 and self.rule == "refclf":
+            return super().log_probabilities(x)
+        return [log(p) if p > 0 else -inf for p in self.probabilities(x)]
 
     def choose(self, x: Vector) -> int:
         if self.rule == "refclf":

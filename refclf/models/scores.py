@@ -6,20 +6,35 @@ from dataclasses import dataclass
 from math import inf
 
 from ..textbook.hyperplane import Hyperplane
-from ..textbook.linalg import Real, Vector
-from ..textbook.links import expit, softmax
-from .vectors import argmax
+from ..textbook.linalg import Real, Vector, as_fraction, dot
+from ..textbook.links import expit, log_sum_exp, softmax, softplus
+from .sparse import score
+from .vectors import argmax, is_fraction
 
 
 class Scored:
+    """What the predictors share."""
+
     has_probabilities = True
+    takes_sparse_rows = False
 
     def scores(self, x: Vector) -> list[Real]:
         raise NotImplementedError
 
+    def logits(self, x: Vector) -> list[Real]:
+        """The log-odds, for two classes; otherwise each class's log probability plus a constant."""
+        return self.scores(x)
+
     def probabilities(self, x: Vector) -> list[float]:
-        f = self.scores(x)
+        f = self.logits(x)
         return [expit(-f[0]), expit(f[0])] if len(f) == 1 else softmax(f)
+
+    def log_probabilities(self, x: Vector) -> list[float]:
+        """They are finite even where a probability underflows."""
+        f = self.logits(x)
+        if len(f) == 1:
+            return [-softplus(f[0]), -softplus(-f[0])]
+        return [-log_sum_exp([f_j - f_k for f_j in f]) for f_k in f]
 
     def choose(self, x: Vector) -> int:
         """The Bayes rule, if there are probabilities. Otherwise the side, or the top score."""
@@ -41,6 +56,14 @@ class LinearScores(Scored):
 
     planes: list[Hyperplane]
     has_probabilities: bool = True
+    takes_sparse_rows = True
 
     def scores(self, x: Vector) -> list[Real]:
-        return finite([plane.value(x) for plane in self.planes])
+        return finite([score(plane, x) for plane in self.planes])
+
+
+def unscaled(plane: Hyperplane, centre: Vector, spread: Vector) -> Hyperplane:
+    """A plane in u = (x - centre) / spread, as a plane in x. A plane of fractions stays exact."""
+    number = as_fraction if is_fraction(plane.intercept) else float
+    coef = [number(beta_j) / number(s) for beta_j, s in zip(plane.coef, spread)]
+    return Hyperplane(coef, plane.intercept - dot(coef, [number(c) for c in centre]))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import sys
 from collections.abc import Callable, Iterable
+from fractions import Fraction
 from itertools import repeat
 from math import exp
 from operator import mul
@@ -64,3 +65,7 @@ def kernel_row(kernel: Kernel, x: Vector, Z: Matrix) -> list[Real]:
         gamma, coef0, degree = kernel.gamma, kernel.coef0, kernel.degree
         return [(gamma * x_z + coef0) ** degree for x_z in times(Z, x)]
     return times(Z, x) if isinstance(kernel, Linear) else kernel.row(x, Z)
+
+
+def is_fraction(value: object) -> bool:
+    return type(value) is Fraction

@@ -17,7 +17,8 @@ def pairs(n_classes: int) -> list[tuple[int, int]]:
 
 def tally(scores: Vector, n_classes: int) -> list[Real]:
     """Each class's votes, plus its summed scores squeezed into (-1/3, 1/3) to break ties."""
-    votes, sums = [0] * n_classes, [0] * n_classes
+    votes = [0] * n_classes
+    sums: list[Real] = [0] * n_classes
     for (i, j), f in zip(pairs(n_classes), scores):
         votes[j if f > 0 else i] += 1
         sums[i] -= f
@@ -33,6 +34,11 @@ def elect(scores: Vector, order: list[int]) -> int:
     return max(order, key=lambda k: votes[k])
 
 
+def clipped(p: float) -> float:
+    """A pair's probability, within LIBSVM's limits."""
+    return min(max(p, 1e-7), 1 - 1e-7)
+
+
 def couple(logits: Vector, order: list[int], tolerance: float) -> list[float]:
     """The p whose ratios p_i / (p_i + p_j) come nearest to each pair's probability r_ij.
 
@@ -43,7 +49,7 @@ def couple(logits: Vector, order: list[int], tolerance: float) -> list[float]:
     K = len(order)
     Q, p = [[0.0] * K for _ in order], [1 / K] * K
     for (i, j), logit in zip(pairs(K), logits):
-        r_ji = min(max(expit(logit), 1e-7), 1 - 1e-7)  # as in LIBSVM; it keeps Q[k][k] above zero
+        r_ji = clipped(expit(logit))  # it keeps Q[k][k] above zero
         Q[i][i] += r_ji * r_ji
         Q[j][j] += (1 - r_ji) * (1 - r_ji)
         Q[i][j] = Q[j][i] = -r_ji * (1 - r_ji)

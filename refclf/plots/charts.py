@@ -2,24 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from math import inf, log, log10
+from collections.abc import Iterable, Mapping
+from math import inf, isfinite, log, log10
 from typing import Any
 
 from ..errors import InputError
+from ..estimators.base import record_of
 from ..estimators.limit import SoftMarginPath
-from ..estimators.logistic import LogisticRegression
-from ..estimators.pipeline import parts
-from ..estimators.svm import SVM
+from ..estimators.logistic_fit import LogisticRecord
+from ..estimators.margin_fit import SVMRecord
 from ..estimators.text import number
 from ..evaluation import metrics
-from ..evaluation.selection import GridSearch
-from ..inputs.rows import as_labels, as_list
+from ..evaluation.selection import GridSearch, score_name
+from ..inputs.labels import as_labels
+from ..inputs.rows import as_items
 from ..textbook.losses import cross_entropy_from_logit, hinge
 from .svg import DASHES, Axis, Canvas, Figure, colour_of
 
+_NEWTON = "Newton (estimate)"
 
-def path(solution: SoftMarginPath) -> Figure:
+
+def path(solution: SoftMarginPath, *, title: str | None = None) -> Figure:
     """The coefficients of `soft_margin_path` against lam, and where soft becomes hard."""
     if not isinstance(solution, SoftMarginPath):
         raise InputError("plots.path draws the result of soft_margin_path")
@@ -44,7 +47,7 @@ def path(solution: SoftMarginPath) -> Figure:
     else:
         shown = (
             str(threshold)
-            if threshold.denominator < 1000 > threshold.numerator
+            if max(threshold.as_integer_ratio()) < 1000
             else number(float(threshold), 4)
         )
         canvas.line(
@@ -56,10 +59,10 @@ def path(solution: SoftMarginPath) -> Figure:
         canvas.notes.append(
             f"At lam = {shown} and below, the soft margin is exactly the hard margin."
         )
-    return canvas.figure()
+    return canvas.figure(title)
 
 
-def losses() -> Figure:
+def losses(*, title: str | None = None) -> Figure:
     """Zero-one loss, and the two convex losses that lie above it."""
     canvas = Canvas(
         "Losses against the margin", Axis("margin, y f(x)", -3, 3), Axis("loss", -0.2, 4.2)
@@ -74,64 +77,85 @@ def losses() -> Figure:
         2.2,
         "cross-entropy, in bits",
     )
-    return canvas.figure()
+    return canvas.figure(title)
 
 
-def convergence(*fitted: Any) -> Figure:
-    """How the gap fell, for one or more fitted SVMs or logistic regressions."""
-    runs = []
-    for inner in (parts(model)[2] for model in fitted):
-        if isinstance(inner, SVM):
-            headings = inner._headings() if len(inner._result) > 1 else [""]
-            runs += [
-                (heading or fit.solver, fit.history)
-                for heading, fit in zip(headings, inner._result)
-            ]
-        elif isinstance(inner, LogisticRegression):
-            runs.append(("Newton (estimate)", inner._result.history))
-        else:
-            raise InputError(
-                f"a {type(inner).__name__} has no gap to draw; SVMs and logistic regression do"
-            )
-    curves = [
-        [(max(step, 1), max(gap, 1e-16)) for step, gap in history if gap < inf]
-        for _, history in runs
-    ]
+def convergence(*fitted: Any, title: str | None = None) -> Figure:
+    """The gaps that were measured as one or more SVMs or logistic regressions were fitted."""
+    runs = [run for model in fitted for run in _histories(model)]
+    curves = [_measured(history) for _, history in runs]
     if not any(curves):
         raise InputError("there is no step with a finite gap to draw")
     steps, gaps = zip(*(point for curve in curves for point in curve))
-    x, y = (
-        Axis("steps", 0.8, max(*steps, 10) * 1.3, is_log=True),
-        Axis("relative duality gap", min(*gaps, 0.01) / 3, max(*gaps, 1) * 3, is_log=True),
-    )
+    x = Axis("steps", 0.8, max(*steps, 10) * 1.3, is_log=True)
+    y = Axis("relative duality gap", min(*gaps, 0.01) / 3, max(*gaps, 1) * 3, is_log=True)
     canvas = Canvas("Convergence", x, y)
     for k, ((name, _), curve) in enumerate(zip(runs, curves)):
-        canvas.line([curve] * bool(curve), colour_of(k), width=1.5)
-        canvas.points(curve[:: len(curve) // 20 + 1], k, name)
+        neighbours = [(a, b) for a, b in zip(curve, curve[1:]) if b[0] == a[0] + 1]
+        canvas.line(neighbours, colour_of(k), width=1.5)
+        canvas.points(curve, k, name)
+    canvas.notes.append(
+        "Each marker is a new least gap. A line joins only steps that follow each other."
+    )
+    if any(name == _NEWTON for name, _ in runs):
+        canvas.notes.append(
+            "Newton's method measures no gap on the way: its markers are the fall that each "
+            "step promised."
+        )
     if min(gaps) == 1e-16:
         canvas.notes.append("A gap below 1e-16, or of exactly zero, is drawn at 1e-16.")
-    return canvas.figure()
+    return canvas.figure(title)
 
 
-def roc(y: Iterable[Any], scores: Iterable[Any], positive: Any) -> Figure:
-    """The ROC curve of scores that rise with the class `positive`."""
-    labels, values = as_labels(y), as_list(scores, "scores")
-    curve = metrics.roc_curve(labels, values, positive)
-    canvas = Canvas(
-        f"ROC, positive class {positive}",
+def _histories(fitted: Any) -> list[tuple[str, list[tuple[int, float]]]]:
+    record = record_of(fitted)
+    if isinstance(record, LogisticRecord):
+        return [(_NEWTON, record.result.history)]
+    if not isinstance(record, SVMRecord):
+        raise InputError(
+            f"a {record.kind.__name__} has no gap to draw; SVMs and logistic regression do"
+        )
+    names = record.headings() if len(record.result) > 1 else [record.result[0].solver]
+    return [(name, fit.history) for name, fit in zip(names, record.result)]
+
+
+def _measured(history: list[tuple[int, float]]) -> list[tuple[int, float]]:
+    """The gap at each step. A later entry for the same step is the polishing, not the solver."""
+    first = {step: max(gap, 1e-16) for step, gap in reversed(history) if gap < inf}
+    return sorted((step, gap) for step, gap in first.items() if step) or [
+        (1, gap) for gap in first.values()
+    ]
+
+
+def roc(
+    y: Iterable[Any], scores: Iterable[Any], positive: Any, *, title: str | None = None
+) -> Figure:
+    """The ROC curve of scores that rise with the class `positive`.
+
+    For several curves, `scores` maps each one's name to its scores.
+    """
+    labels = as_labels(y)
+    x_axis, y_axis = (
         Axis("false positive rate", -0.02, 1.02),
         Axis("true positive rate", -0.02, 1.02),
     )
-    visible = dict.fromkeys((round(u, 3), round(v, 3)) for u, v in curve)
-    canvas.line(
-        [visible], colour_of(0), width=2.2, label=f"AUC {metrics.auc(labels, values, positive):.4f}"
-    )
+    canvas = Canvas(f"ROC, positive class {positive}", x_axis, y_axis)
+    named = scores if isinstance(scores, Mapping) else {"AUC": scores}
+    for k, (name, given) in enumerate(named.items()):
+        values = as_items(given, "scores")
+        visible = dict.fromkeys(
+            (round(u, 3), round(v, 3)) for u, v in metrics.roc_curve(labels, values, positive)
+        )
+        label = f"{str(name)[:15]} {metrics.auc(labels, values, positive):.4f}"
+        canvas.line([visible], colour_of(k), DASHES[k % len(DASHES)], 2.2, label)
     canvas.line([[(0, 0), (1, 1)]], "#777777", "4 4", 1, "chance")
-    return canvas.figure()
+    if named is scores:
+        canvas.notes.append("The number beside each name is the area under its curve (AUC).")
+    return canvas.figure(title)
 
 
-def tuning(search: GridSearch) -> Figure:
-    """The accuracy at each point of a grid search. The best has a frame."""
+def tuning(search: GridSearch, *, title: str | None = None) -> Figure:
+    """The score at each point of a grid search. The best has a frame."""
     if not isinstance(search, GridSearch) or not search.best.params:
         raise InputError("plots.tuning draws the result of grid_search over at least one argument")
     names = sorted(
@@ -147,7 +171,10 @@ def tuning(search: GridSearch) -> Figure:
         Axis(names[0], -0.5, len(across) - 0.5, names=across),
         Axis(", ".join(names[1:]), -0.5, len(up) - 0.5, names=up),
     )
-    canvas, worst = Canvas("Cross-validated accuracy", x, y), min(r.mean for r in search.results)
+    score, note = score_name(search)
+    canvas = Canvas(f"Cross-validated {score}{note}", x, y)
+    finite = [r.mean for r in search.results if isfinite(r.mean)]
+    spread = max(finite, default=0) - min(finite, default=0) or 1
     for result, (a, b) in sorted(
         zip(search.results, places), key=lambda item: item[0] is search.best
     ):
@@ -156,15 +183,13 @@ def tuning(search: GridSearch) -> Figure:
             (i + di / 2, j + dj / 2) for di, dj in ((-1, -1), (1, -1), (1, 1), (-1, 1), (-1, -1))
         ]
         canvas.area([cell], "#ffffff", 1)
-        canvas.area(
-            [cell],
-            colour_of(0),
-            0.04 + 0.5 * (result.mean - worst) / (search.best.mean - worst or 1),
-        )
-        if len(across) <= 12 >= len(up):
-            canvas.write(
-                (i, j), f"{result.mean:.3f}", 'font-weight="bold"' * (result is search.best)
+        if isfinite(result.mean):
+            canvas.area(
+                [cell], colour_of(0), 0.54 - 0.5 * abs(result.mean - search.best.mean) / spread
             )
+        if max(len(across), len(up)) <= 12:
+            style = 'font-weight="bold"' if result is search.best else ""
+            canvas.write((i, j), "failed" if result.failure else f"{result.mean:.3f}", style)
     canvas.line([cell], width=3, label="best")
     canvas.notes.append(f"The mean over {len(search.best.scores)} folds; darker is better.")
-    return canvas.figure()
+    return canvas.figure(title)

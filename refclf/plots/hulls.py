@@ -7,12 +7,13 @@ from math import fsum
 from typing import Any
 
 from ..errors import InputError, NotSeparableError
+from ..estimators.refusals import setting_of
 from ..estimators.text import number
 from ..inputs.rows import as_rows
 from ..textbook.kernels import Linear
 from .outlines import Point, convex_hull
 from .svg import Canvas, Figure, colour_of
-from .view import View
+from .view import View, with_gaps_filled
 
 
 def witness(
@@ -20,13 +21,19 @@ def witness(
     X: Iterable[Any],
     y: Iterable[Any],
     features: Sequence[Any] | None = None,
+    *,
+    title: str | None = None,
 ) -> Figure:
     """Why there is no hard margin: the convex hulls of the two classes, and a point in both."""
-    if not isinstance(error, NotSeparableError) or not isinstance(error._setting.kernel, Linear):
+    if not isinstance(error, NotSeparableError) or setting_of(error).kernel != Linear():
         raise InputError(
             "only the NotSeparableError of a linear kernel can be drawn in the data's own space"
         )
-    view, has_intercept = View(as_rows(X), y, features), error._setting.has_intercept
+    setting, rows = setting_of(error), as_rows(X)
+    has_intercept, encoder = setting.has_intercept, setting.encoder
+    if encoder and encoder.centre and not has_intercept:  # the origin is that of the scaled columns
+        rows = encoder.encode(rows)
+    view = View(with_gaps_filled(rows, encoder), y, features)
     if len(view.rows) != len(error.weights):
         raise InputError(
             f"X has {len(view.rows)} rows; give the {len(error.weights)} that were fitted"
@@ -42,7 +49,7 @@ def witness(
             f"Two of the {len(view.names)} features are shown; the same weights serve for all of "
             "them."
         )
-    return canvas.figure()
+    return canvas.figure(title)
 
 
 def _two_hulls(

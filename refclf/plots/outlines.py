@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from itertools import product
-from typing import Any
+from typing import Generic, TypeVar
 
 from .svg import Axis
 
@@ -12,22 +12,32 @@ Point = tuple[float, float]
 Node = tuple[int, int]
 Edge = tuple[Node, Node]  # from a node inside the region to one outside
 
-_CELLS, _HALVINGS = 56, 6
+CELLS, _HALVINGS = 56, 6
+Answer = TypeVar("Answer")
 
 
-class Survey:
+class Survey(Generic[Answer]):
     """The answers to `ask` on a grid that reaches a little past the axes."""
 
-    def __init__(self, ask: Callable[[list[Point]], list[Any]], x: Axis, y: Axis) -> None:
-        self.ask, self.x, self.y = ask, x, y
-        nodes = [(i, j) for i in range(-1, _CELLS + 2) for j in range(-1, _CELLS + 2)]
-        self.answers = dict(zip(nodes, ask([self._point(node) for node in nodes])))
+    def __init__(
+        self, ask: Callable[[list[Point]], list[Answer]], x: Axis, y: Axis, cells: int = CELLS
+    ) -> None:
+        self._ask, self.x, self.y, self.cells = ask, x, y, cells
+        self._known: dict[Point, Answer] = {}
+        nodes = [(i, j) for i in range(-1, cells + 2) for j in range(-1, cells + 2)]
+        self.answers = dict(zip(nodes, self.ask([self._point(node) for node in nodes])))
 
-    def outline(self, is_inside: Callable[[Any], bool]) -> list[list[Point]]:
+    def ask(self, points: list[Point]) -> list[Answer]:
+        """Neighbouring regions share their border, so each point of it is asked about once."""
+        new = [point for point in dict.fromkeys(points) if point not in self._known]
+        self._known.update(zip(new, self._ask(new)))
+        return [self._known[point] for point in points]
+
+    def outline(self, is_inside: Callable[[Answer], bool]) -> list[list[Point]]:
         """Closed loops, by marching squares. Bisection along each edge makes them smooth."""
         inside = {node for node, answer in self.answers.items() if is_inside(answer)}
         following: dict[Edge, Edge] = {}
-        for i, j in product(range(-2, _CELLS + 2), repeat=2):
+        for i, j in product(range(-2, self.cells + 2), repeat=2):
             corners = [(i, j), (i + 1, j), (i + 1, j + 1), (i, j + 1)]
             sides = [
                 (a, b)
@@ -45,7 +55,9 @@ class Survey:
             loops.append([crossings[edge] for edge in loop])
         return loops
 
-    def _crossings(self, edges: list[Edge], is_inside: Callable[[Any], bool]) -> dict[Edge, Point]:
+    def _crossings(
+        self, edges: list[Edge], is_inside: Callable[[Answer], bool]
+    ) -> dict[Edge, Point]:
         brackets = {edge: [self._point(edge[0]), self._point(edge[1])] for edge in edges}
         visible = [brackets[edge] for edge in edges if edge[1] in self.answers]
         for _ in range(_HALVINGS):
@@ -55,10 +67,11 @@ class Survey:
         return {edge: _middle(*bracket) for edge, bracket in brackets.items()}
 
     def _point(self, node: Node) -> Point:
-        x, y = self.x, self.y
-        return x.low + (x.high - x.low) * node[0] / _CELLS, y.low + (y.high - y.low) * node[
-            1
-        ] / _CELLS
+        u, v = (
+            axis.low + (axis.high - axis.low) * i / self.cells
+            for axis, i in zip((self.x, self.y), node)
+        )
+        return u, v
 
 
 def _middle(a: Point, b: Point) -> Point:

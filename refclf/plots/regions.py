@@ -1,80 +1,146 @@
-"""A classifier's regions, margins, support vectors and slacks."""
+"""A rule's regions, with a plane's margins, an SVM's support vectors, or a probability curve."""
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from math import fsum
+from functools import partial
+from math import isqrt
+from operator import eq
 from typing import Any
 
-from ..errors import listing
-from ..estimators.pipeline import parts
-from ..estimators.svm import SVM
-from ..inputs import Rows
-from .outlines import Point, Survey
-from .svg import Figure, colour_of
-from .view import View
+from ..errors import InputError, listing
+from ..estimators.base import record_of
+from ..estimators.margin_fit import SVMRecord
+from ..estimators.text import number
+from ..inputs.labels import MAX_CLASSES, as_labels, sorted_classes
+from ..inputs.rows import as_rows
+from ..textbook.hyperplane import Hyperplane
+from ..textbook.linalg import Real, norm
+from .outlines import CELLS, Point, Survey
+from .slices import Predictor, Slice, best_features, spaced_rows
+from .svg import Axis, Canvas, Figure, colour_of
+from .view import View, with_gaps_filled
+
+_WORK = 3_000_000  # products for one survey; a wide or many-class model gets a coarser grid
 
 
 def boundary(
-    fitted: Any, X: Iterable[Any], y: Iterable[Any], features: Sequence[Any] | None = None
+    fitted: Any,
+    X: Iterable[Any],
+    y: Iterable[Any],
+    features: Sequence[Any] | None = None,
+    *,
+    title: str | None = None,
 ) -> Figure:
-    """A fitted classifier's regions. An SVM also shows its margins, support vectors and slacks.
+    """The regions of a fitted classifier, a `Hyperplane`, or a function from a row to a label.
 
-    `features` are two columns, by name or index; by default the first two numeric ones.
+    An SVM also shows its margins, support vectors and slacks, and a `Hyperplane` its margin or its
+    mistakes. `features` are two columns, by name or index; by default, two that show the rule well.
     """
-    layout, encoder, inner = parts(fitted)
-    rows = layout.arrange(X)
-    view = View(Rows(rows, replace(rows.origin, columns=layout.names)), y, features)
-    fitted.predict(rows)  # it names any cell that the model cannot take
-    canvas, classes = (
-        view.canvas(type(inner).__name__, is_square=hasattr(fitted, "hyperplane_")),
-        layout.classes,
+    record = record_of(fitted) if not (isinstance(fitted, Hyperplane) or callable(fitted)) else None
+    rows, labels = as_rows(X), as_labels(y)
+    if record:
+        rows = with_gaps_filled(record.outer.arrange(rows), record.encoder)
+        rows.origin = replace(rows.origin, columns=record.outer.names)
+        record.encode(rows)  # it names any cell that the model cannot take
+    classes = record.layout.classes if record else sorted_classes(labels)
+    predict = _predictor(fitted, classes)
+    view = View(
+        rows, labels, best_features(rows, predict) if features is None and rows else features
     )
-    typical = [_typical(column) for column in zip(*rows)]
+    is_flat = isinstance(fitted, Hyperplane) or bool(record and record.planes())
+    name = record.kind.__name__ if record else "A hyperplane" if is_flat else "A rule's regions"
+    canvas, cut = view.canvas(name, is_square=is_flat), Slice(spaced_rows(rows, 2000), view.shown)
+    has_curve = len(view.shown) == 1 and len(classes) == 2 and hasattr(fitted, "predict_proba")
+    if has_curve:
+        canvas.y = Axis(f"probability of {classes[1]}", -0.08, 1.08)
+        view.points = [
+            (u, float(label == classes[1])) for (u, _), label in zip(view.points, labels)
+        ]
     if hidden := [name for j, name in enumerate(view.names) if j not in view.shown]:
-        held = "their means" + " or commonest levels" * any(encoder.levels)
         canvas.notes.append(
-            f"A slice, with the other features held at {held}: {listing(hidden, 4)}. Points are "
-            "projected onto it, so a point in another class's region need not be a mistake."
+            f"A slice. The other features ({listing(hidden, 4)}) are held at their means given "
+            "what is shown, by least "
+            "squares, or at their commonest level. So a point in another class's region need not "
+            "be a mistake."
         )
-    survey = Survey(lambda points: fitted.predict(view.filled(typical, points)), canvas.x, canvas.y)
-    outlines = [survey.outline(lambda guess: guess == label) for label in classes]  # noqa: B023
-    for k, loops in enumerate(outlines):
-        canvas.area(loops, colour_of(k))
-    canvas.line([loop for loops in outlines[1:] for loop in loops], width=1.5, label="boundary")
-    is_training_data = len(rows) == (layout.whole or sum(layout.counts or []))
-    if isinstance(inner, SVM) and len(classes) == 2:
-        scores = Survey(
-            lambda points: fitted.decision_function(view.filled(typical, points)),
-            canvas.x,
-            canvas.y,
-        )
+    work = len(view.names) * max(len(classes) * (len(classes) - 1) // 2, 1) + 3 * len(classes) ** 2
+    cells = max(14, min(CELLS, isqrt(_WORK // work)))
+    classes = _regions(canvas, Survey(cut.asking(predict), canvas.x, canvas.y, cells), classes)
+    if has_curve:
+        xs = [canvas.x.low + (canvas.x.high - canvas.x.low) * i / 200 for i in range(201)]
+        chances = cut.asking(fitted.predict_proba)([(u, 0.0) for u in xs])
         canvas.line(
-            scores.outline(lambda f: f > 1) + scores.outline(lambda f: f < -1),
-            dashes="6 4",
-            width=1,
-            label="margins",
+            [zip(xs, (p[1] for p in chances))], colour_of(2), width=2.4, label="probability"
         )
-        if hasattr(fitted, "hyperplane_") and len(view.shown) == 2 == inner.n_features_in_:
-            canvas.line(
-                _slack_segments(fitted, view, encoder.spread or [1, 1]),
-                "#666666",
-                width=1.2,
-                label="slack",
-            )
+    elif isinstance(record, SVMRecord) and len(record.result) == 1:
+        draw_margins(
+            canvas, Survey(cut.asking(fitted.decision_function), canvas.x, canvas.y, cells), 1
+        )
+        if is_flat and len(view.shown) == 2 == record.layout.width:
+            segments = _slack_segments(fitted, view, record.encoder.spread or [1, 1])
+            canvas.line(segments, "#666666", width=1.2, label="slack")
     view.scatter(canvas, classes)
-    if isinstance(inner, SVM) and is_training_data:
-        canvas.rings([view.points[n] for n in inner.support_ if n in view.drawn], "support vector")
-    return canvas.figure()
+    if isinstance(fitted, Hyperplane):
+        _mark_plane(canvas, fitted, view, cut)
+    elif isinstance(record, SVMRecord) and len(rows) == record.layout.n_rows:
+        canvas.rings(
+            [view.points[n] for n in sorted(set(record.support) & set(view.drawn))],
+            "support vector",
+        )
+    return canvas.figure(title)
 
 
-def _typical(column: Sequence[Any]) -> Any:
-    """The mean of numbers, or the commonest level of text."""
-    if isinstance(column[0], str):
-        return Counter(column).most_common(1)[0][0]
-    return fsum(map(float, column)) / len(column)
+def _predictor(rule: Any, classes: list[Any]) -> Predictor[Any]:
+    if isinstance(rule, Hyperplane):
+        if len(classes) != 2:
+            raise InputError(f"a Hyperplane parts two classes, and y has {len(classes)}")
+        return lambda rows: [classes[rule.side(x) > 0] for x in rows]
+    return (lambda rows: [rule(list(x)) for x in rows]) if callable(rule) else rule.predict
+
+
+def _regions(canvas: Canvas, survey: Survey[Any], classes: list[Any]) -> list[Any]:
+    """Shade each guess's region. Return the classes, and then any guesses that are none."""
+    guesses = list(dict.fromkeys([*classes, *survey.answers.values()]))
+    if len(guesses) > MAX_CLASSES:
+        raise InputError(
+            "the rule gives a different answer at almost every point; it must give a label"
+        )
+    outlines = [survey.outline(partial(eq, guess)) for guess in guesses]
+    for k, loops in enumerate(outlines):
+        canvas.area(loops, colour_of(k), label="" if k < len(classes) else str(guesses[k]))
+    canvas.line([loop for loops in outlines[1:] for loop in loops], width=1.5, label="boundary")
+    return guesses
+
+
+def draw_margins(canvas: Canvas, scores: Survey[Real], level: Real) -> None:
+    loops = scores.outline(lambda f: f > level) + scores.outline(lambda f: f < -level)
+    canvas.line(loops, dashes="6 4", width=1, label="margins")
+
+
+def _mark_plane(canvas: Canvas, plane: Hyperplane, view: View, cut: Slice) -> None:
+    """The margin of a plane that separates, and otherwise the rows that it gets wrong."""
+    positive = sorted_classes(view.labels)[1]
+    margins = [
+        plane.value(x) * (1 if label == positive else -1)
+        for x, label in zip(view.rows, view.labels)
+    ]
+    least = min(margins)
+    if least <= 0:
+        canvas.rings([view.points[n] for n in view.drawn if margins[n] <= 0], "not on its side")
+        return
+    draw_margins(
+        canvas,
+        Survey(cut.asking(lambda rows: [*map(plane.value, rows)]), canvas.x, canvas.y),
+        least,
+    )
+    canvas.rings(
+        [view.points[n] for n in view.drawn if margins[n] <= least * (1 + 1e-9)], "nearest"
+    )
+    canvas.notes.append(
+        f"The plane separates, with a margin of {number(least / norm(plane.coef), 4)}."
+    )
 
 
 def _slack_segments(fitted: Any, view: View, spread: Sequence[float]) -> list[list[Point]]:

@@ -11,7 +11,7 @@ from textwrap import wrap
 from typing import Any
 
 from ..errors import InputError
-from ..tables.files import write_text
+from ..tables.output import write_text
 
 XY = Sequence[float]
 
@@ -99,11 +99,14 @@ def text(x: float, y: float, words: object, attributes: str = "", longest: int =
 class Canvas:
     """One pair of axes. What is drawn is cut off at their frame."""
 
-    def __init__(self, title: str, x: Axis, y: Axis) -> None:
+    def __init__(
+        self, title: str, x: Axis, y: Axis, size: tuple[int, int] = (WIDTH, HEIGHT)
+    ) -> None:
         self.title, self.x, self.y = title, x, y
+        self.width, self.height = size
         self.notes: list[str] = []
         self._marks: list[str] = []
-        self._legend: list[tuple[str, str]] = []
+        self.legend: list[tuple[str, str]] = []
 
     def line(
         self,
@@ -116,7 +119,7 @@ class Canvas:
         style = f'fill="none" stroke="{colour}" stroke-width="{width}" stroke-linejoin="round"'
         self._draw(
             self._path(paths),
-            style + f' stroke-dasharray="{dashes}"' * bool(dashes),
+            f'{style} stroke-dasharray="{dashes}"' if dashes else style,
             label,
             "M-12 0h24",
         )
@@ -154,32 +157,20 @@ class Canvas:
         x, y = map(float, self._place(point).split())
         self._marks.append(text(x, y + 4, words, f'text-anchor="middle" {attributes}'))
 
-    def figure(self) -> Figure:
-        """The picture, on a white card of its own so that it reads on light and dark pages."""
-        notes = [line for note in self.notes for line in wrap(note, 105)]
-        width, height = (
-            _LEFT + WIDTH + (_LEGEND if self._legend else 40),
-            _TOP + HEIGHT + 56 + 17 * len(notes),
+    def figure(self, title: str | None = None) -> Figure:
+        width = _LEFT + WIDTH + (_LEGEND if self.legend else 40)
+        parts = [*self._axes(), *self.framed(_LEFT, _TOP), *_key(self.legend, _LEFT + WIDTH + 24)]
+        return _card(
+            self.title if title is None else title, parts, width, _TOP + HEIGHT + 56, self.notes
         )
-        frame = f'x="{_LEFT}" y="{_TOP}" width="{WIDTH}" height="{HEIGHT}"'
-        parts = [
-            f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
-            f'viewBox="0 0 {width} {height}" role="img" font-family="sans-serif" font-size="12" '
-            f'fill="{INK}">',
-            f'<rect width="{width}" height="{height}" rx="6" fill="#fff"/>',
-            text(_LEFT, 28, self.title, 'font-size="15" font-weight="bold"', 66),
-            *self._axes(),
+
+    def framed(self, left: float, top: float) -> list[str]:
+        frame = f'x="{left}" y="{top}" width="{self.width}" height="{self.height}"'
+        return [
             f'<svg {frame} overflow="hidden">',
             *self._marks,
             f'</svg><rect {frame} fill="none" stroke="#777"/>',
-            *self._key(),
-            *(
-                text(20, _TOP + HEIGHT + 62 + 17 * i, note, 'fill="#444"', 200)
-                for i, note in enumerate(notes)
-            ),
-            "</svg>\n",
         ]
-        return Figure("\n".join(parts))
 
     def _axes(self) -> list[str]:
         parts, bottom, middle = [], _TOP + HEIGHT, 'text-anchor="middle"'
@@ -189,7 +180,7 @@ class Canvas:
                 f'<path d="M{x:.1f} {_TOP}v{HEIGHT + 4}" stroke="#e4e4e4"/>',
                 text(x, bottom + 18, label, middle, 16),
             ]
-        squeeze = ' font-size="9"' * any(len(label) > 7 for _, label in self.y.ticks())
+        squeeze = ' font-size="9"' if any(len(label) > 7 for _, label in self.y.ticks()) else ""
         for value, label in self.y.ticks():
             y = bottom - HEIGHT * self.y.share(value)
             parts += [
@@ -208,30 +199,61 @@ class Canvas:
             ),
         ]
 
-    def _key(self) -> list[str]:
-        entries = (
-            self._legend
-            if len(self._legend) <= 19
-            else [*self._legend[:14], ("", "and more"), *self._legend[-4:]]
-        )
-        return [
-            f'<g transform="translate({_LEFT + WIDTH + 24} '
-            f'{_TOP + 10 + 21 * i})">{sample}{text(19, 4, label, longest=22)}</g>'
-            for i, (sample, label) in enumerate(entries)
-        ]
-
     def _draw(self, path: str, style: str, label: str, sample: str) -> None:
         if path:
             self._marks.append(f'<path d="{path}" {style}/>')
             if label:
-                self._legend.append((f'<path d="{sample}" {style}/>', label))
+                self.legend.append((f'<path d="{sample}" {style}/>', label))
 
     def _path(self, paths: Iterable[Iterable[XY]]) -> str:
         return "".join("M" + "L".join(map(self._place, points)) for points in paths)
 
     def _place(self, point: XY) -> str:
-        return f"{WIDTH * self.x.share(point[0]):.1f} {HEIGHT * (1 - self.y.share(point[1])):.1f}"
+        return (
+            f"{self.width * self.x.share(point[0]):.1f} "
+            f"{self.height * (1 - self.y.share(point[1])):.1f}"
+        )
 
 
 def colour_of(k: int) -> str:
     return COLOURS[k % len(COLOURS)]
+
+
+def strip(title: str, panels: Sequence[Canvas], notes: Sequence[str]) -> Figure:
+    """Small canvases with the same axes, four to a row, each under its title."""
+    across, down = panels[0].width + 14, panels[0].height + 44
+    parts = []
+    for i, panel in enumerate(panels):
+        left, top = 20 + across * (i % 4), _TOP + 34 + down * (i // 4)
+        for line, words in enumerate(panel.title.split("\n")):
+            parts.append(text(left, top - 20 + 14 * line, words, 'font-size="11"', 32))
+        parts += panel.framed(left, top)
+    legend = list(dict.fromkeys(entry for panel in panels for entry in panel.legend))
+    right = 20 + across * min(len(panels), 4)
+    height = _TOP + down * ceil(len(panels) / 4) + 12
+    return _card(title, parts + _key(legend, right + 14), right + _LEGEND - 20, height, notes)
+
+
+def _key(legend: list[tuple[str, str]], left: float) -> list[str]:
+    if len(legend) > 19:
+        legend = [*legend[:14], ("", "and more"), *legend[-4:]]
+    return [
+        f'<g transform="translate({left} '
+        f'{_TOP + 10 + 21 * i})">{sample}{text(19, 4, label, longest=22)}</g>'
+        for i, (sample, label) in enumerate(legend)
+    ]
+
+
+def _card(title: str, parts: list[str], width: int, height: int, notes: Sequence[str]) -> Figure:
+    """A white card of its own, so that the picture reads on light and dark pages."""
+    lines = [line for note in notes for line in wrap(note, width // 7)]
+    whole = height + 17 * len(lines)
+    head = [
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{whole}" '
+        f'viewBox="0 0 {width} {whole}" role="img" font-family="sans-serif" font-size="12" '
+        f'fill="{INK}">',
+        f'<rect width="{width}" height="{whole}" rx="6" fill="#fff"/>',
+        text(20, 28, title, 'font-size="15" font-weight="bold"', width // 9),
+    ]
+    foot = [text(20, height + 6 + 17 * i, line, 'fill="#444"', 200) for i, line in enumerate(lines)]
+    return Figure("\n".join([*head, *parts, *foot, "</svg>\n"]))

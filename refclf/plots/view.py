@@ -4,11 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from random import Random
 from typing import Any
 
 from ..errors import InputError, listing
 from ..inputs import Rows
-from ..inputs.rows import as_labels, as_numbers, sorted_classes
+from ..inputs.encoder import Encoder
+from ..inputs.labels import as_labels, sorted_classes
+from ..inputs.rows import as_numbers
 from .outlines import Point
 from .svg import HEIGHT, WIDTH, Axis, Canvas
 
@@ -22,14 +25,11 @@ class View:
         self.rows, self.labels = rows, as_labels(y, len(rows))
         self.names = rows.origin.columns or [f"x{j}" for j in range(len(rows[0]))]
         numeric = [j for j, cell in enumerate(rows[0]) if not isinstance(cell, str)]
-        self.shown: list[Any] = (
-            numeric[:2]
-            if features is None
-            else [self.names.index(f) if f in self.names else f for f in features]
-        )
-        if not 0 < len(set(self.shown)) == len(self.shown) <= 2 or not set(self.shown) <= set(
-            numeric
-        ):
+        self.shown: list[int] = numeric[:2]
+        if features is not None:
+            self.shown = [self.names.index(f) if f in self.names else f for f in features]
+        is_pair = len(self.shown) in (1, 2) and len(set(self.shown)) == len(self.shown)
+        if not is_pair or not set(self.shown) <= set(numeric):
             raise InputError(
                 "a plot takes two numeric features, by name or index; here are "
                 f"{listing(repr(self.names[j]) for j in numeric) or 'none'}"
@@ -39,7 +39,8 @@ class View:
         self.points: list[Point] = [
             (x[0], x[1] if x[1:] else classes.index(c)) for x, c in zip(cells, self.labels)
         ]
-        self.drawn = range(0, len(rows), len(rows) // _MOST_POINTS + 1)
+        # A random choice, since every kth row could be all of one class.
+        self.drawn = sorted(Random(0).sample(range(len(rows)), min(len(rows), _MOST_POINTS)))
 
     def canvas(self, title: str, also: Sequence[Point] = (), is_square: bool = False) -> Canvas:
         xs, ys = zip(*self.points, *also)
@@ -50,8 +51,8 @@ class View:
         else:
             y = Axis.around(self.names[self.shown[1]], ys)
             canvas = Canvas(title, *(_squared(x, y) if is_square else (x, y)))
-        if self.drawn.step > 1:
-            canvas.notes.append(f"One row in {self.drawn.step} is drawn.")
+        if len(self.drawn) < len(self.rows):
+            canvas.notes.append(f"{len(self.drawn):,} of the {len(self.rows):,} rows are drawn.")
         return canvas
 
     def scatter(self, canvas: Canvas, classes: list[Any]) -> None:
@@ -63,14 +64,6 @@ class View:
                 str(label) or " ",
             )
 
-    def filled(self, typical: list[Any], points: list[Point]) -> list[list[Any]]:
-        """Whole rows: the points in the shown columns, and typical values elsewhere."""
-        rows = [list(typical) for _ in points]
-        for row, point in zip(rows, points):
-            for j, value in zip(self.shown, point):
-                row[j] = value
-        return rows
-
 
 def _squared(x: Axis, y: Axis) -> tuple[Axis, Axis]:
     """The same scale on both axes if they are nearly alike, so that right angles look right."""
@@ -81,3 +74,10 @@ def _squared(x: Axis, y: Axis) -> tuple[Axis, Axis]:
     room = (narrow.high - narrow.low) * (max(ratio, 1 / ratio) - 1) / 2
     wider = replace(narrow, low=narrow.low - room, high=narrow.high + room)
     return (x, wider) if ratio > 1 else (wider, y)
+
+
+def with_gaps_filled(rows: Rows, encoder: Encoder | None) -> Rows:
+    """A missing cell is drawn where the model puts it."""
+    if not encoder or not encoder.fill:
+        return rows
+    return Encoder([None] * len(encoder.fill), fill=encoder.fill).encode(rows)

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from fractions import Fraction
 from math import frexp, ldexp
-from typing import Any
 
+from ..models.scores import unscaled
 from ..models.vectors import times, transpose
 from ..textbook.hyperplane import Hyperplane
-from ..textbook.linalg import Matrix, Real, Vector, dot, norm
-from .matrices import cholesky, gram, solve_upper
+from ..textbook.linalg import Matrix, Real, Vector, as_fraction, norm
+from .matrices import cholesky, solve_upper, weighted_gram
 
 
 class Coordinates:
@@ -38,7 +37,7 @@ class Coordinates:
         """
         n = len(self.columns[0])
         if len(self.columns) > max(n, 60):  # it costs accuracy, so not where the gain is small
-            L = cholesky(gram(transpose(self.columns)))
+            L = cholesky(weighted_gram(transpose(self.columns)))
             self._span = self.columns, L
             self.columns = transpose([*row, *[0.0] * (n - len(row))] for row in L)
 
@@ -50,12 +49,11 @@ class Coordinates:
         """The plane b + beta . u = 0, in terms of x. It is exact if b is a Fraction."""
         if self._span:
             beta = times(self._span[0], solve_upper(self._span[1], beta))
-        number: Any = Fraction if isinstance(b, Fraction) else float
-        coef: Vector = [number(beta_j) / number(s) for beta_j, s in zip(beta, self.scale)]
-        return Hyperplane(list(coef), b - dot(coef, [number(c) for c in self.centre]))
+        return unscaled(Hyperplane(beta, b), self.centre, self.scale)
 
-    def exactly(self, x: Vector, columns: Sequence[int]) -> list[Fraction]:
+    def exactly(self, x: Vector, columns: Sequence[int]) -> list[Real]:
         """Some entries of u, without rounding."""
         return [
-            (Fraction(x[j]) - Fraction(self.centre[j])) / Fraction(self.scale[j]) for j in columns
+            (as_fraction(x[j]) - as_fraction(self.centre[j])) / as_fraction(self.scale[j])
+            for j in columns
         ]

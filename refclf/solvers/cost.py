@@ -1,4 +1,8 @@
-"""Say so, before a fit starts, if it would take very long or exhaust memory."""
+"""What work costs: for budgets, and to warn before a long fit.
+
+Work is counted, never timed, so that no result depends on the machine. The unit is about a
+second of CPython, and the figures are fitted to measured runs to within a factor of two or so.
+"""
 
 from __future__ import annotations
 
@@ -7,27 +11,43 @@ import warnings
 from ..errors import SlowFitWarning, TooLargeError
 
 MAX_UNKNOWNS = 4000  # a few square matrices of this side take about 2 GB as lists
-_PATIENCE = 900e9  # nanoseconds; the estimates below are rough figures for CPython
+_PATIENCE = 900  # seconds
+_NANO = 1e-9
+
+
+def matrix_round(rows: int, unknowns: int) -> float:
+    """One step of Newton or interior point: passes over the rows, a Gram matrix, its factor."""
+    return _NANO * (rows * (3000 + 300 * unknowns + 3 * unknowns**2) + 8 * unknowns**3)
+
+
+def kernel_values(count: float, width: int) -> float:
+    return _NANO * count * (150 + 5 * width)
+
+
+def active_set_step(rows: int, free: int, terms: int) -> float:
+    """In floats: solves with the factor of the free rows, and so many terms in each residual."""
+    return _NANO * (50_000 + 130 * free**2 + rows * (500 + 40 * terms))
+
+
+def exact_step(rows: int, free: int, terms: int, bits: int) -> float:
+    """In fractions: a fresh elimination, whose numbers grow to `free` times the kernel's bits."""
+    digits = free * bits / 30  # Python multiplies 30 bits at a time
+    products = digits**2 * (free**3 / 10 + 10 * rows)
+    return _NANO * (50_000 + 8 * free**3 + 800 * free**2 + rows * (5500 + 60 * terms) + products)
 
 
 def announce_matrix_work(rows: int, unknowns: int, rounds: int) -> None:
-    """For rounds of forming and factoring a square matrix."""
     if unknowns > MAX_UNKNOWNS:
         raise TooLargeError(
             f"this fit needs a square matrix of side {unknowns:,}, and the limit is "
             f"{MAX_UNKNOWNS:,}; use fewer columns or classes, or an SVM with solver='smo'"
         )
-    _announce(rounds * (rows * (3000 + 300 * unknowns + 3 * unknowns**2) + 8 * unknowns**3))
+    announce(rounds * matrix_round(rows, unknowns))
 
 
-def announce_kernel_work(rows: int, width: int) -> None:
-    """For a kernel value between each pair of rows."""
-    _announce(rows**2 * (150 + 5 * width))
-
-
-def _announce(nanoseconds: float) -> None:
-    if nanoseconds > _PATIENCE:
-        minutes = nanoseconds / 60e9
+def announce(seconds: float) -> None:
+    if seconds > _PATIENCE:
+        minutes = seconds / 60
         time = f"{minutes:.0f} minutes" if minutes < 120 else f"{minutes / 60:,.0f} hours"
         message = f"this may take some {time}; a sample of the rows would be quicker"
         warnings.warn(SlowFitWarning(message), stacklevel=2)

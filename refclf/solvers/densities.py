@@ -1,6 +1,6 @@
-"""4.2.1: estimates of the priors P(y = c) and the class densities P(x | y = c).
+"""4.2.1: normal estimates of the class densities P(x | y = c).
 
-A weight counts as that many copies of its row.
+A weight counts as that many copies of its row. `lost` is the count that estimating a mean uses up.
 """
 
 from __future__ import annotations
@@ -8,12 +8,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from math import fsum, log, sqrt
+from math import fsum, inf, log, sqrt
 
 from ..models.densities import GaussianBumps
-from ..models.vectors import transpose
+from ..models.vectors import subtract, transpose
 from ..textbook.linalg import Matrix, Vector, dot
-from .matrices import cholesky, dependent, gram, solve_lower
+from .matrices import cholesky, dependent, solve_lower, weighted_gram
 
 # A variance of zero has no density. It is replaced by this share of the column's variance
 # over all classes, which makes the result the same in any units.
@@ -42,24 +42,24 @@ class Sample:
         """The columns, less their means."""
         return [[x - mean for x in column] for column, mean in zip(transpose(self.X), self.mean)]
 
-    def variances(self, lost: int = 0) -> list[float]:
+    def variances(self, lost: float = 0) -> list[float]:
         """sum_n (x_nj - mean_j)^2 / (count - lost), for each column."""
         return [
             dot(self.weights, [d * d for d in c]) / (self.count - lost) for c in self.deviations
         ]
 
-    def covariance(self, lost: int = 0) -> list[list[float]]:
+    def covariance(self, lost: float = 0) -> list[list[float]]:
         """sum_n (x_n - mean) (x_n - mean)' / (count - lost)"""
-        return gram(self.deviations, [w / (self.count - lost) for w in self.weights])
+        return weighted_gram(self.deviations, [w / (self.count - lost) for w in self.weights])
 
 
-def pooled_covariance(classes: Sequence[Sample], lost: int) -> list[list[float]]:
-    """LDA's one covariance: every row about its own class's mean, each class losing `lost`."""
+def pooled_covariance(classes: Sequence[Sample], lost: Vector) -> list[list[float]]:
+    """LDA's one covariance: every row about its own class's mean."""
     columns = [
         [d for part in parts for d in part] for parts in zip(*(s.deviations for s in classes))
     ]
-    divisor = fsum(sample.count - lost for sample in classes)
-    return gram(columns, [w / divisor for sample in classes for w in sample.weights])
+    divisor = fsum(sample.count for sample in classes) - fsum(lost)
+    return weighted_gram(columns, [w / divisor for sample in classes for w in sample.weights])
 
 
 def shrunk(S: Matrix, shrinkage: float) -> list[list[float]]:
@@ -102,3 +102,20 @@ def scott_bandwidths(variances: Vector, count: float) -> list[float]:
     """Scott's rule: each standard deviation times count^(-1 / (dimensions + 4))."""
     dimensions = sum(v > 0 for v in variances)
     return [sqrt(v) * count ** (-1 / (dimensions + 4)) for v in variances]
+
+
+def floors_of(whole: Sample) -> list[float]:
+    """Each column's floor, which is zero only for a constant column."""
+    floors = [FLOOR * variance for variance in whole.variances()]
+    if any(any(d) and not 0 < floor < inf for d, floor in zip(whole.deviations, floors)):
+        raise OverflowError
+    return floors
+
+
+def in_basis(sample: Sample, origin: Vector, T: Matrix) -> Sample:
+    """The sample in the coordinates T (x - origin)."""
+    terms = [[(j, t) for j, t in enumerate(row) if t] for row in T]
+    shifted = (subtract(x, origin) for x in sample.X)
+    return Sample(
+        [[sum([t * x[j] for j, t in row]) for row in terms] for x in shifted], sample.weights
+    )

@@ -15,7 +15,7 @@ from ..textbook.linalg import Matrix, Vector, dot, norm, plus_multiple
 RANK_TOLERANCE = 1e-12
 
 
-def gram(vectors: Matrix, weights: Sequence[float] | None = None) -> list[list[float]]:
+def weighted_gram(vectors: Matrix, weights: Sequence[float] | None = None) -> list[list[float]]:
     """G[i][j] = sum_n weights[n] v_i[n] v_j[n], in floats.
 
     This is the inner loop of Newton's method and the interior-point method. CPython finds a
@@ -83,16 +83,3 @@ def solve_factored(L: Matrix, b: Vector) -> list[float]:
     [1.0, 2.0]
     """
     return solve_upper(L, solve_lower(L, b))
-
-
-def collinear(G: Matrix) -> dict[int, list[int]]:
-    """From a Gram matrix: each vector that depends on earlier ones, and which those are.
-
-    >>> collinear(gram([[1, 0], [0, 1], [0, 2]]))
-    {2: [1]}
-    """
-    L, partners = cholesky(G), {}
-    for j in dependent(L):
-        shares = enumerate(solve_upper(L[:j], L[j][:j]))
-        partners[j] = [i for i, c in shares if c * c * G[i][i] > RANK_TOLERANCE * G[j][j]]
-    return partners

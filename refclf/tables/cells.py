@@ -7,9 +7,10 @@ import unicodedata
 from collections.abc import Iterable
 from fractions import Fraction
 from math import isfinite
-from typing import Any
+from typing import cast
 
 from ..errors import InputError
+from ..textbook.linalg import Real
 
 MISSING = {
     "",
@@ -28,8 +29,10 @@ MISSING = {
     "null",
 }
 
+_LAST_WHOLE_FLOAT = 2**53
 _GROUPED = (
-    r"[+-]?(?=.?\d)(?:[1-9]\d{0,2}(?:%(group)s\d{3})+|\d*)(?:%(mark)s\d*)?(?:[eE][+-]?\d{1,3})?"
+    r"[+-]?(?=%(mark)s?\d)(?:[1-9]\d{0,2}(?:%(group)s\d{3})+|\d*)"
+    r"(?:%(mark)s\d*)?(?:[eE][+-]?\d{1,3})?"
 )
 _SPACERS = " '\u00a0\u202f\u2009\u2019"
 _NUMBER = {
@@ -83,6 +86,12 @@ def is_amount(cell: str) -> bool:
     return is_number(re.sub(r"\s?[%$\u20ac\u00a3\u00a5]\s?", "", cell))
 
 
+def has_unit(cell: str) -> bool:
+    """Whether the cell is a number and then a short word, as in "5 kg"."""
+    match = re.fullmatch(r"(.*\d) ?[^\W\d][^\d\s]{0,5}", cell)
+    return bool(match and is_number(match[1]))
+
+
 def decimal_mark(cells: Iterable[str]) -> str | None:
     """The mark shown by the first cell that can be read in only one way."""
     for cell in cells:
@@ -93,7 +102,7 @@ def decimal_mark(cells: Iterable[str]) -> str | None:
     return None
 
 
-def read_number(cell: str, mark: str | None, place: str, exact: bool = False) -> Any:
+def read_number(cell: str, mark: str | None, place: str, exact: bool = False) -> Real:
     """A float or a Fraction. With no `mark`, the cell must mean the same under both."""
     readings = {plain_number(cell, m) for m in mark or ".,"} - {None}
     if len(readings) > 1:
@@ -112,7 +121,16 @@ def read_number(cell: str, mark: str | None, place: str, exact: bool = False) ->
             f"{place}: {cell!r} is not a finite number; mend the cell (NA means missing), or "
             "fit with that column in --drop or --categorical"
         )
-    return Fraction(plain) if exact else float(plain)
+    return parsed(plain, exact)
+
+
+def parsed(plain: str, exact: bool) -> Real:
+    """A whole number that no float holds stays an int, so that it is still the file's number."""
+    if exact:
+        return cast(Real, Fraction(plain))
+    value = float(plain)
+    is_whole = abs(value) >= _LAST_WHOLE_FLOAT and plain.lstrip("+-").isdecimal()
+    return int(plain) if is_whole and int(plain) != value else value
 
 
 def plain_floats(cells: list[str], mark: str | None) -> list[float] | None:
@@ -124,7 +142,8 @@ def plain_floats(cells: list[str], mark: str | None) -> list[float] | None:
         numbers = list(map(float, cells))
     except ValueError:
         return None
-    return numbers if all(map(isfinite, numbers)) else None
+    is_plain = all(map(isfinite, numbers)) and max(map(abs, numbers), default=0) < _LAST_WHOLE_FLOAT
+    return numbers if is_plain else None
 
 
 def folded(text: str) -> str:
@@ -132,9 +151,10 @@ def folded(text: str) -> str:
     return "".join(unicodedata.normalize("NFKC", text).casefold().split()).removesuffix(".")
 
 
-def inert(cell: Any) -> Any:
+def inert(cell: str) -> str:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
-    if not isinstance(cell, str) or cell in ("+", "-") or plain_number(cell, "."):
+    if cell in ("+", "-") or plain_number(cell, "."):
         return cell
-    is_formula = cell.startswith(("\t", "\r")) or cell.lstrip().startswith(("=", "+", "-", "@"))
+    start = unicodedata.normalize("NFKC", cell).lstrip()  # full-width signs count too
+    is_formula = cell.startswith(("\t", "\r")) or start.startswith(("=", "+", "-", "@"))
     return f"'{cell}" if is_formula else cell

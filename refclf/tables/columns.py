@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Sequence
+from fractions import Fraction
 from typing import Any
 
 from ..errors import InputError, listing
-from .cells import folded, is_amount, is_date, is_number, plain_floats, read_number
+from .cells import folded, has_unit, is_amount, is_date, is_number, plain_floats, read_number
 
 MAX_UNASKED_LEVELS = 50
 _ROW_NAMES = ("row.names", "rownames", "row_names", "Unnamed: 0")
@@ -21,7 +22,10 @@ def holds_numbers(cells: list[str]) -> bool:
         return True
     counts = Counter(cells)
     numbers = [cell for cell in counts if is_number(cell) or is_amount(cell)]
-    return 2 * sum(counts[cell] for cell in numbers) >= len(cells) or 2 * len(numbers) > len(counts)
+    n_words = len(cells) - sum(counts[cell] for cell in numbers)
+    if len(counts) - len(numbers) > 10 and 10 * n_words > len(cells):  # too many to be strays
+        return False
+    return 2 * n_words <= len(cells) or 2 * len(numbers) > len(counts)
 
 
 def why_unusable(name: str, cells: list[str], is_numeric: bool, is_first: bool) -> str | None:
@@ -50,7 +54,17 @@ def why_unusable(name: str, cells: list[str], is_numeric: bool, is_first: bool) 
     return None
 
 
-def suspected_of(cells: list[str]) -> str | None:
+def doubt_about(cells: list[str], is_numeric: bool) -> str | None:
+    """What a reader should be told of a column that is used as it stands."""
+    if is_numeric:
+        suspicion = _suspected_of(cells)
+        return suspicion and f"is used as a number, but may be {suspicion}; if so, --drop it"
+    if 2 * sum(map(has_unit, set(cells))) > len(set(cells)):
+        return "is used as levels of text; if it holds amounts, take the units out of its cells"
+    return None
+
+
+def _suspected_of(cells: list[str]) -> str | None:
     """What a column of whole numbers may be, other than a measurement."""
     if len(cells) < 10 or not all(cell.isdecimal() and len(cell) < 20 for cell in cells):
         return None
@@ -107,7 +121,9 @@ def notice_merges(name: str, cells: list[str], values: list[Any], notices: list[
 
 def are_codes(cells: list[str]) -> bool:
     """Whether digits have leading zeros, which would be lost in a number."""
-    return all(map(str.isdecimal, cells)) and any(cell[0] == "0" != cell for cell in cells)
+    return all(map(str.isdecimal, cells)) and any(
+        cell.startswith("0") and cell != "0" for cell in cells
+    )
 
 
 def numeric_labels(
@@ -117,7 +133,9 @@ def numeric_labels(
     values = {}
     for cell, line in zip(cells, lines):
         if cell not in values:
-            values[cell] = read_number(cell, mark, f"line {line}, column {name!r}", exact=True)
+            values[cell] = Fraction(
+                read_number(cell, mark, f"line {line}, column {name!r}", exact=True)
+            )
     if all(value.denominator == 1 for value in values.values()):
         return [int(values[cell]) for cell in cells]
     if len(values) > 20 or len(values) == len(cells) > 4:

@@ -2,18 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, Union
 
-from ..errors import InputError
-from ..inputs import Origin, Rows
-from ..models.vectors import transpose
+from ..errors import InputError, counted
+from ..inputs import Origin, Rows, arguments
+from ..inputs.folds import others, shuffled_by_class
+from ..inputs.labels import sorted_classes
+from ..inputs.rows import Dialect, refuse_too_many_cells
+from ..models.sparse import SparseRow, cells_of
 from . import columns
-from .cells import MISSING, is_date
-from .delimited import Sheet
+from .cells import is_date
+from .delimited import Expected, Sheet
 from .files import Source
-from .libsvm_data import SparseRow, dense, refuse_too_many_cells
+from .libsvm_data import SparseLine, as_lists_if_small, by_index, unlabelled
 from .reading import Reading, Tally, find_column, read_numbers
 
 Column = Union[str, int]  # a name, or a number from 1
@@ -29,6 +34,27 @@ class Dataset:
     target: str | None
     notices: list[str]
 
+    def split(self, test: float = 0.25, seed: int = 0) -> tuple[Dataset, Dataset]:
+        """Training rows and test rows, with each class in the same shares, and the same names."""
+        if arguments.positive("test", test) >= 1:
+            raise InputError(f"test is {test!r}; use a share between 0 and 1")
+        sorted_classes(self.y)
+        left, held = Counter(self.y), list[int]()
+        for i, n in enumerate(shuffled_by_class(self.y, arguments.seed(seed)), start=1):
+            if len(held) < int(i * test + 0.5) and left[self.y[n]] > 1:  # training keeps each class
+                held.append(n)
+                left[self.y[n]] -= 1
+        if not held:
+            raise InputError(
+                f"a share of {test!r} of {counted(len(self.y), 'row')} leaves none to test on"
+            )
+        X = self.X if isinstance(self.X, Rows) else Rows(self.X, Origin(self.features, self.target))
+        training, tested = (
+            replace(self, X=X.take(rows), y=[self.y[n] for n in rows])
+            for rows in (others(held, len(self.y)), sorted(held))
+        )
+        return training, tested
+
 
 @dataclass(frozen=True)
 class _Choice:
@@ -38,7 +64,7 @@ class _Choice:
     drop: list[Column]
     categorical: list[Column]
 
-    def last(self, names: list[str], cells: dict[int, Any]) -> int:
+    def last(self, names: list[str], cells: Mapping[int, Sequence[str]]) -> int:
         """The default target: the last column that is neither dropped nor empty."""
         dropped = {find_column(column, names) for column in self.drop}
         return max((j for j in cells if j not in dropped and any(cells[j])), default=0)
@@ -64,21 +90,25 @@ def read_table(
     drop: Iterable[Column] = (),
     categorical: Iterable[Column] = (),
     exact: bool = False,
+    keep_missing: bool = False,
     **reading: Any,
 ) -> Dataset:
-    """Read a CSV-like or LIBSVM file. `target` is the last column by default.
+    """Read a CSV-like, ARFF or LIBSVM file. `target` is the last column by default.
 
     Columns go by name, or by number from 1. `categorical` ones are text exactly as written.
-    `exact` reads decimals as Fractions. Give `delimiter`, `decimal`, `header` or `encoding`
-    only if a message asks for it.
+    `exact` reads decimals as Fractions. `keep_missing` keeps a row that lacks a feature, with None
+    there, and `na` lists the cells that mean missing. Give `delimiter`, `decimal`, `header` or
+    `encoding` only if a message asks for it.
     """
     choice = _Choice(
         None if features is None else _listed(features), _listed(drop), _listed(categorical)
     )
-    options, known = Reading.of(reading), [target] if isinstance(target, str) else []
-    opened = options.open(path, known, exact, in_memory=True)
+    options = Reading.of(reading)
+    opened = options.open(
+        path, Expected([target] if isinstance(target, str) else []), exact, in_memory=True
+    )
     if isinstance(opened, Sheet):
-        return _from_sheet(opened, target, choice, options, exact)
+        return _from_sheet(opened, target, choice, options, exact, keep_missing)
     if target is not None or choice.categorical:
         raise InputError(
             "a LIBSVM file has its label first and numbers after; leave out --target and "
@@ -91,120 +121,162 @@ def _listed(chosen: Any) -> list[Column]:
     return [chosen] if isinstance(chosen, (str, int)) else list(chosen)
 
 
-def _from_sparse(rows: Iterator[SparseRow], choice: _Choice) -> Dataset:
-    lines, labels, sparse, highest = [], [], [], 0
+def _from_sparse(rows: Iterator[SparseLine], choice: _Choice) -> Dataset:
+    lines, labels, sparse, stored = [], [], [], 0
     for line, label, row in rows:
         if not label:
-            raise InputError(
-                f"line {line} has no label; each line of a LIBSVM file starts with one"
-            )
+            raise unlabelled(line)
         lines.append(line)
         labels.append(label)
         sparse.append(row)
-        highest = max(highest, *row, 1)
-        refuse_too_many_cells(len(lines) * highest)
-    indices, X = dense(sparse)
+        stored += len(row) + 1
+        refuse_too_many_cells(stored)
+    indices, X = by_index(sparse)
     names = [str(index) for index in indices]
-    used, notices = choice.among(names, None), list[str]()
+    used = choice.among(names, None)
     if used != list(range(len(names))):
-        X = [[x[j] for j in used] for x in X]
+        place = {j: i for i, j in enumerate(used)}
+        X = [
+            SparseRow.of({place[j]: v for j, v in zip(*cells_of(x)) if j in place}, len(used))
+            for x in X
+        ]
+    notices: list[str] = []
     y = _labels("label", labels, lines, ".", notices)
     features = [names[j] for j in used]
-    return Dataset(Rows(X, Origin(features, None, names, lines)), y, features, None, notices)
+    return Dataset(
+        Rows(as_lists_if_small(X), Origin(features, None, names, lines)), y, features, None, notices
+    )
 
 
 def _from_sheet(
-    sheet: Sheet, target: Column | None, choice: _Choice, options: Reading, exact: bool
+    sheet: Sheet,
+    target: Column | None,
+    choice: _Choice,
+    options: Reading,
+    exact: bool,
+    keep_missing: bool,
 ) -> Dataset:
-    names, notices, lines, records = sheet.names, sheet.notices, [], []
+    names, notices, missing = sheet.names, sheet.notices, sheet.missing
+    lines, cells = _columns_of(sheet)
+    declared = sheet.declared.target if sheet.declared else None
+    if target is not None:
+        t = find_column(target, names)
+    else:
+        t = choice.last(names, cells) if declared is None else declared
+    as_written = {find_column(column, names) for column in choice.categorical}
+    is_numeric = _usable_columns(
+        sheet, cells, choice.among(names, t), as_written, choice.features is not None
+    )
+    if not is_numeric:
+        causes = [f"there is no feature beside the target {names[t]!r}", *notices]
+        raise InputError("; ".join([*causes, "check --delimiter, --features and --drop"]))
+    needed = [t] if keep_missing else [*is_numeric, t]
+    kept = _complete_rows({names[j]: cells[j] for j in needed}, lines, sheet, names[t])
+    present = {
+        j: [n for n in kept if cells[j][n] not in missing] if keep_missing else kept
+        for j in (*is_numeric, t)
+    }
+    texts = {j: [cells[j][n] for n in rows] for j, rows in present.items()}
+    shown = options.shown_marks(sheet, {j: texts[j] for j in texts if is_numeric.get(j, True)})
+    values: dict[int, Sequence[Any]] = {}
+    for j, rows in present.items():
+        mark, own_lines = shown.get(j) or sheet.default_mark(texts[j]), [lines[n] for n in rows]
+        if j in as_written or (
+            sheet.declared
+            and not is_numeric.get(
+                j, _are_plain_integers(texts[j]) or sheet.declared.kinds[j] == "number"
+            )
+        ):
+            values[j] = texts[j]
+        elif j == t:
+            values[j] = _labels(names[j], texts[j], own_lines, mark, notices)
+        elif is_numeric[j]:
+            values[j] = read_numbers(texts[j], mark, names[j], own_lines, exact)
+        else:
+            values[j] = columns.merged_spellings(names[j], texts[j], notices)
+        if len(rows) < len(kept):
+            values[j] = [*map(dict(zip(rows, values[j])).get, kept)]
+    features, marks = [names[j] for j in is_numeric], [*map(shown.get, range(len(names)))]
+    na = None if options.na is None else list(options.na)
+    dialect = Dialect(sheet.delimiter, bool(sheet.has_header), options.encoding, marks, na)
+    origin = Origin(features, names[t], names, [lines[n] for n in kept], dialect=dialect)
+    X = Rows(map(list, zip(*(values[j] for j in is_numeric))), origin)
+    return Dataset(X, list(values[t]), features, names[t], notices)
+
+
+def _columns_of(sheet: Sheet) -> tuple[list[int], dict[int, Sequence[str]]]:
+    lines, records = [], []
     for line, record in sheet:
         lines.append(line)
         records.append(record)
         refuse_too_many_cells(len(records) * len(record))
     if not records:
         raise InputError("the file has a header and no rows; if that line is data, use --no-header")
-    cells: dict[int, Any] = dict(enumerate(transpose(records)[: len(names)]))
-    t = choice.last(names, cells) if target is None else find_column(target, names)
-    as_written = {find_column(column, names) for column in choice.categorical}
-    is_numeric = _usable_columns(
-        names, cells, choice.among(names, t), as_written, choice.features is not None, notices
-    )
-    if not is_numeric:
-        raise InputError(
-            "; ".join(
-                [
-                    f"there is no feature beside the target {names[t]!r}",
-                    *notices,
-                    "check --delimiter, --features and --drop",
-                ]
-            )
-        )
-    kept = _complete_rows({names[j]: cells[j] for j in (*is_numeric, t)}, lines, notices)
-    lines = [lines[n] for n in kept]
-    cells = {j: [cells[j][n] for n in kept] for j in (*is_numeric, t)}
-    marks = options.marks(sheet, {j: cells[j] for j in cells if is_numeric.get(j, True)})
-    for j in is_numeric:
-        if is_numeric[j]:
-            cells[j] = read_numbers(cells[j], marks[j], names[j], lines, exact)
-        elif j not in as_written:
-            cells[j] = columns.merged_spellings(names[j], cells[j], notices)
-    y = cells[t] if t in as_written else _labels(names[t], cells[t], lines, marks[t], notices)
-    features = [names[j] for j in is_numeric]
-    X = Rows(
-        map(list, zip(*(cells[j] for j in is_numeric))), Origin(features, names[t], names, lines)
-    )
-    return Dataset(X, y, features, names[t], notices)
+    return lines, dict(zip(range(len(sheet.names)), zip(*records)))
+
+
+def _are_plain_integers(cells: list[str]) -> bool:
+    """Declared labels are text as written, unless numbers would be written just the same."""
+    return all(re.fullmatch(r"0|-?[1-9]\d{0,17}", cell, re.ASCII) for cell in set(cells))
 
 
 def _usable_columns(
-    names: list[str],
-    cells: dict[int, Any],
+    sheet: Sheet,
+    cells: Mapping[int, Sequence[str]],
     chosen: list[int],
     as_written: set[int],
     were_named: bool,
-    notices: list[str],
 ) -> dict[int, bool]:
     """The columns to learn from, and whether each holds numbers."""
     usable = {}
     for j in chosen:
-        present = [cell for cell in cells[j] if cell not in MISSING]
-        is_numeric = j not in as_written and columns.holds_numbers(present)
-        reason = (
-            None if j in as_written else columns.why_unusable(names[j], present, is_numeric, j == 0)
-        )
+        name, present = sheet.names[j], [cell for cell in cells[j] if cell not in sheet.missing]
+        if j in as_written:
+            is_numeric, reason = False, None
+        elif sheet.declared and present:
+            kind = sheet.declared.kinds[j]
+            is_numeric, reason = (
+                kind == "number",
+                "the file declares it no feature" if kind == "other" else None,
+            )
+        else:
+            is_numeric = columns.holds_numbers(present)
+            reason = columns.why_unusable(name, present, is_numeric, j == 0)
+            if not (reason or (were_named and is_numeric)) and (
+                doubt := columns.doubt_about(present, is_numeric)
+            ):
+                sheet.notices.append(f"column {name!r} {doubt}")
         if reason and not were_named:
-            notices.append(f"left out column {names[j]!r}: {reason}")
-            continue
-        if reason and not (is_numeric and present):
+            sheet.notices.append(f"left out column {name!r}: {reason}")
+        elif reason and not (is_numeric and present):
             remedy = "turn them into numbers" if present and is_date(present[0]) else "leave it out"
             raise InputError(
-                f"column {names[j]!r} cannot be a feature: {reason}; {remedy}, or name it in "
+                f"column {name!r} cannot be a feature: {reason}; {remedy}, or name it in "
                 "--categorical"
             )
-        if is_numeric and not were_named and (suspicion := columns.suspected_of(present)):
-            notices.append(
-                f"column {names[j]!r} is used as a number, but may be {suspicion}; if so, --drop it"
-            )
-        usable[j] = is_numeric
+        else:
+            usable[j] = is_numeric
     return usable
 
 
-def _complete_rows(cells: dict[str, Any], lines: list[int], notices: list[str]) -> list[int]:
-    gappy, tally, kept = (
-        {name: c for name, c in cells.items() if not MISSING.isdisjoint(c)},
-        Tally(),
-        [],
-    )
+def _complete_rows(
+    cells: dict[str, Sequence[str]], lines: list[int], sheet: Sheet, target: str
+) -> list[int]:
+    missing, tally, kept = set(sheet.missing), Tally(), []
+    gappy = {name: column for name, column in cells.items() if not missing.isdisjoint(column)}
     for n, line in enumerate(lines):
         if causes := [
-            f"{name!r} is missing" for name, column in gappy.items() if column[n] in MISSING
+            f"{name!r} is missing" for name, column in gappy.items() if column[n] in missing
         ]:
             tally.add(line, causes)
         else:
             kept.append(n)
-    notices += tally.notices("left out")
+    hint = "; --impute keeps rows that lack a feature" if set(gappy) - {target} else ""
+    sheet.notices += [notice + hint for notice in tally.notices("left out")]
     if not kept:
-        raise InputError(f"no row is complete: {notices[-1]}; --drop the columns with most gaps")
+        raise InputError(
+            f"no row is complete: {sheet.notices[-1]}; or --drop the columns with most gaps"
+        )
     return kept
 
 

@@ -2,146 +2,197 @@
 
 from __future__ import annotations
 
-import csv
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import chain, islice
+from typing import NamedTuple
 
 from ..errors import InputError, counted, listing
+from ..inputs.rows import Dialect
 from .cells import MISSING, decimal_mark, folded, is_number, is_word
 from .header import (
+    Declared,
     commented_header,
     commonest,
     has_unheaded_row_names,
     is_comment,
     is_header,
     is_title,
+    orange_declarations,
     trimmed,
 )
-
-Record = tuple[int, list[str]]  # a line number, and the cells there
+from .splitting import Line, choose_delimiter, split
 
 SAMPLE = 200  # the records from which a file's form is judged
-_DELIMITERS = "\t;,| "  # in order of preference; a space means any run of spaces and tabs
 _TOTALS = ("total", "totals", "grandtotal", "sum")
-_ALIGNED = re.compile(r'"((?:[^"]|"")*)"(?!\S)|([^ \t\n]+)')
+
+
+class Expected(NamedTuple):
+    """What the caller knows beforehand, which settles doubts."""
+
+    names: Collection[str] = ()
+    headers: Sequence[list[str]] = ()  # the forms of the training header, the shortest last
+    dialect: Dialect = Dialect()  # that of a model's training file
+    every_record: bool = False  # an answer is owed for each, so none may be skipped
 
 
 class Sheet:
-    """A delimited file. `names` are its columns, and iterating gives its records, once.
+    """A table in a file. `names` are its columns, and iterating gives its records, once.
 
-    `known` are column names that the caller expects, which settles doubts about the header.
+    A record that is no data, but had to be kept, has no cells.
     """
+
+    names: list[str]
+    notices: list[str]
+    sample: list[list[str]]  # the first records
+    delimiter = ","
+    has_header = True
+    declared: Declared | None = None
+    missing: Collection[str] = MISSING
+    starts_with_numbers = False  # then a full row that starts with a word can be no data
+
+    def __iter__(self) -> Iterator[Line]:
+        raise NotImplementedError
+
+    def shown_marks(self, columns: dict[int, list[str]]) -> dict[int, str | None]:
+        """Each column's own decimal mark, or failing that the one that the others agree on."""
+        own = {j: decimal_mark(cells) for j, cells in columns.items()}
+        shown = {mark for mark in own.values() if mark}
+        return {j: mark or (min(shown) if len(shown) == 1 else None) for j, mark in own.items()}
+
+    def default_mark(self, cells: list[str]) -> str | None:
+        """For a column that shows none. None means that a cell in doubt is an error."""
+        return "." if self.delimiter != ";" and "," not in "".join(cells) else None
+
+
+class Delimited(Sheet):
+    """CSV and its kin."""
 
     def __init__(
         self,
         lines: Iterator[str],
         delimiter: str | None,
         header: bool | None,
-        known: Collection[str],
         decimal: str | None,
+        expected: Expected,
     ) -> None:
-        self.notices: list[str] = []
-        self._skipped: dict[
-            str, tuple[int, int]
-        ] = {}  # for each kind of line: how many, and the first
+        self.notices, self._expected = [], expected
+        self._skipped: dict[str, tuple[int, int]] = {}  # for each kind of line: how many, the first
         head = list(islice(lines, SAMPLE))
         if head and re.fullmatch(r"sep=.\n", head[0]):  # Excel's way to declare it
             delimiter, head[0] = delimiter or head[0][4], "\n"
-        self.delimiter = delimiter or _choose_delimiter(head, known, decimal)
-        records = self._not_empty(_split(chain(head, lines), self.delimiter))
+        self.delimiter = delimiter or choose_delimiter(
+            head, expected.names, decimal, expected.dialect.delimiter
+        )
+        records = self._without_blank_lines(split(chain(head, lines), self.delimiter))
         sample = list(islice(records, SAMPLE))
-        if not sample:
-            raise InputError("the file is empty; it needs a row for each observation")
-        sample = self._without_preamble(sample, known)
-        body = [cells for _, cells in sample[1:] if not is_comment(cells)]
-        self.has_header = is_header(*sample[0], body, known) if header is None else header
-        self.names = self._name_columns(sample[0][1], body)
-        firsts = [cells[0] for cells in body if cells[0] not in MISSING]
-        # Then a full row that starts with a comment mark, or is a lone word, cannot be data.
+        start = self._find_start(sample, header)
+        if self.has_header and self.delimiter == "\t" and sample[start + 2 :]:
+            self._take_declarations(sample, start + 1)
+        firsts = [cells[0] for cells in self.sample if cells[0] not in MISSING]
         self.starts_with_numbers = 2 * sum(map(is_number, firsts)) > len(firsts)
-        self._records: Iterable[Record] = chain(sample[self.has_header :], records)
-        if sum(folded(cell) in _TOTALS for cell in firsts) < 2:
-            self._records = self._without_total(iter(self._records))
+        self._may_end_in_total = sum(map(_is_total, firsts)) < 2
+        self._records = chain(sample[start + self.has_header :], records)
 
-    def __iter__(self) -> Iterator[Record]:
-        width = len(self.names)
-        for line, cells in self._records:
-            is_aside = len(cells) != width or self.starts_with_numbers
-            if is_aside and is_comment(cells):
-                self._skip("comment line", line)
-            elif is_aside and width > 2 and not any(cells[1:]) and is_word(cells[0]):
-                self._skip("line of text", line)
-            elif len(cells) < width or any(cells[width:]):
+    def __iter__(self) -> Iterator[Line]:
+        width, keeps_all = len(self.names), self._expected.every_record
+        for (line, cells), is_last in _with_last_marked(self._records):
+            kind = self._kind_of_aside(cells, is_last)
+            if kind is None and (len(cells) < width or any(cells[width:])):
                 raise InputError(
                     f"line {line} has {counted(len(cells), 'cell')}, and the table has {width} "
                     "columns; mend the line, quote cells that hold the delimiter, or set "
                     "--delimiter"
                 )
-            else:
+            if kind is None:
                 yield line, cells
+            elif keeps_all and (kind != "comment line" or len(cells) == width > 1):
+                yield line, []
+            else:
+                self._skip(kind, line)
         for kind, (count, first) in self._skipped.items():
-            self.notices.append(
-                f"skipped {kind} {first}" + f", and {count - 1:,} more like it" * (count > 1)
-            )
+            more = f", and {count - 1:,} more like it" if count > 1 else ""
+            self.notices.append(f"skipped {kind} {first}{more}")
 
-    def decimal_marks(self, columns: dict[int, list[str]]) -> dict[int, str | None]:
-        """Each column's own decimal mark; failing that the file's; None if that is in doubt."""
-        own = {j: decimal_mark(cells) for j, cells in columns.items()}
-        shown = set(own.values()) - {None}
-        for j, cells in columns.items():
-            if own[j] is None and len(shown) == 1:
-                own[j] = min(mark for mark in shown if mark)
-            elif own[j] is None and self.delimiter != ";" and "," not in "".join(cells):
-                own[j] = "."
-        return own
+    def _kind_of_aside(self, cells: list[str], is_last: bool) -> str | None:
+        """What a record is, if it is no data."""
+        width, keeps_all = len(self.names), self._expected.every_record
+        is_odd = len(cells) != width or self.starts_with_numbers
+        if not any(cells):
+            return None if keeps_all and len(cells) >= width else "empty row on line"
+        if is_last and self._may_end_in_total and _is_total(cells[0]) and (is_odd or not keeps_all):
+            return "the totals on line"
+        if is_odd and is_comment(cells):
+            return "comment line"
+        if is_odd and width > 2 and not any(cells[1:]) and is_word(cells[0]):
+            return "line of text"
+        return None
 
     def _skip(self, kind: str, line: int) -> None:
         count, first = self._skipped.get(kind, (0, line))
         self._skipped[kind] = count + 1, first
 
-    def _without_total(self, records: Iterator[Record]) -> Iterator[Record]:
-        last = next(records, None)
-        for record in records:
-            yield last or record
-            last = record
-        if last and folded(last[1][0]).rstrip(":") in _TOTALS:
-            self._skip("the totals on line", last[0])
-        elif last:
-            yield last
-
-    def _not_empty(self, records: Iterable[Record]) -> Iterator[Record]:
+    def _without_blank_lines(self, records: Iterable[Line]) -> Iterator[Line]:
+        """With one column, a blank line between two others is a missing cell."""
+        last = 0
         for line, cells in records:
-            if any(cells) or (cells and self.delimiter == "\n"):
+            if self.delimiter == "\n" and cells:
+                yield from ((blank, [""]) for blank in range(last + 1 if last else line, line))
+                last = line
+            if any(cells) or len(cells) > 1 or (cells and self.delimiter == "\n"):
                 yield line, cells
-            elif len(cells) > 1:
-                self._skip("empty row on line", line)
 
-    def _without_preamble(self, sample: list[Record], known: Collection[str]) -> list[Record]:
-        """The records after any titles and comments."""
-        rows = [cells for _, cells in sample]
-        width = commonest(len(trimmed(cells)) for cells in rows if not is_comment(cells))
-        for i, (line, cells) in enumerate(sample[:-1]):
-            below = rows[i + 1 : i + 21]
-            if known and set(known) <= set(cells):
-                return sample[i:]
-            if is_comment(cells):
-                if names := commented_header(cells, below, width):
-                    return [(line, names), *sample[i + 1 :]]
-                self._skip("comment line", line)
-            elif is_title(cells, below, width):
-                self._skip("title line", line)
-            else:
-                return sample[i:]
-        return sample[-1:]
+    def _find_start(self, sample: list[Line], header: bool | None) -> int:
+        """Find the header and the names, and return where the table starts in the sample."""
+        filled = [i for i, (_, cells) in enumerate(sample) if any(cells)]
+        if not filled:
+            raise InputError("the file is empty; it needs a row for each observation")
+        expected, rows = self._expected, [sample[i][1] for i in filled]
+        top, names = _preamble(rows, expected.names)
+        start, first = filled[top], names or rows[top]
+        self.sample = [cells for cells in rows[top + 1 :] if not is_comment(cells)]
+        if header is None:
+            line, usual = sample[start][0], expected.dialect.header
+            header = (bool(usual) and first in expected.headers) or is_header(
+                line, first, self.sample, expected.names, usual
+            )
+        self.has_header = header
+        self.names = self._name_columns(first, self.sample)
+        if not header:
+            self.sample.insert(0, first)
+        while (
+            expected.every_record
+            and not header
+            and start
+            and len(sample[start - 1][1]) == len(first)
+        ):
+            start -= 1  # with no header below it, a full row is a record, however empty
+        for line, cells in sample[:start]:
+            self._skip(
+                "empty row on line"
+                if not any(cells)
+                else "comment line"
+                if is_comment(cells)
+                else "title line",
+                line,
+            )
+        return start
+
+    def _take_declarations(self, sample: list[Line], at: int) -> None:
+        (_, types), (_, flags) = sample[at : at + 2]
+        if len(types) == len(self.names) and (declared := orange_declarations(types, flags)):
+            self.declared = declared
+            self.sample = [cells for cells in self.sample if cells not in (types, flags)]
+            del sample[at : at + 2]
 
     def _name_columns(self, first: list[str], body: list[list[str]]) -> list[str]:
         if self.has_header and has_unheaded_row_names(first, body, self.delimiter):
             first = ["", *first]
         rows = [first, *(cells for cells in body if len(cells) == len(first))]
         width = max(max(len(trimmed(cells)) for cells in rows), 1)
+        if self._expected.every_record and not self.has_header:  # a column may be all gaps
+            width = max(width, min(len(first), len(self._expected.headers[-1])))
         if width < len(first):
             self.notices.append(
                 f"left out {counted(len(first) - width, 'empty column')} at the end"
@@ -162,54 +213,31 @@ class Sheet:
         return names
 
 
-def _split(lines: Iterable[str], delimiter: str) -> Iterator[Record]:
-    """Records of stripped cells. A delimiter of newline means that there is one column."""
-    if delimiter in " \n":
-        for number, line in enumerate(lines, start=1):
-            if delimiter == "\n":
-                yield number, [line.strip().strip('"')] if line.strip() else []
-            else:
-                yield (
-                    number,
-                    [
-                        quoted.replace('""', '"').strip() or bare
-                        for quoted, bare in _ALIGNED.findall(line)
-                    ],
-                )
-        return
-    end = "\ufffe"  # an unclosed quote swallows this line, which gives it away
-    reader, start = csv.reader(chain(lines, [end]), delimiter=delimiter, skipinitialspace=True), 1
-    try:
-        for cells in reader:
-            if cells == [end]:
-                return
-            if cells and cells[-1].endswith(end):
-                raise csv.Error("a quote opens here and never closes")
-            yield start, [cell.strip() for cell in cells]
-            start = reader.line_num + 1
-    except csv.Error as error:
-        raise InputError(f"line {start}: {error}; mend its quotes") from None
+def _preamble(rows: list[list[str]], known: Collection[str]) -> tuple[int, list[str] | None]:
+    """How many rows are titles and comments; and the names, if the next is a commented header."""
+    width = commonest(len(trimmed(cells)) for cells in rows if not is_comment(cells))
+    for i, cells in enumerate(rows[:-1]):
+        below = rows[i + 1 : i + 21]
+        if known and set(known) <= set(cells):
+            return i, None
+        if is_comment(cells):
+            if names := commented_header(cells, below, width):
+                return i, names
+        elif not is_title(cells, below, width):
+            return i, None
+    return len(rows) - 1, None
 
 
-def _choose_delimiter(head: list[str], known: Collection[str], decimal: str | None) -> str:
-    """The one that gives the most even rows of the cleanest cells."""
-    lines = [line for line in head if line.strip() and not is_comment([line])]
-    if lines and lines[0].strip().strip('"') in known:
-        return "\n"
-    merits = {"\n": 0.0}
-    for delimiter in _DELIMITERS:
-        if delimiter == decimal and not any('"' in line for line in lines):
-            continue  # a comma can be both only if numbers are in quotes
-        rows: list[list[str]] = []
-        with suppress(InputError):  # the head may end inside a quoted cell
-            rows += (cells for _, cells in islice(_split(lines, delimiter), 50) if any(cells))
-        width = commonest(map(len, rows))
-        cells = [cell for row in rows if len(row) == width for cell in row[:40] if cell]
-        if width > 1 and cells:
-            words = [cell for cell in cells if not is_number(cell)]
-            unsplit = sum(any(other in cell for other in '\t;,"') for cell in words)
-            evenness = sum(len(row) == width for row in rows) / len(rows)
-            merits[delimiter] = (
-                4 + 2 * evenness - (len(words) + unsplit) / len(cells) - 0.2 * (delimiter == " ")
-            )
-    return max(merits, key=merits.__getitem__)
+def _is_total(cell: str) -> bool:
+    return folded(cell).rstrip(":") in _TOTALS
+
+
+def _with_last_marked(records: Iterable[Line]) -> Iterator[tuple[Line, bool]]:
+    """Each record, and whether it is the last that holds anything."""
+    held: list[Line] = []
+    for record in records:
+        if any(record[1]) or len(held) > SAMPLE:
+            yield from ((earlier, False) for earlier in held)
+            held = []
+        held.append(record)
+    yield from ((record, i == 0) for i, record in enumerate(held))

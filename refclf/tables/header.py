@@ -5,11 +5,19 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable
+from typing import NamedTuple
 
 from ..errors import InputError, listing
 from .cells import MISSING, is_number, is_word
 
 Cells = list[str]
+
+
+class Declared(NamedTuple):
+    """What a file says of its own columns."""
+
+    kinds: list[str]  # "number", "level", or "other" for what is not to be learnt from
+    target: int | None = None
 
 
 def is_comment(cells: Cells) -> bool:
@@ -65,29 +73,37 @@ def _has_header(rows: list[Cells], width: int) -> bool:
 
 
 def has_unheaded_row_names(first: Cells, body: list[Cells], delimiter: str) -> bool:
-    """Whether the rows are one cell longer than the header because R's write.table wrote them."""
-    if not body or not all(len(row) == len(first) + 1 and row[-1] for row in body):
+    """Whether each row starts with a name of its own that has no heading, as R writes them."""
+    if not _is_one_longer(body, first):
         return False
     names = [row[0] for row in body]
-    if len(set(names)) < len(names) or not all(name.isdecimal() or is_word(name) for name in names):
+    if len(set(names)) < len(names):
         return False
     # With commas, a whole number could as well be the start of a number with a decimal comma.
-    return (
-        delimiter != ","
-        or all(map(is_word, names))
-        or names == [str(n + 1) for n in range(max(len(names), 2))]
-    )
+    could_be_split = delimiter == "," and all(name.lstrip("-").isdecimal() for name in names)
+    return not could_be_split or names == [str(n + 1) for n in range(max(len(names), 2))]
 
 
-def is_header(line: int, first: Cells, body: list[Cells], known: Collection[str]) -> bool:
-    """Whether the first row names the columns. `known` are names that the caller expects."""
+def _is_one_longer(body: list[Cells], first: Cells) -> bool:
+    """By a real cell, not by a delimiter at the end of every line."""
+    return all(len(row) == len(first) + 1 for row in body) and any(row[-1] for row in body)
+
+
+def is_header(
+    line: int, first: Cells, body: list[Cells], known: Collection[str], usual: bool | None = None
+) -> bool:
+    """Whether the first row names the columns.
+
+    `known` are names that the caller expects. If the `usual` file has none, doubt means no.
+    """
     if any(cell in known and is_word(cell) for cell in first) or (
         len(known) > 1 and set(known) <= set(first)
     ):
         return True
     if not body:
-        return not any(map(is_number, first))
-    body = [row[1:] if len(row) == len(first) + 1 and row[-1] else row for row in body]
+        return usual is not False and not any(map(is_number, first))
+    if _is_one_longer(body, first):
+        body = [row[1:] for row in body]
     over_numbers: list[tuple[str, Cells]] = []  # each first cell, with the cells below it
     over_text: list[tuple[str, Cells]] = []
     for j, top in enumerate(first):
@@ -97,10 +113,12 @@ def is_header(line: int, first: Cells, body: list[Cells], known: Collection[str]
             (over_numbers if is_numeric else over_text).append((top, below))
     has_new_words = bool(over_text) and all(top not in below for top, below in over_text)
     if not over_numbers:
-        return has_new_words and len(known) < 2
+        return has_new_words and len(known) < 2 and usual is not False
     tops = [top for top, _ in over_numbers]
     if not any(map(is_number, tops)):
         return True
+    if usual is False:
+        return False
     if all(map(is_number, tops)):
         # Whole numbers can be names: years, or the 0, 1, 2 that pandas gives to an array.
         counts_up = len(tops) > 1 and any(
@@ -119,3 +137,25 @@ def is_header(line: int, first: Cells, body: list[Cells], known: Collection[str]
         f"line {line} ({listing(map(repr, first))}) has both numbers and words, so it could be a "
         "header or data; mend it, or say which with --header or --no-header"
     )
+
+
+def orange_declarations(types: Cells, flags: Cells) -> Declared | None:
+    """What the two rows under the header of Orange's .tab files say, if these are such rows."""
+    kinds = {"c": "number", "continuous": "number", "d": "level", "discrete": "level"}
+    others = ("s", "string", "t", "time", "text")
+    roles = [set(cell.split()) for cell in flags]
+    is_typed = any(cell in kinds for cell in types) and all(
+        cell in kinds or cell in others or " " in cell for cell in types
+    )
+    is_flagged = all(
+        role <= {"class", "meta", "ignore", "weight", "c", "m", "i", "w"} for role in roles
+    )
+    if not is_typed or not is_flagged or (flags and all(len(cell) == 1 for cell in flags)):
+        return None
+    target = next((j for j, role in enumerate(roles) if role & {"class", "c"}), None)
+    unused = {j for j, role in enumerate(roles) if role - {"class", "c"}}
+    declared = [
+        "other" if j in unused or cell in others else kinds.get(cell, "level")
+        for j, cell in enumerate(types)
+    ]
+    return Declared(declared, target)

@@ -4,19 +4,21 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
-from fractions import Fraction
 from math import isfinite
 from typing import Any
 
 from ..errors import InputError, TooLargeError
 from ..inputs.rows import MAX_CELLS
-from .cells import plain_number
+from ..models.sparse import SparseRow
+from ..textbook.linalg import Real
+from .cells import parsed, plain_number
 
 MAX_INDEX = 1_000_000
+_FEW_CELLS = 500_000
 _PAIR = re.compile(r"(\d{1,30}|qid):[^\s:,;]+", re.ASCII)
 _TIME = re.compile(r"\d\d:\d\d")
 
-SparseRow = tuple[int, str, dict[int, Any]]  # a line number, its label, and its features
+SparseLine = tuple[int, str, dict[int, Real]]  # a line number, its label, and its features
 
 
 def looks_sparse(head: list[str]) -> bool:
@@ -29,7 +31,7 @@ def looks_sparse(head: list[str]) -> bool:
     return 2 * len(sparse) >= len(lines) and not only_times
 
 
-def sparse_rows(lines: Iterable[str], exact: bool = False) -> Iterator[SparseRow]:
+def sparse_rows(lines: Iterable[str], exact: bool = False) -> Iterator[SparseLine]:
     """The rows. One that starts with a feature has the label ""."""
     for number, line in enumerate(lines, start=1):
         if tokens := _tokens(line):
@@ -39,8 +41,8 @@ def sparse_rows(lines: Iterable[str], exact: bool = False) -> Iterator[SparseRow
             yield number, label, read_features(tokens, number, exact)
 
 
-def read_features(tokens: list[str], line: int, exact: bool = False) -> dict[int, Any]:
-    features: dict[int, Any] = {}
+def read_features(tokens: list[str], line: int, exact: bool = False) -> dict[int, Real]:
+    features: dict[int, Real] = {}
     for token in tokens:
         name, _, value = token.partition(":")
         if name == "qid":
@@ -57,25 +59,30 @@ def read_features(tokens: list[str], line: int, exact: bool = False) -> dict[int
             raise InputError(f"line {line}: index {index} appears twice; keep one")
         if plain is None or not isfinite(float(plain)):
             raise InputError(f"line {line}: {token!r} does not hold a finite number; mend it")
-        features[index] = Fraction(plain) if exact else float(plain)
+        features[index] = parsed(plain, exact)
     return features
 
 
-def dense(rows: list[dict[int, Any]]) -> tuple[range, list[list[Any]]]:
-    """The indices, which start at 0 only if some row uses 0, and the rows in full."""
+def by_index(rows: list[dict[int, Real]]) -> tuple[range, list[SparseRow]]:
+    """The indices, which start at 0 only if some row uses 0, and the rows in those columns."""
     highest = max((max(row, default=1) for row in rows), default=1)
     indices = range(0 if any(0 in row for row in rows) else 1, highest + 1)
-    refuse_too_many_cells(len(rows) * len(indices))
-    return indices, [[row.get(index, 0.0) for index in indices] for row in rows]
+    start, width = indices.start, len(indices)
+    return indices, [SparseRow.of({j - start: v for j, v in row.items()}, width) for row in rows]
 
 
-def refuse_too_many_cells(cells: int) -> None:
-    if cells > MAX_CELLS:
-        raise TooLargeError(
-            f"the table passes the limit of {MAX_CELLS:,} cells, zeros included; use fewer rows "
-            "or columns"
-        )
+def as_lists_if_small(rows: list[SparseRow]) -> list[Any]:
+    """Plain lists are the more convenient, as long as their zeros cost little."""
+    cells = len(rows) * len(rows[0]) if rows else 0
+    if cells <= min(max(_FEW_CELLS, 4 * sum(len(x.values) for x in rows)), MAX_CELLS):
+        return [list(x) for x in rows]
+    return rows
 
 
 def _tokens(line: str) -> list[str]:
-    return line.partition("#")[0].split()
+    """LIBSVM's own programs allow spaces after the colon."""
+    return re.sub(r"(?<=\d:)[ \t]+(?=[-+.\d])", "", line.partition("#")[0]).split()
+
+
+def unlabelled(line: int) -> InputError:
+    return InputError(f"line {line} has no label; each line of a LIBSVM file starts with one")

@@ -2,28 +2,31 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterable, Iterator
-from itertools import islice
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
 from math import hypot
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Optional, TypeVar
 
-from ..errors import InputError, counted, listing
-from ..estimators.pipeline import parts
+from ..errors import InputError, listing
+from ..estimators.base import record_of
 from ..inputs import Origin, Rows
-from .cells import MISSING, folded, is_number, read_number
+from ..inputs.rows import Dialect, refuse_too_many_cells
+from ..models.sparse import SparseRow, cells_of
+from .cells import folded
 from .dataset import Column, Dataset
 from .delimited import Sheet
 from .files import Source
-from .libsvm_data import SparseRow, refuse_too_many_cells
-from .reading import Reading, Tally, find_column, read_numbers
+from .libsvm_data import SparseLine, as_lists_if_small, unlabelled
+from .places import expected_of, find_places, match_label
+from .reading import Reading, Tally, read_numbers
 
 _BATCH_CELLS = 50_000
+Item = TypeVar("Item")
 
 
 class _Row(NamedTuple):
     line: int
-    x: list[Any] | None  # None if the model cannot answer
+    x: Sequence[Any] | None  # None if the model cannot answer
     label: str
     surplus: float = 0.0
 
@@ -33,12 +36,15 @@ def read_table_for(
 ) -> Dataset:
     """Labelled rows in the columns of a fitted model, to evaluate or verify it.
 
-    Rows with a missing cell or a new level are left out, with a notice.
+    Rows with a missing cell or a new level are left out, with a notice, unless the model imputes.
     """
-    matcher, rows = Matcher(fitted, path, Reading.of(reading), target, needs_labels=True), []
-    for batch in matcher.batches():
-        rows += [row for row in batch if row.x is not None]
-        refuse_too_many_cells(len(rows) * matcher.layout.width)
+    matcher = Matcher(fitted, path, Reading.of(reading), target, needs_labels=True)
+    rows, stored = [], 0
+    for row in chain.from_iterable(matcher.batches()):
+        if row.x is not None:
+            rows.append(row)
+            stored += len(cells_of(row.x)[1])
+            refuse_too_many_cells(stored)
     notices, layout = matcher.notices("left out"), matcher.layout
     if not rows:
         raise InputError("; ".join(["the file has no row that the model can use", *notices]))
@@ -49,25 +55,14 @@ def read_table_for(
         if isinstance(label, str) and label != cell
     ]:
         notices.append(f"read the label {listing(respelt)}")
+    X = matcher.rows(rows)
     return Dataset(
-        matcher.rows(rows),
+        Rows(as_lists_if_small(X), X.origin) if X.is_sparse else X,
         [labels[row.label] for row in rows],
         layout.names,
         layout.target,
         notices,
     )
-
-
-def match_label(cell: str, classes: list[Any]) -> Any:
-    """The class that a cell names; or else a label that the model does not know."""
-    for same in (str, folded):
-        if len(matches := [label for label in classes if same(str(label)) == same(cell)]) == 1:
-            return matches[0]
-    if isinstance(classes[0], str) or not is_number(cell):
-        return cell
-    value = read_number(cell, "," if "," in cell else ".", "the target", exact=True)
-    value = int(value) if value.denominator == 1 else float(value)
-    return next((label for label in classes if label == value), value)
 
 
 class Matcher:
@@ -81,27 +76,18 @@ class Matcher:
         target: Column | None,
         needs_labels: bool,
     ) -> None:
-        self.layout, self.encoder, inner = parts(fitted)
-        self.options, self.target, self.needs_labels, self.exact = (
-            options,
-            target,
-            needs_labels,
-            inner._is_exact(),
-        )
-        self.tally, self._notices = Tally(), list[str]()
-        columns = self.layout.columns or []
-        self.has_names = not all(
-            re.fullmatch(r"V?\d+", name) for name in self.layout.file_columns or columns
-        )
-        self.opened = options.open(
-            source, columns if self.has_names else [], self.exact, in_memory=needs_labels
-        )
+        record = record_of(fitted)
+        self.layout, self.encoder, self.exact = record.outer, record.encoder, record.is_exact
+        self.options, self.target, self.needs_labels = options, target, needs_labels
+        self.unanswered, self.filled = Tally(), Tally()
+        self._notices: list[str] = []
+        expected = expected_of(self.layout)._replace(every_record=not needs_labels)
+        self.opened = options.open(source, expected, self.exact, in_memory=needs_labels)
 
     def batches(self) -> Iterator[list[_Row]]:
-        size = max(1, _BATCH_CELLS // max(self.layout.width, 25))
         if isinstance(self.opened, Sheet):
-            return self._from_sheet(self.opened, size)
-        return _batched(self._from_sparse(self.opened), size)
+            return self._from_sheet(self.opened, max(1, _BATCH_CELLS // max(self.layout.width, 25)))
+        return _batched(self._from_sparse(self.opened), _BATCH_CELLS // 100)
 
     def rows(self, rows: list[_Row]) -> Rows:
         surplus = [row.surplus for row in rows]
@@ -113,167 +99,126 @@ class Matcher:
         return Rows((row.x for row in rows), origin)
 
     def notices(self, outcome: str) -> list[str]:
-        return [*getattr(self.opened, "notices", []), *self._notices, *self.tally.notices(outcome)]
+        tallies = [*self.filled.notices("filled a cell in"), *self.unanswered.notices(outcome)]
+        return [*getattr(self.opened, "notices", []), *self._notices, *tallies]
 
-    def _from_sparse(self, rows: Iterable[SparseRow]) -> Iterator[_Row]:
-        names, width = self.layout.columns or [""], self.layout.width
-        if any(self.encoder.levels):
+    def _from_sparse(self, rows: Iterable[SparseLine]) -> Iterator[_Row]:
+        layout = self.layout
+        if self.encoder.has_text or layout.is_mapped:
             raise InputError(
-                "the model has text columns, which a LIBSVM file cannot hold; give a table"
+                "the model has text columns or names, which a LIBSVM file cannot hold; give a table"
             )
-        by_index = all(name.isdecimal() for name in names)  # as the training file numbered them
-        indices = [int(name) for name in names] if by_index else list(range(1, width + 1))
-        seen = {
-            *indices,
-            *(
-                int(name)
-                for name in self.layout.file_columns or []
-                if by_index and name.isdecimal()
-            ),
-        }
+        place = {index: j for j, index in enumerate(layout.indices)}
+        seen = {*place, *(map(int, layout.file_columns or []) if layout.is_indexed else [])}
         for line, label, row in rows:
             if self.needs_labels and not label:
-                raise InputError(
-                    f"line {line} has no label; each line of a LIBSVM file starts with one"
-                )
-            if 0 in row and 0 not in seen:
+                raise unlabelled(line)
+            if 0 in row and 0 not in seen and not layout.open_ended:
                 raise InputError(
                     f"line {line} has index 0, and the model's features start at 1; renumber them"
                 )
             new = [value for index, value in row.items() if index not in seen and value]
             if new and not self._notices:
+                where = "in every support vector" if layout.open_ended else "throughout training"
                 self._notices.append(
-                    f"from line {line} on there are features that were zero throughout training; "
-                    "only an RBF kernel feels them"
+                    f"from line {line} on there are features that were zero {where}; only an RBF "
+                    "kernel feels them"
                 )
-            yield _Row(line, [row.get(index, 0.0) for index in indices], label, hypot(*new))
+            cells = {place[index]: value for index, value in row.items() if index in place}
+            yield _Row(line, SparseRow.of(cells, layout.width), label, hypot(*new))
 
     def _from_sheet(self, sheet: Sheet, size: int) -> Iterator[list[_Row]]:
-        places, t = self._places(sheet)
-        sheet.starts_with_numbers &= (
-            self.needs_labels or 0 in places
-        )  # or else "#2" is a row's name
-        names, levels = self.layout.names, self.encoder.levels
+        places, t = find_places(self.layout, sheet, self.target, self.needs_labels, self._notices)
+        sheet.starts_with_numbers &= self.needs_labels or 0 in places  # or "#2" is a row's name
         spellings = [
             {**{folded(v): v for v in known or []}, **{v: v for v in known or []}}
-            for known in levels
+            for known in self.encoder.levels
         ]
-        marks: dict[int, str | None] = {}
+        numeric = {
+            j: name for j, name, known in zip(places, self.layout.names, spellings) if not known
+        }
+        missing, shown = set(sheet.missing), dict[int, Optional[str]]()
         for batch in _batched(sheet, size):
-            usable = [
-                (line, cells)
-                for line, cells in batch
-                if self._is_usable(line, cells, places, t, spellings)
-            ]
-            lines, columns = (
-                [line for line, _ in usable],
-                {j: [cells[j] for _, cells in usable] for j in places},
-            )
-            if usable and not (
-                marks and all(marks.values())
-            ):  # what the first rows show holds for all
-                numeric = {j: columns[j] for j, known in zip(places, levels) if known is None}
-                marks = {
-                    j: marks.get(j) or mark
-                    for j, mark in self.options.marks(sheet, numeric).items()
+            rows: dict[int, list[Any]] = {}
+            for line, cells in batch:
+                if cells and missing.isdisjoint(cells) and not self.encoder.has_text:
+                    rows[line] = [cells[j] for j in places]
+                elif (row := self._usable(line, cells, places, t, spellings, missing)) is not None:
+                    rows[line] = row
+            present = {
+                j: [line for line in rows if rows[line][i] is not None]
+                for i, j in enumerate(places)
+                if j in numeric
+            }
+            texts = {
+                j: [rows[line][i] for line in present[j]]
+                for i, j in enumerate(places)
+                if j in numeric
+            }
+            if not (shown and all(shown.values())):  # what the first rows show holds for all
+                shown = {
+                    j: shown.get(j) or mark
+                    for j, mark in self.options.shown_marks(sheet, texts).items()
                 }
-            values = [
-                [spelling.get(cell) or spelling[folded(cell)] for cell in columns[j]]
-                if spelling
-                else read_numbers(columns[j], marks.get(j), name, lines, self.exact)
-                for j, name, spelling in zip(places, names, spellings)
-            ]
-            answers = dict(zip(lines, map(list, zip(*values))))
+            for i, j in enumerate(places):
+                if j in numeric:
+                    mark = shown[j] or self._usual_mark(sheet, numeric[j], texts[j])
+                    for line, value in zip(
+                        present[j], read_numbers(texts[j], mark, numeric[j], present[j], self.exact)
+                    ):
+                        rows[line][i] = value
             yield [
-                _Row(line, answers.get(line), "" if t is None else cells[t])
+                _Row(line, rows.get(line), cells[t] if cells and t is not None else "")
                 for line, cells in batch
             ]
 
-    def _is_usable(
+    def _usual_mark(self, sheet: Sheet, name: str, cells: list[str]) -> str | None:
+        """For a column that shows no decimal mark: training's, if this file is like that one."""
+        dialect = self.layout.dialect or Dialect()
+        usual = dict(zip(self.layout.file_columns or [], dialect.marks or [])).get(name)
+        if usual and sheet.delimiter in (dialect.delimiter, "\n"):
+            return usual
+        return None if usual == "," and sheet.delimiter != "," else sheet.default_mark(cells)
+
+    def _usable(
         self,
         line: int,
         cells: list[str],
         places: list[int],
         t: int | None,
         spellings: list[dict[str, str]],
-    ) -> bool:
-        if MISSING.isdisjoint(cells) and not any(spellings):
-            return True
-        causes = ["the label is missing"] * (t is not None and cells[t] in MISSING)
+        missing: set[str],
+    ) -> list[Any] | None:
+        """The model's cells, with levels spelt as in training, and None for a gap to fill."""
+        if not cells or (t is not None and cells[t] in missing):
+            self.unanswered.add(
+                line, ["the label is missing" if cells else "the line holds no data"]
+            )
+            return None
+        row: list[str | None] = []
+        causes = []
         for j, name, spelling in zip(places, self.layout.names, spellings):
-            if cells[j] in MISSING and cells[j] not in spelling:
+            cell = cells[j]
+            if cell in missing and cell not in spelling:
+                row.append(None)
                 causes.append(f"{name!r} is missing")
-            elif spelling and cells[j] not in spelling and folded(cells[j]) not in spelling:
-                is_news = len(self.tally.causes) < 100  # so that memory stays bounded
+            elif not spelling or cell in spelling or folded(cell) in spelling:
+                row.append(spelling.get(cell) or spelling.get(folded(cell)) if spelling else cell)
+            else:
+                is_news = (
+                    len(self.unanswered.causes) + len(self.filled.causes) < 100
+                )  # memory is bounded
+                row.append(None)
                 causes.append(
-                    f"{name!r} has a level never seen in training" + f", {cells[j]!r}" * is_news
+                    f"{name!r} has a level never seen in training"
+                    + (f", {cell!r}" if is_news else "")
                 )
         if causes:
-            self.tally.add(line, causes)
-        return not causes
-
-    def _places(self, sheet: Sheet) -> tuple[list[int], int | None]:
-        """Where in the file each of the model's columns is, and the target if it is needed."""
-        layout, names = self.layout, sheet.names
-        if not (
-            sheet.has_header
-            and (self.has_names or (layout.columns and set(layout.columns) <= set(names)))
-        ):
-            names = self._names_by_position(sheet)
-        place = {
-            **{folded(name).lstrip("#"): j for j, name in enumerate(names)},
-            **{folded(name): j for j, name in enumerate(names)},
-            **{name: j for j, name in enumerate(names)},
-        }
-        if absent := [
-            repr(name) for name in layout.names if name not in place and folded(name) not in place
-        ]:
-            raise InputError(
-                f"the file lacks {listing(absent)}, which the model needs; it has "
-                f"{listing(map(repr, names))}"
-            )
-        places = [place[name if name in place else folded(name)] for name in layout.names]
-        if not self.needs_labels:
-            return places, None
-        if self.target is not None:
-            return places, find_column(self.target, sheet.names)
-        others = [j for j in range(len(names)) if j not in places]
-        t = (
-            place.get(layout.target, place.get(folded(layout.target)))
-            if layout.target
-            else others[0]
-            if len(others) == 1
-            else None
-        )
-        if t is None:
-            raise InputError(
-                f"the file lacks the labels{f', {layout.target!r}' * bool(layout.target)}; name "
-                "their column with --target"
-            )
-        return places, t
-
-    def _names_by_position(self, sheet: Sheet) -> list[str]:
-        """The training file's columns, with or without its target; or the model's own."""
-        layout = self.layout
-        whole = layout.file_columns or layout.names
-        whole = whole if layout.target in whole else [*whole, "(label)"]
-        if self.target is not None and not layout.target:
-            whole.insert(find_column(self.target, sheet.names), whole.pop())
-        label = layout.target or "(label)"
-        for names in (whole, [name for name in whole if name != label], layout.names):
-            if len(names) == len(sheet.names):
-                if self.has_names or sheet.has_header:
-                    self._notices.append(
-                        f"matched columns by position, as {listing(map(repr, names))}"
-                    )
-                return names
-        raise InputError(
-            f"the file has {counted(len(sheet.names), 'column')} and no names to match them by; "
-            f"the model takes {layout.width}, or the {len(whole)} of its training file"
-        )
+            (self.filled if self.encoder.fill else self.unanswered).add(line, causes)
+        return row if self.encoder.fill or not causes else None
 
 
-def _batched(items: Iterable[Any], size: int) -> Iterator[list[Any]]:
+def _batched(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
     iterator = iter(items)
     while batch := list(islice(iterator, size)):
         yield batch

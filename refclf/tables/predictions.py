@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import csv
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, TextIO
 
-from ..estimators.text import number
+from ..estimators.text import number, printable
 from .cells import inert
+from .dataset import Column
 from .files import Source
 from .matching import Matcher
 from .reading import Reading
@@ -17,14 +18,20 @@ class Predictions:
     """Iterating gives batches. A row is what each of `outputs` says, or None for no answer."""
 
     def __init__(
-        self, fitted: Any, path: Source, proba: bool, scores: bool, reading: dict[str, Any]
+        self,
+        fitted: Any,
+        path: Source,
+        proba: bool,
+        scores: bool,
+        target: Column | None,
+        reading: dict[str, Any],
     ) -> None:
         self.outputs = {"predictions": fitted.predict}
         if proba:
             self.outputs["probabilities"] = fitted.predict_proba
         if scores:
             self.outputs["scores"] = fitted.decision_function
-        self._matcher = Matcher(fitted, path, Reading.of(reading), None, needs_labels=False)
+        self._matcher = Matcher(fitted, path, Reading.of(reading), target, needs_labels=False)
 
     def __iter__(self) -> Iterator[list[tuple[Any, ...] | None]]:
         for batch in self._matcher.batches():
@@ -44,32 +51,43 @@ def predict_table(
     *,
     proba: bool = False,
     scores: bool = False,
+    target: Column | None = None,
     **reading: Any,
 ) -> list[str]:
-    """Write CSV to `out`, one row for each row of the file, in constant memory. Return notices.
+    """Write CSV to `out`, one row for each record of the file, in constant memory. Return notices.
 
-    A row that the model cannot answer is empty.
+    A row that the model cannot answer is empty. `target` is a column to pass over, in a file
+    whose columns go by position.
     """
-    predictions, classes = Predictions(fitted, path, proba, scores, reading), fitted.classes_
-    header = ["prediction", *(f"p({label})" for label in classes if proba)]
-    header += (
-        ["score"] if len(classes) == 2 else [f"score({label})" for label in classes]
-    ) * scores
-    header = [name.replace("\r", "\n") for name in header]  # csv quotes only what ends our lines
-    writer, pending = (
-        csv.writer(out, lineterminator="\n"),
-        [header],
-    )  # an early error prints nothing
+    predictions, classes = (
+        Predictions(fitted, path, proba, scores, target, reading),
+        fitted.classes_,
+    )
+    header = ["prediction"]
+    if proba:
+        header += [f"p({label})" for label in classes]
+    if scores:
+        header += ["score"] if len(classes) == 2 else [f"score({label})" for label in classes]
+    is_terminal = hasattr(out, "isatty") and out.isatty()
+
+    def text(words: str) -> str:  # csv quotes only what ends our lines
+        return printable(words) if is_terminal else words.replace("\r", "\n")
+
+    writer = csv.writer(out, lineterminator="\n")
+    pending: list[Sequence[object]] = [
+        [*map(text, header)]
+    ]  # so that an early error prints nothing
     for batch in predictions:
-        writer.writerows(pending + [_cells(*row) if row else [""] * len(header) for row in batch])
+        for row in batch:
+            pending.append(
+                [text(inert(str(row[0]))), *_numbers(row[1:])] if row else [""] * len(header)
+            )
+        writer.writerows(pending)
         pending = []
     writer.writerows(pending)
     return predictions.notices
 
 
-def _cells(label: Any, *outputs: Any) -> list[Any]:
+def _numbers(outputs: Sequence[object]) -> list[object]:
     values = [v for output in outputs for v in (output if isinstance(output, list) else [output])]
-    return [
-        inert(str(label)).replace("\r", "\n"),
-        *(v if isinstance(v, float) else number(v) for v in values),
-    ]
+    return [v if isinstance(v, float) else number(v) for v in values]

@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields
 from itertools import chain, islice
 from typing import Any
 
 from ..errors import InputError, TooLargeError, counted, listing
 from ..inputs import arguments
+from ..inputs.rows import as_items
+from ..textbook.linalg import Real
+from .arff import Arff, is_arff_comment
 from .cells import folded, plain_floats, read_number
-from .delimited import SAMPLE, Sheet
+from .delimited import SAMPLE, Delimited, Expected, Sheet
 from .files import Source, read_lines
-from .libsvm_data import SparseRow, looks_sparse, sparse_rows
+from .libsvm_data import SparseLine, looks_sparse, sparse_rows
 
 MAX_CHARACTERS = 1_000_000_000  # of a table that is held in memory
 _DELIMITERS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
@@ -27,32 +30,49 @@ class Reading:
     decimal: str | None = None
     header: bool | None = None
     encoding: str | None = None
+    na: Iterable[str] | None = None  # the cells that mean missing, besides an empty one
 
     @classmethod
     def of(cls, options: dict[str, Any]) -> Reading:
         if unknown := set(options) - {field.name for field in fields(cls)}:
             raise InputError(f"there is no option {listing(sorted(unknown))} for reading a table")
-        return cls(**options)
+        na = options.get("na")
+        if na is not None:
+            na = [
+                str(cell).strip() for cell in ([na] if isinstance(na, str) else as_items(na, "na"))
+            ]
+        return cls(**{**options, "na": na})
 
     def open(
-        self, source: Source, known: Collection[str], exact: bool, in_memory: bool
-    ) -> Sheet | Iterator[SparseRow]:
-        delimiter = _DELIMITERS.get(self.delimiter or "", self.delimiter)
+        self, source: Source, expected: Expected, exact: bool, in_memory: bool
+    ) -> Sheet | Iterator[SparseLine]:
+        delimiter, usual = _DELIMITERS.get(self.delimiter or "", self.delimiter), expected.dialect
         if delimiter is not None and (len(delimiter) != 1 or delimiter in '"\r\n'):
             raise InputError(f"delimiter is {delimiter!r}; use one character, 'tab' or 'space'")
         if self.decimal is not None:
             arguments.choice("decimal", self.decimal, ".,")
-        lines = read_lines(source, self.encoding)
+        is_legacy = usual.encoding and not folded(usual.encoding).startswith("u")  # not UTF
+        lines = read_lines(
+            source, self.encoding, legacy=str(usual.encoding if is_legacy else "cp1252")
+        )
         lines = _limited(lines) if in_memory else lines
         head = list(islice(lines, SAMPLE))
-        if delimiter is None and looks_sparse(head):
+        if all(map(is_arff_comment, head)):  # an ARFF file can open with pages of them
+            head += islice(lines, 20 * SAMPLE)
+        first = next((line for line in head if not is_arff_comment(line)), "")
+        sheet: Sheet
+        if first.lstrip().lower().startswith("@relation"):
+            sheet = Arff(chain(head, lines))
+        elif delimiter is None and usual.delimiter != ":" and looks_sparse(head):
             return sparse_rows(chain(head, lines), exact)
-        return Sheet(chain(head, lines), delimiter, self.header, known, self.decimal)
+        else:
+            sheet = Delimited(chain(head, lines), delimiter, self.header, self.decimal, expected)
+        if (na := usual.na if self.na is None else self.na) is not None:
+            sheet.missing = {"", *na, *(sheet.missing if isinstance(sheet, Arff) else ())}
+        return sheet
 
-    def marks(self, sheet: Sheet, columns: dict[int, list[str]]) -> dict[int, str | None]:
-        return (
-            dict.fromkeys(columns, self.decimal) if self.decimal else sheet.decimal_marks(columns)
-        )
+    def shown_marks(self, sheet: Sheet, columns: dict[int, list[str]]) -> dict[int, str | None]:
+        return dict.fromkeys(columns, self.decimal) if self.decimal else sheet.shown_marks(columns)
 
 
 def _limited(lines: Iterator[str]) -> Iterator[str]:
@@ -68,7 +88,7 @@ def _limited(lines: Iterator[str]) -> Iterator[str]:
 
 def read_numbers(
     cells: list[str], mark: str | None, name: str, lines: Sequence[int], exact: bool
-) -> list[Any]:
+) -> list[Real]:
     """A column's cells, none of them missing, as numbers."""
     quick = None if exact else plain_floats(cells, mark)
     return quick or [
@@ -92,7 +112,7 @@ def find_column(wanted: str | int, names: list[str]) -> int:
     hint = "; on the command line, put double quotes round a name that holds a comma"
     raise InputError(
         f"there is no column {wanted!r}; use a number from 1 to {len(names)}, or one of "
-        f"{listing(map(repr, names), 20)}{hint * any(',' in name for name in names)}"
+        f"{listing(map(repr, names), 20)}{hint if any(',' in name for name in names) else ''}"
     )
 
 
@@ -108,6 +128,5 @@ class Tally:
 
     def notices(self, outcome: str) -> list[str]:
         causes = listing(f"{cause} ({count:,})" for cause, count in self.causes.most_common())
-        return [
-            f"{outcome} {counted(self.rows, 'row')}, the first on line {self.first}: {causes}"
-        ] * bool(self.rows)
+        notice = f"{outcome} {counted(self.rows, 'row')}, the first on line {self.first}: {causes}"
+        return [notice] if self.rows else []

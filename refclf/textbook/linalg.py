@@ -25,7 +25,8 @@ def dot(u: Vector, v: Vector) -> Real:
     >>> dot([1, 2], [3, 4])
     11
     """
-    return sum(map(mul, u, v))
+    total: Real = sum(map(mul, u, v))
+    return total
 
 
 def norm(v: Vector) -> float:

@@ -6,6 +6,7 @@ import sys
 import time
 
 import refclf
+from refclf.estimators.base import record_of
 
 
 def peak_megabytes():
@@ -46,8 +47,8 @@ def run(action, X=None, y=None, kind="SoftMarginSVM", params=None, grid=None, re
         answer["check"], verdict = timed(lambda: refclf.verify(fitted, X, y), repeats)
         answer["outcome"] = str(verdict).splitlines()[0]
     elif kind == "SoftMarginSVM":
-        answer["steps"] = sum(fit.steps for fit in model._result)
-        answer["kernel"] = sum(fit.kernel_evaluations for fit in model._result)
+        answer["steps"] = sum(fit.steps for fit in record_of(model).result)
+        answer["kernel"] = sum(fit.kernel_evaluations for fit in record_of(model).result)
     return answer
 
 

@@ -22,8 +22,11 @@ from refclf import (
     verify,
 )
 from refclf.check.arithmetic import Rejected
-from refclf.check.likelihood import _enclose, check_separation, logistic_bounds
+from refclf.check.columns import enclose
+from refclf.check.likelihood import logistic_bounds
 from refclf.check.margin import check_overlap, check_separator, measure_svm
+from refclf.check.separation import check_separation
+from refclf.estimators.base import record_of, restore
 from refclf.kernels import RBF, Linear, Polynomial
 from refclf.models import KernelMachine
 
@@ -60,7 +63,7 @@ def test_right_fits_pass_and_other_data_fail(kind, classes):
 
 
 def nudged(fit, name, change):
-    setattr(fit, name, change(getattr(fit, name)))
+    return replace(fit, **{name: change(getattr(fit, name))})
 
 
 def bigger(values):
@@ -98,7 +101,8 @@ TAMPERING = {
 @pytest.mark.parametrize("kind", SVMS)
 def test_tampering_with_the_last_pair(kind, how):
     model = copy.deepcopy(fitted(kind, 3))
-    TAMPERING[how](model._result[-1])
+    *others, last = record_of(model).result
+    restore(model, record_of(model).layout, [*others, TAMPERING[how](last)])
     verdict = verify(model, *data_for(kind, 3))
     assert not verdict.ok and ("'b' against 'c'" in verdict.reason or "finite" in verdict.reason)
 
@@ -304,7 +308,7 @@ def test_logistic_bounds_by_hand():
 
 @pytest.mark.parametrize("classes", [2, 3, 4])
 @pytest.mark.parametrize(("lam", "intercept"), [(0, True), (0, False), (0.75, True), (0.75, False)])
-def test_logistic_bounds_enclose_the_optimum(classes, lam, intercept):
+def test_logistic_boundsenclose_the_optimum(classes, lam, intercept):
     (X, labels), weights = blobs(classes, spread=2.5), [1 + n % 5 / 4 for n in range(12 * classes)]
     model, y = (
         LogisticRegression(lam=lam, fit_intercept=intercept).fit(X, labels, weights),
@@ -312,10 +316,12 @@ def test_logistic_bounds_enclose_the_optimum(classes, lam, intercept):
     )
     best = model.objective_
     for step in (1e-3, -1e-4):
-        model._result.planes[-1].coef[0] += step
-        bounds = logistic_bounds(model._result.planes, X, y, weights, lam, intercept, [])
+        record_of(model).result.planes[-1].coef[0] += step
+        bounds = logistic_bounds(record_of(model).result.planes, X, y, weights, lam, intercept, [])
         loss = -sum(w * log(p[c]) for w, p, c in zip(weights, model.predict_proba(X), y))
-        value = loss + lam * sum(c * c for plane in model._result.planes for c in plane.coef)
+        value = loss + lam * sum(
+            c * c for plane in record_of(model).result.planes for c in plane.coef
+        )
         assert 0.9 * best < bounds.dual < best < value < bounds.primal < value * (1 + 1e-10)
 
 
@@ -325,7 +331,7 @@ def test_the_enclosure_holds_the_solution():
         [[360360 // (i + j + 1) * 8 ** (i + j) for j in range(n)] for i in range(n)],
         [(-1) ** i * 8 ** (n - i) for i in range(n)],
     )
-    centres, radii = _enclose(G, [sum(g * t_j for g, t_j in zip(row, t)) for row in G])
+    centres, radii = enclose(G, [sum(g * t_j for g, t_j in zip(row, t)) for row in G])
     assert all(0 < abs(c - t_j) <= r < abs(t_j) / 1000 for c, r, t_j in zip(centres, radii, t))
     with pytest.raises(Rejected, match="too flat"):
-        _enclose([[1, 1], [1, 1]], [1, 1])
+        enclose([[1, 1], [1, 1]], [1, 1])

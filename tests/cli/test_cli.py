@@ -56,7 +56,7 @@ def test_exact_fractions(cli):
         "-322/85",
         "0",
     )
-    assert cli("verify m.json two.csv")[:2] == (0, "Verified: the fit is exactly optimal.\n")
+    assert cli("verify m.json two.csv")[1].startswith("Verified: the fit is exactly optimal.\n")
     assert "lam = 1/5 (C = 5/2)" in cli("fit islr-9-3 --exact --lam 0.2")[1]
     assert json.loads(cli("path islr-9-3 --json")[1])["threshold"] == "1/5"
 

@@ -63,6 +63,7 @@ def test_row_order_changes_no_sign(kind):
         assert_same_scores(model, fitted(kind), X)
 
 
+@pytest.mark.filterwarnings("ignore:.*in calibration")
 def test_a_weight_is_so_many_copies(kind):
     if kind in ("perceptron", "pipeline"):  # steps come in another order; scaling ignores weights
         weights, copies = [1.0] * 24, [1] * 24

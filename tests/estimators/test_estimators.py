@@ -24,6 +24,7 @@ from refclf import (
     datasets,
     verify,
 )
+from refclf.estimators.base import record_of
 from refclf.kernels import RBF, Polynomial
 from refclf.models.voting import couple, pairs
 from refclf.solvers import cost
@@ -168,7 +169,7 @@ def test_a_short_budget_is_reported(solver):
     with pytest.warns(ConvergenceWarning, match="max_iter"):
         model = SoftMarginSVM(solver=solver, max_iter=2).fit(X, y)
     assert not model.converged_ and model.gap_ > model.tol and "NO" in model.summary()
-    assert model._result[0].steps == 2 and not verify(model, X, y).ok
+    assert record_of(model).result[0].steps == 2 and not verify(model, X, y).ok
 
 
 def test_a_warning_made_an_error_spoils_no_fit():
@@ -185,7 +186,7 @@ def test_a_warning_made_an_error_spoils_no_fit():
 def test_subgradient_descent_reaches_a_loose_tol(params, steps):
     X, y = blobs(spread=1.5)
     model = SoftMarginSVM(solver="subgradient", tol=0.02, **params).fit(X, y)
-    assert model._result[0].steps <= steps and verify(model, X, y).ok
+    assert record_of(model).result[0].steps <= steps and verify(model, X, y).ok
 
 
 @pytest.mark.parametrize(
@@ -196,26 +197,23 @@ def test_smo_work(cancer, C, intercept, steps, rows):
     model = Pipeline(SoftMarginSVM(kernel="rbf", C=C, fit_intercept=intercept), "standard").fit(
         cancer.X, cancer.y
     )
-    fit = model.estimator_._result[0]
+    fit = record_of(model.estimator_).result[0]
     assert fit.steps <= steps and len(model.support_) * 569 <= fit.kernel_evaluations <= rows * 569
 
 
 def test_newton_work(cancer):
-    assert (
-        len(
-            Pipeline(LogisticRegression(C=1), "standard")
-            .fit(cancer.X, cancer.y)
-            .estimator_._result.history
-        )
-        <= 10
-    )
+    model = Pipeline(LogisticRegression(C=1), "standard").fit(cancer.X, cancer.y)
+    assert len(record_of(model).result.history) <= 10
 
 
 def test_a_small_cache_costs_work_and_not_accuracy():
     X, y = blobs(rows=80, spread=1.5)
     roomy, tight = (SoftMarginSVM(kernel="rbf", cache_size=size).fit(X, y) for size in (200, 0.01))
     assert tight.objective_ == approx(roomy.objective_, rel=2e-6)
-    assert tight._result[0].kernel_evaluations > roomy._result[0].kernel_evaluations
+    assert (
+        record_of(tight).result[0].kernel_evaluations
+        > record_of(roomy).result[0].kernel_evaluations
+    )
     K = KernelMatrix(RBF(), X, cache_size=0.1)
     assert [list(K.row(n)) for n in range(160)] == refclf.kernels.gram(RBF(), X)
     assert 8 * 160 * len(K._rows) <= 0.1e6
@@ -249,9 +247,9 @@ def test_callable_kernel():
 def test_wide_data(model):
     X, y = blobs(3, rows=4, width=300)
     assert verify(model.fit(X, y), X, y).ok and model.score(X, y) == 1
-    assert isinstance(model, LogisticRegression) or {fit.solver for fit in model._result} == {
-        "interior-point"
-    }
+    assert isinstance(model, LogisticRegression) or {
+        fit.solver for fit in record_of(model).result
+    } == {"interior-point"}
 
 
 @pytest.mark.parametrize(
@@ -351,7 +349,7 @@ def test_limits():
     with pytest.raises(TooLargeError, match="side 5,001"):
         LogisticRegression().fit(*blobs(rows=1, width=5000))
     with pytest.warns(refclf.SlowFitWarning, match="hours"):
-        cost.announce_kernel_work(1_000_000, 20)
+        cost.announce(cost.kernel_values(1_000_000**2, 20))
 
 
 def test_stress():

@@ -19,6 +19,7 @@ from refclf import (
     read_table_for,
     verify,
 )
+from refclf.estimators.base import record_of
 from refclf.metrics import confusion
 
 from ..samples import flat
@@ -203,10 +204,15 @@ def test_raw_cancer(C, optimum, steps):
     model = SoftMarginSVM(C=C).fit(data.X, data.y)
     assert_as_printed(C * model.objective_, optimum)
     assert model.gap_ < 1e-7 and len(model.support_) < 60
-    assert model._result[0].solver == "interior-point" and model._result[0].steps <= steps
+    assert (
+        record_of(model).result[0].solver == "interior-point"
+        and record_of(model).result[0].steps <= steps
+    )
 
 
 def test_cancer_is_separable():
     data = datasets.load("breast-cancer")
     model = refclf.HardMarginSVM().fit(data.X, data.y)
-    assert verify(model, data.X, data.y).ok and model._result[0].solver == "interior-point"
+    assert (
+        verify(model, data.X, data.y).ok and record_of(model).result[0].solver == "interior-point"
+    )

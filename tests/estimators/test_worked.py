@@ -23,6 +23,7 @@ from refclf import (
     soft_margin_path,
     verify,
 )
+from refclf.estimators.base import record_of
 
 SQUARE = {"kernel": "poly", "degree": 2, "gamma": 1, "coef0": 1}
 
@@ -100,7 +101,7 @@ def test_soft_margins(name, intercept, lam, plane, alpha, objective):
     for solver in ("smo", "interior-point"):
         rounded = SoftMarginSVM(lam=lam, fit_intercept=intercept, solver=solver).fit(X, y)
         assert [*rounded.alpha_, rounded.intercept_] == approx([*alpha, plane[1]], abs=1e-12)
-        assert rounded.support_ == model.support_ and rounded._result[0].solver == solver
+        assert rounded.support_ == model.support_ and record_of(rounded).result[0].solver == solver
 
 
 def test_xor():
@@ -256,10 +257,11 @@ def test_dummy_trap():
     )
 
 
-def test_nearly_collinear_columns_are_not_called_converged():
+def test_a_small_difference_between_columns_can_separate():
     X, y = [[a, a + 1e-6 * (a % 2)] for a in range(6)], [0, 1] * 3
-    with pytest.warns(ConvergenceWarning, match="nearly collinear"), pytest.warns(DataWarning):
-        assert not verify(LogisticRegression().fit(X, y), X, y).ok
+    with pytest.raises(SeparationError, match="complete separation") as refusal:
+        LogisticRegression().fit(X, y)
+    assert verify(refusal.value, X, y).ok
 
 
 def test_penalised_gate():

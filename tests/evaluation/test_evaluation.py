@@ -6,6 +6,7 @@ from pytest import approx
 
 from refclf import (
     ConvergenceWarning,
+    DataWarning,
     InputError,
     LogisticRegression,
     Perceptron,
@@ -15,8 +16,9 @@ from refclf import (
     grid_search,
     metrics,
 )
+from refclf.estimators.base import fit_copy
 from refclf.estimators.svm import SVM
-from refclf.inputs.folds import stratified_folds
+from refclf.inputs.folds import others, stratified_folds
 
 from ..samples import blobs, fitted
 
@@ -68,18 +70,20 @@ def test_evaluate_with_a_label_that_the_model_lacks():
 
 def test_folds_are_stratified_and_seeded():
     y = ["a"] * 13 + ["b"] * 7
-    folds = stratified_folds(y, 5, seed=1)
+    hands = stratified_folds(y, 5, seed=1)
+    folds = [(others(held, 20), held) for held in hands]
     assert sorted(n for _, held in folds for n in held) == list(range(20))
     assert all(sorted(kept + held) == list(range(20)) and len(held) == 4 for kept, held in folds)
     assert {[y[n] for n in held].count("b") for _, held in folds} == {1, 2}
-    assert folds == stratified_folds(y, 5, seed=1) != stratified_folds(y, 5, seed=2)
+    assert hands == stratified_folds(y, 5, seed=1) != stratified_folds(y, 5, seed=2)
 
 
 def test_each_fold_learns_its_own_scaling():
     X, y = blobs(spread=1.5)
     X[0][0] = 1000  # so that scaling on all rows would give other answers
     model, by_hand = Pipeline(SoftMarginSVM(kernel="rbf", gamma=1), "minmax"), []
-    for kept, held in stratified_folds(y, 4, 0):
+    for held in stratified_folds(y, 4, 0):
+        kept = others(held, len(y))
         by_hand.append(
             model.fit([X[n] for n in kept], [y[n] for n in kept]).score(
                 [X[n] for n in held], [y[n] for n in held]
@@ -106,7 +110,7 @@ def test_grid_search_agrees_with_separate_runs():
 def test_fits_along_C_share_kernel_values():
     memory, (X, y) = {}, blobs(rows=60, spread=1.5)
     for C in (0.1, 1, 10):
-        SoftMarginSVM(kernel="rbf", C=C)._train(X, y, None, memory)
+        fit_copy(SoftMarginSVM(kernel="rbf", C=C), X, y, None, memory)
     assert memory[SVM].K.evaluations <= 120 * 120
 
 
@@ -127,7 +131,10 @@ def test_a_dask_cluster_gives_the_same():
 def test_warnings_and_errors_in_folds():
     with pytest.warns(ConvergenceWarning, match="5 warnings in the folds"):
         cross_validate(Perceptron(max_epochs=2), *blobs(spread=2))
-    with pytest.raises(InputError, match="class 'c' has one row"):
-        cross_validate(Perceptron(), [[0]] * 5, list("aabbc"))
+    with pytest.warns(DataWarning, match="rows of 'c' stayed in training"):
+        assert (
+            cross_validate(SoftMarginSVM(), [[0], [1], [8], [9], [20]], list("aabbc")).scores
+            == [1] * 4
+        )
     with pytest.raises(InputError, match="folds is 1"):
         cross_validate(Perceptron(), *blobs(), folds=1)

@@ -120,6 +120,7 @@ def test_every_kind_runs_on_micropython(program, kind, classes, tmp_path):
     on_micropython(program("micropython"), *case(kind, classes), tmp_path)
 
 
+@pytest.mark.filterwarnings("ignore:.*in calibration")
 def test_500_vectors_of_30_features_fit_in_256_kilobytes(program, tmp_path):
     micropython, draw = program("micropython"), random.Random(0).random
     X = [[draw() for _ in range(30)] for _ in range(500)]

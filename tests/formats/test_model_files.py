@@ -94,7 +94,7 @@ def test_a_failed_save_leaves_the_old_file(tmp_path, monkeypatch):
         (lambda text: "a,b\n1,2\n", "not a model"),
         (lambda text: '{"a": 1}', "not a refclf model"),
         (lambda text: '{"a": ' + "[" * 10**6, "damaged"),
-        (lambda text: text.replace('"version": 1', '"version": 2'), "newer"),
+        (lambda text: text.replace('"version": 1', '"version": 3'), "newer"),
         (lambda text: text.replace("SoftMarginSVM", "os.system"), "no estimator"),
         (lambda text: text.replace('"coef": [', '"coef": [1.0, '), "coefficients"),
         (lambda text: text.replace('"coef": [', '"coef": [NaN, '), "'coef'"),

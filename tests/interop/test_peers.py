@@ -201,7 +201,7 @@ def test_searches_and_uses_that_need_arrays():
 # Each estimator, with the checks that it fails on purpose. docs/embedding.md gives the reasons.
 WEIGHTS = "check_sample_weight_equivalence_on_dense_data"
 CHECKED = {
-    refclf.Perceptron(max_epochs=30): {WEIGHTS},
+    refclf.Perceptron(max_epochs=30): {WEIGHTS, WEIGHTS.replace("dense", "sparse")},
     refclf.LogisticRegression(C=1): set(),
     refclf.SoftMarginSVM(): set(),
     refclf.SoftMarginSVM(kernel="rbf", gamma=0.5, probability=True): {WEIGHTS},

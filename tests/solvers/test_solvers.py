@@ -9,23 +9,24 @@ from pytest import approx
 
 from refclf import TooLargeError
 from refclf.kernels import RBF, Linear, Polynomial
-from refclf.solvers.logistic import regression as logistic
+from refclf.solvers.logistic import separation
 from refclf.solvers.logistic.newton import newton
 from refclf.solvers.logistic.problem import LogisticProblem
-from refclf.solvers.logistic.regression import Regression
+from refclf.solvers.logistic.regression import MaximumLikelihood, fit_penalised
+from refclf.solvers.logistic.separation import find_separation
 from refclf.solvers.svm import policy as svm
 from refclf.solvers.svm.active_set import active_set, direction
-from refclf.solvers.svm.driver import Run
+from refclf.solvers.svm.driver import Progress
 from refclf.solvers.svm.exact import IntegerForm, solve_exactly, within_budget
 from refclf.solvers.svm.interior_point import interior_point
 from refclf.solvers.svm.kernel_matrix import KernelMatrix
-from refclf.solvers.svm.overlap import find_separation, separator_or_ray
-from refclf.solvers.svm.policy import Memory, solve
+from refclf.solvers.svm.overlap import separator_or_ray
+from refclf.solvers.svm.pair import PairProblem
+from refclf.solvers.svm.policy import Settings, WarmStart, solve_in_floats
 from refclf.solvers.svm.problem import SVMProblem
 from refclf.solvers.svm.rounding import rounding_cost, score_error, stretched
 from refclf.solvers.svm.smo import coordinate_ascent, shrinking, smo
 from refclf.solvers.svm.subgradient import subgradient_descent
-from refclf.solvers.svm.task import Task
 
 from ..samples import blobs
 
@@ -35,7 +36,7 @@ intercepts = pytest.mark.parametrize("intercept", [True, False])
 def task(C=2.0, intercept=True, kernel=None, spread=1.5, rows=20):
     X, y = blobs(rows=rows, spread=spread, width=3)
     X = [(a - 1, b - 0.5, c + n / 64) for n, (a, b, c) in enumerate(X)]
-    return Task(
+    return PairProblem(
         X,
         [1 if c == "b" else -1 for c in y],
         [C * (1 + n % 3) for n in range(len(y))],
@@ -111,7 +112,7 @@ def test_shrinking_alone(intercept):
 
 def test_subgradient_steps_by_hand():
     # Both rows pull at first. Then beta = 2 clears both margins, and decays to 2/3, and so on.
-    posed = Task([(1.0,), (-1.0,)], [1, -1], [1.0, 1.0], Linear(), True)
+    posed = PairProblem([(1.0,), (-1.0,)], [1, -1], [1.0, 1.0], Linear(), True)
     betas = [point.beta[0] for _, point in islice(subgradient_descent(problem(posed)), 4)]
     assert betas == approx([2, 2 / 3, 4 / 3, 4 / 5])
     assert all(
@@ -128,7 +129,7 @@ def test_the_driver_keeps_the_best_and_stops():
         (0, 6, 6, [0.5]),
         (0, 99, 12, [0.5, 0.25, 0.125]),
     ]:
-        run = Run(start)
+        run = Progress(start)
         run.follow(points, tol, budget)
         assert (run.steps, [gap for _, gap in run.history], run.best.gap) == (steps, gaps, gaps[-1])
 
@@ -137,21 +138,23 @@ def test_the_driver_keeps_the_best_and_stops():
 @pytest.mark.parametrize("kernel", [Linear(), Polynomial(2, 0.5, 1.0)])
 def test_a_float_answer_leaves_the_exact_solver_one_step(kernel, intercept):
     posed = task(0.3, intercept, kernel)
-    rounded = solve(posed, "auto", 1e-11, None, 200, Memory())
+    rounded = solve_in_floats(posed, Settings("auto", 1e-11, None), WarmStart())
     assert solve_exactly(posed, rounded.point.a).steps == 1 < solve_exactly(posed, [0] * 40).steps
     assert solve_exactly(posed, [0] * 40, seconds=1e-9) is None and 0 < rounded.doubt < 1e-9
 
 
 def test_a_warm_start_needs_no_steps():
-    posed, memory = task(kernel=RBF(0.5), rows=60), Memory()
-    assert solve(posed, "auto", 1e-6, None, 200, memory).steps > 50
-    assert solve(posed, "auto", 1e-5, None, 200, memory).steps == 0
+    posed, memory = task(kernel=RBF(0.5), rows=60), WarmStart()
+    assert solve_in_floats(posed, Settings("auto", 1e-6, None), memory).steps > 50
+    assert solve_in_floats(posed, Settings("auto", 1e-5, None), memory).steps == 0
 
 
 @pytest.mark.parametrize(("solver", "kernel"), [("interior-point", Linear()), ("smo", RBF(0.5))])
 @pytest.mark.parametrize("C", [1e12, inf])
 def test_with_a_huge_C_rounding_leaves_no_point_inside(solver, kernel, C):
-    solution = solve(task(C, kernel=kernel, spread=0.25), solver, 1e-6, None, 200, Memory())
+    solution = solve_in_floats(
+        task(C, kernel=kernel, spread=0.25), Settings(solver, 1e-6, None), WarmStart()
+    )
     assert solution.point.gap + solution.doubt < 1e-9 and min(solution.point.margins) == approx(
         1, abs=1e-10
     )
@@ -215,17 +218,17 @@ def test_newton_is_damped():
 def test_floats_vouch_for_an_easy_logistic_fit_only(lam):
     easy = task()
     y, weights = [int(y_n > 0) for y_n in easy.y], [1.0] * 40
-    estimate = Regression(easy.X, y, weights, lam, True).solve(50)
-    assert (
-        0 <= estimate.gap < 1e-12
-        and [n for n, _ in estimate.history] in ([1, 2, 3, 4, 5], [1, 2, 3, 4, 5, 6])
-        and estimate.history[0][1] > 0.1
-    )
-    assert (
-        Regression([[a + 1e6, b, c] for a, b, c in easy.X], y, weights, lam, True).solve(50).gap
-        is None
-    )
-    assert Regression(easy.X, y, weights, lam, True).solve(2).gap is None
+
+    def fit(X, max_iter):
+        if lam:
+            return fit_penalised(X, y, weights, lam, True, max_iter)
+        return MaximumLikelihood(X, y, weights, True).solve(max_iter)
+
+    estimate = fit(easy.X, 50)
+    assert 0 <= estimate.gap < 1e-12
+    assert len(estimate.history) in (5, 6) and estimate.history[0][1] > 0.1
+    assert fit([[a + 1e6, b, c] for a, b, c in easy.X], 50).gap is None
+    assert fit(easy.X, 2).gap is None
 
 
 def test_shrinking_leaves_resting_rows_out(monkeypatch):
@@ -235,12 +238,12 @@ def test_shrinking_leaves_resting_rows_out(monkeypatch):
         "restricted",
         lambda K, rows: sizes.append((len(K.X), len(rows))) or restricted(K, rows),
     )
-    solve(task(kernel=RBF(0.1), rows=100), "smo", 1e-6, None, 200, Memory())
+    solve_in_floats(task(kernel=RBF(0.1), rows=100), Settings("smo", 1e-6, None), WarmStart())
     assert sizes and all(0 < part < 0.4 * whole for whole, part in sizes)
 
 
 def test_a_long_run_keeps_a_short_history():
-    run = Run(problem(task()).assess([0.0] * 40))
+    run = Progress(problem(task()).assess([0.0] * 40))
     run.follow(((1, run.best._replace(primal=1.0, dual=1 - 1 / t)) for t in range(2, 5000)), 0, inf)
     steps = [n for n, _ in run.history]
     assert steps[:50] == list(range(1, 51)) and steps[-1] == 4998 and 300 < len(steps) < 600
@@ -248,11 +251,11 @@ def test_a_long_run_keeps_a_short_history():
 
 def test_rounding_by_hand():
     eps, line = 2.0**-52, [(-1.0,), (3.0,), (5.0,)]
-    posed = Task(line, [-1, 1, 1], [2.0, 3.0, 7.0], Linear(), True)
+    posed = PairProblem(line, [-1, 1, 1], [2.0, 3.0, 7.0], Linear(), True)
     point = problem(posed).assess([-0.125, 0.125, 0.0])  # beta = 1/2, and the margins are 1, 1, 2
     assert score_error(posed, problem(posed), point) == 4 * eps * (5 / 2 + 1)
     assert rounding_cost(problem(posed), point, 0.5) == 0.5 * (2 + 3 + 0.25)
-    hard = Task(line, posed.y, [inf] * 3, Polynomial(3, 1.0, 0.0), True)
+    hard = PairProblem(line, posed.y, [inf] * 3, Polynomial(3, 1.0, 0.0), True)
     point = problem(hard).assess([-0.125, 0.125, 0.0])
     assert score_error(hard, problem(hard), point) == (1 + 10) * 3 * eps * 0.25 * 25**3
     assert rounding_cost(problem(hard), point, 0.25) == point.primal
@@ -263,7 +266,7 @@ def test_rounding_by_hand():
     ("C", "error", "nearest"), [(inf, 1e-9, 1), (9.0, 0, 1), (9.0, 1e-9, 1 + 3e-9), (0.11, 0, 0.8)]
 )
 def test_stretching_by_hand(kernel, C, error, nearest):
-    posed = problem(Task([(-1.0,), (3.0,)], [-1, 1], [C, C], kernel, True))
+    posed = problem(PairProblem([(-1.0,), (3.0,)], [-1, 1], [C, C], kernel, True))
     point = stretched(posed, posed.assess([-0.1, 0.1]), error)  # its margins were 0.8
     assert [*point.margins, point.a[1], point.b] == approx(
         [nearest, nearest, nearest / 8, -nearest / 2], abs=1e-15
@@ -300,13 +303,12 @@ def test_which_solver_runs_when(monkeypatch, solver, width, max_iter, stalls, ca
         "_finish",
         lambda _, run, seconds: made.append("rescue" if seconds > 1 else "polish") or 0,
     )
-    solve(
-        Task([(float(n),) * width for n in range(160)], [1, -1] * 80, [1.0] * 160, Linear(), True),
-        solver,
-        1e-6,
-        max_iter,
-        200,
-        Memory(),
+    solve_in_floats(
+        PairProblem(
+            [(float(n),) * width for n in range(160)], [1, -1] * 80, [1.0] * 160, Linear(), True
+        ),
+        Settings(solver, 1e-6, max_iter),
+        WarmStart(),
     )
     assert " ".join(made) == calls
 
@@ -340,9 +342,9 @@ def test_a_direction_in_many_independent_rows():
 
 
 def test_separation_too_large_to_prove_is_refused(monkeypatch):
-    quasi = Regression([[0.0], [0.0], [1.0]], [0, 1, 1], [1.0] * 3, 0.0, True)  # Z has six cells
-    monkeypatch.setattr(logistic, "MAX_EXACT_CELLS", 6)
+    quasi = MaximumLikelihood([[0.0], [0.0], [1.0]], [0, 1, 1], [1.0] * 3, True)  # Z has six cells
+    monkeypatch.setattr(separation, "MAX_EXACT_CELLS", 6)
     assert quasi.solve(200).ties
-    monkeypatch.setattr(logistic, "MAX_EXACT_CELLS", 5)
+    monkeypatch.setattr(separation, "MAX_EXACT_CELLS", 5)
     with pytest.raises(TooLargeError, match="seem separated"):
         quasi.solve(200)

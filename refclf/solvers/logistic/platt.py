@@ -16,7 +16,9 @@ def fit_sigmoid(scores: Vector, y: Vector, weights: Vector) -> Sigmoid:
     In a class of n rows each label is doubted by 1 / (n + 2), so that the fit exists even if
     the scores separate. A row therefore enters twice, once with each label.
     """
-    counts = {sign: sum(w for w, y_n in zip(weights, y) if y_n == sign) for sign in (-1, 1)}
+    counts: dict[float, float] = {
+        sign: sum(w for w, y_n in zip(weights, y) if y_n == sign) for sign in (-1, 1)
+    }
     doubts = [1 / (counts[y_n] + 2) for y_n in y]
     problem = LogisticProblem(
         columns=[[float(f) for f in scores] * 2, [1.0] * (2 * len(y))],

@@ -17,7 +17,7 @@ from ...models.vectors import times, transpose
 from ...textbook.linalg import Matrix, dot, plus_multiple
 from ...textbook.links import expit, log_sum_exp, softmax, softplus
 from ...textbook.losses import entropy
-from ..matrices import gram
+from ..matrices import weighted_gram
 
 Floats = Sequence[float]
 
@@ -66,7 +66,7 @@ class LogisticProblem:
     def hessian(self, margins: Floats) -> list[list[float]]:
         """sum_n w_n Expit(f_n) (1 - Expit(f_n)) x_n x_n' + 2 lam I"""
         smaller = [expit(-abs(m)) for m in margins]
-        H = gram(self.columns, [w * p * (1 - p) for w, p in zip(self.weights, smaller)])
+        H = weighted_gram(self.columns, [w * p * (1 - p) for w, p in zip(self.weights, smaller)])
         for j, lam in enumerate(self.penalties):
             H[j][j] += 2 * lam
         return H
@@ -144,7 +144,7 @@ class MultinomialProblem(LogisticProblem):
             for j in range(1, k + 1):
                 rows = zip(self.weights, P)
                 curvature = [w * p[k] * (_rest(p, k) if k == j else p[j]) for w, p in rows]
-                G = gram(self.columns, curvature)
+                G = weighted_gram(self.columns, curvature)
                 block = blocks[k, j] = blocks[j, k] = G if k == j else [[-g for g in r] for r in G]
                 for i, lam in enumerate(self.penalties):
                     block[i][i] += 2 * lam * ((k == j) - 1 / self.K)

@@ -2,20 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from fractions import Fraction
+from collections.abc import Iterator, Sequence
 from itertools import cycle, islice
-from math import inf
 from typing import NamedTuple
 
 from ...errors import TooLargeError
+from ...models.sparse import score
+from ...models.vectors import argmax
 from ...textbook.hyperplane import Hyperplane
-from ...textbook.linalg import Matrix, Real, Vector, norm
+from ...textbook.linalg import Matrix, Vector, as_fraction, combination, norm
+from ..columns import Basis
 from ..coordinates import Coordinates
-from ..matrices import cholesky, collinear, gram, solve_lower
-from ..svm.overlap import MAX_EXACT_CELLS, Separation, find_separation, too_large
+from ..cost import announce_matrix_work
+from ..matrices import cholesky, solve_lower
 from .newton import NewtonStep, newton
 from .problem import LogisticProblem, MultinomialProblem
+from .separation import find_separation, margin_matrix, separating_column
+
+# Newton's next step is about the square of its last, so after a shift this small it is done.
+_SETTLED = 1e-6
 
 
 class Estimate(NamedTuple):
@@ -23,7 +28,9 @@ class Estimate(NamedTuple):
     objective: float
     gap: float | None  # where floats can be trusted with it
     history: list[tuple[int, float]]  # steps, and the relative fall in P that each promised
-    standard_errors: list[list[float]] | None
+    # Without a penalty, a row for each estimate of each class but the first, intercept first.
+    # The inner product of two rows is their covariance. A column that was left out has None.
+    roots: list[Vector | None] | None = None
 
 
 class Unbounded(NamedTuple):
@@ -31,138 +38,160 @@ class Unbounded(NamedTuple):
     ties: Vector | None
 
 
-class Regression:
-    """A logistic problem in centred coordinates, without its collinear columns."""
+def _problem(
+    columns: Matrix, y: Sequence[int], weights: Vector, lam: float, has_intercept: bool
+) -> LogisticProblem:
+    if max(y) == 1:
+        return LogisticProblem(columns, y, weights, lam, has_intercept)
+    return MultinomialProblem(columns, y, weights, lam, has_intercept, max(y) + 1)
+
+
+def _steps(
+    problem: LogisticProblem, max_iter: int, history: list[tuple[int, float]]
+) -> Iterator[NewtonStep]:
+    """Newton's steps until they settle, each noted in the history."""
+    for step in islice(newton(problem), max_iter):
+        fall = step.promised / step.primal if step.primal else 0.0
+        history.append((len(history) + 1, fall))
+        yield step
+        if not step.shift > _SETTLED or not fall > _SETTLED**4:
+            return
+
+
+def _loses_digits(problem: LogisticProblem, step: NewtonStep, planes: list[Hyperplane]) -> bool:
+    """Whether large terms cancel, in the scores or in a stored intercept. Then ask the checker."""
+    terms = [abs(t) * norm(column) for t, column in zip(step.theta, cycle(problem.columns))]
+    is_large = max(terms) > 1e6 or max(abs(plane.intercept) for plane in planes) > 1e4
+    return is_large or step.singular or not step.primal
+
+
+def fit_penalised(
+    X: Matrix, y: Sequence[int], weights: Vector, lam: float, has_intercept: bool, max_iter: int
+) -> Estimate:
+    announce_matrix_work(len(X), (min(len(X), len(X[0])) + 1) * max(y), rounds=10)
+    coordinates = Coordinates(X, centre=has_intercept, scale=False)
+    coordinates.keep_to_span_of_rows()
+    p = len(coordinates.columns)
+    columns = [*coordinates.columns, [1.0] * len(X)] if has_intercept else coordinates.columns
+    problem = _problem(columns, y, weights, lam, has_intercept)
+    history: list[tuple[int, float]] = []
+    *_, step = _steps(problem, max_iter, history)
+    thetas = (
+        problem.centred(step.theta) if isinstance(problem, MultinomialProblem) else [step.theta]
+    )
+    planes = [coordinates.plane(t[:p], t[p] if has_intercept else 0.0) for t in thetas]
+    gap = None
+    if len(planes) == 1 and not coordinates.is_reduced and not _loses_digits(problem, step, planes):
+        gap = 1 - problem.dual(problem.margins(step.theta)) / step.primal
+        gap = max(gap, 0.0) if abs(gap) < 1e-10 else None
+    return Estimate(planes, step.primal, gap, history)
+
+
+class MaximumLikelihood:
+    """The fit without a penalty, in a basis that leaves out the collinear columns."""
 
     def __init__(
-        self, X: Matrix, y: Sequence[int], weights: Vector, lam: float, has_intercept: bool
+        self,
+        X: Matrix,
+        y: Sequence[int],
+        weights: Vector,
+        has_intercept: bool,
+        unrounded: Matrix | None = None,
     ) -> None:
-        self.X, self.K = X, max(y) + 1
-        self.coordinates = Coordinates(X, centre=has_intercept, scale=not lam)
-        ones = [[1.0] * len(X)] * has_intercept
-        self.collinear: dict[int, list[int]] = {}  # each dropped column, and what makes it up
-        if lam:
-            self.coordinates.keep_to_span_of_rows()
-        else:  # the intercept comes first, so that it is never the one dropped
-            for j, others in collinear(gram([*ones, *self.coordinates.columns])).items():
-                self.collinear[j - len(ones)] = [i - len(ones) for i in others if i >= len(ones)]
-        self.kept = [j for j in range(len(self.coordinates.columns)) if j not in self.collinear]
-        columns = [self.coordinates.columns[j] for j in self.kept] + ones or [[0.0] * len(X)]
-        setting = columns, y, weights, lam, has_intercept
-        self.problem = (
-            LogisticProblem(*setting) if self.K == 2 else MultinomialProblem(*setting, self.K)
-        )
+        announce_matrix_work(len(X), (len(X[0]) + 1) * max(y), rounds=10)
+        self.X = unrounded or X  # whether a maximum exists is decided on the caller's own numbers
+        self.y, self.has_intercept, self.is_rounded = y, has_intercept, unrounded is not None
+        self.coordinates = Coordinates(X, centre=has_intercept, scale=True)
+        self.basis = Basis(self.coordinates, has_intercept)
+        # With no column left, one of zeros stands in.
+        self.mixes = self.basis.mixes or [[0.0] * (len(X[0]) + 1)]
+        self.problem = _problem(self.basis.columns or [[0.0] * len(X)], y, weights, 0.0, False)
 
     def solve(self, max_iter: int) -> Estimate | Unbounded:
-        history, has_maximum = [], self.problem.lam > 0
-        for count, step in enumerate(islice(newton(self.problem), max_iter), start=1):
-            history.append((count, step.promised / step.primal if step.primal else 0.0))
+        history: list[tuple[int, float]] = []
+        has_maximum = not self.basis.kept
+        for step in _steps(self.problem, max_iter, history):
             # On an endless climb each step moves some margin by 1 or more, for ever less gain.
-            climbing = step.singular or (step.shift > 0.1 and history[-1][1] < 1e-10)
-            if not has_maximum and (
-                climbing or (min(step.margins) > 0 and self._separates(step.theta))
-            ):
-                unbounded, has_maximum = self._unbounded(step.theta), True
-                if unbounded:
+            is_climbing = step.singular or (step.shift > 0.1 and history[-1][1] < 1e-10)
+            if not has_maximum and (is_climbing or self._separates(step)):
+                if unbounded := self._unbounded(step):
                     return unbounded
-            if not step.shift > 1e-6 or not history[-1][1] > 1e-24:
-                break
-        planes = self._planes(step.theta, 0.0)
-        errors = None if self.problem.lam else self._standard_errors(step)
-        return Estimate(planes, step.primal, self._gap(step, planes, errors), history, errors)
+                has_maximum = True
+        planes = self._planes(self._unmixed(step.theta))
+        is_plain = all(sum(map(bool, mix)) == 1 for mix in self.mixes) and not self.basis.collinear
+        is_sure = (
+            is_plain and step.shift <= _SETTLED and not _loses_digits(self.problem, step, planes)
+        )
+        return Estimate(
+            planes, step.primal, step.shift**2 if is_sure else None, history, self._roots(step)
+        )
 
-    def _planes(self, theta: Vector, zero: Real) -> list[Hyperplane]:
-        problem, thetas = self.problem, [theta]
-        if isinstance(problem, MultinomialProblem):
-            thetas = list(problem.centred(theta) if problem.lam else problem.by_class(theta))
-        planes = []
-        for theta_k in thetas:
-            beta = dict(zip(self.kept, theta_k))
-            b = type(zero)(theta_k[-1]) if problem.has_intercept else zero
-            in_full = [beta.get(j, 0) for j in range(len(self.coordinates.columns))]
-            planes.append(self.coordinates.plane(in_full, b))
-        return planes
+    def _unmixed(self, theta: Vector) -> Matrix:
+        """For each class but the first, the coefficients of the coordinates and the intercept."""
+        width = len(self.mixes)
+        return [combination(theta[i : i + width], self.mixes) for i in range(0, len(theta), width)]
 
-    def _gap(
-        self, step: NewtonStep, planes: list[Hyperplane], errors: Matrix | None
-    ) -> float | None:
-        """The relative gap, or None where only the checker can tell."""
-        # Large terms that cancel lose digits, in the scores or when the intercept is stored.
-        terms = [
-            abs(t) * norm(column) for t, column in zip(step.theta, cycle(self.problem.columns))
+    def _planes(self, thetas: Matrix) -> list[Hyperplane]:
+        if len(thetas) > 1:
+            thetas = [[0 * abs(t) for t in thetas[0]], *thetas]
+        return [self.coordinates.plane(theta[:-1], theta[-1]) for theta in thetas]
+
+    def _roots(self, step: NewtonStep) -> list[Vector | None]:
+        """The estimates c . theta and d . theta have the covariance c' H^-1 d, and H = L L'."""
+        L, width = cholesky(self.problem.hessian(step.margins), 0), len(self.mixes)
+        units = [self.coordinates.plane(mix[:-1], mix[-1]) for mix in self.mixes]
+        terms: list[Vector | None] = (
+            [[unit.intercept for unit in units]] if self.has_intercept else []
+        )
+        for j in range(len(self.X[0])):
+            terms.append(None if j in self.basis.collinear else [unit.coef[j] for unit in units])
+        return [
+            c and solve_lower(L, [*[0.0] * start, *c, *[0.0] * len(L)])
+            for start in range(0, len(L), width)
+            for c in terms
         ]
-        is_large = max(terms) > 1e6 or max(abs(plane.intercept) for plane in planes) > 1e4
-        is_altered = step.singular or self.collinear or self.coordinates.is_reduced
-        if is_large or is_altered or not step.primal:
-            return None
-        if errors is None:
-            if self.K > 2:
-                return None
-            gap = 1 - self.problem.dual(self.problem.margins(step.theta)) / step.primal
-            return max(gap, 0.0) if abs(gap) < 1e-10 else None
-        # Next to a maximum, the next step would be about the square of this one.
-        return step.shift**2 if step.shift <= 1e-6 else None
 
-    def _standard_errors(self, step: NewtonStep) -> list[list[float]]:
-        """The estimate c . theta has the variance c' H^-1 c. The intercept comes first."""
-        problem, centre, scale = self.problem, self.coordinates.centre, self.coordinates.scale
-        L, width = cholesky(problem.hessian(step.margins), 0), len(problem.columns)
-
-        def error(k: int, c: Vector) -> float:
-            return norm(solve_lower(L, [*[0.0] * (k * width), *c, *[0.0] * len(L)]))
-
-        errors, at_origin = [], [*(-centre[j] / scale[j] for j in self.kept), 1.0]
-        for k in range(self.K - 1):
-            slopes = {j: error(k, [0.0] * i + [1.0]) / scale[j] for i, j in enumerate(self.kept)}
-            intercept = [error(k, at_origin)] * problem.has_intercept
-            errors.append(intercept + [slopes.get(j, inf) for j in range(len(scale))])
-        return errors if self.K == 2 else [[0.0] * len(errors[0]), *errors]
-
-    def _unbounded(self, theta: Vector) -> Unbounded | None:
-        """An exact direction of endless ascent, if there is one."""
-        if not self.kept:
-            return None
-        if plane := self._single_column():
-            return Unbounded([plane], None)
-        separation: Separation | None = Separation([Fraction(t) for t in theta], None)
-        if not self._separates(theta):
-            try:
-                separation = find_separation(self._margin_matrix())
-            except TooLargeError as error:
-                raise TooLargeError(
-                    f"the classes seem separated, but {error}; add a penalty"
-                ) from None
-        if separation is None:
-            return None
-        planes = self._planes(separation.direction, Fraction(0))
-        size = max(abs(beta_j) for plane in planes for beta_j in plane.coef)
-        planes = [Hyperplane([c / size for c in f.coef], f.intercept / size) for f in planes]
-        return Unbounded(planes, separation.ties)
-
-    def _separates(self, theta: Vector) -> bool:
+    def _separates(self, step: NewtonStep) -> bool:
         """Whether every margin is positive by far more than its rounding. No entry is above 1."""
-        return min(self.problem.margins(theta)) > 1e-9 * sum(map(abs, theta))
+        if not min(step.margins) > 0:
+            return False
+        size = sum(abs(t) for theta in self._unmixed(step.theta) for t in theta)
+        if not min(self.problem.margins(step.theta)) > 1e-9 * size:
+            return False
+        if not self.is_rounded:
+            return True
+        planes = self._planes([[*map(as_fraction, theta)] for theta in self._unmixed(step.theta)])
+        scores = (
+            [0, *f] if len(f) == 1 else f for f in ([score(g, x) for g in planes] for x in self.X)
+        )
+        return all(f.count(max(f)) == 1 and argmax(f) == y_n for f, y_n in zip(scores, self.y))
 
-    def _margin_matrix(self) -> Matrix:
-        """The exact Z for which the margins are Z theta."""
-        if len(self.X) * (self.K - 1) * self.problem.size > MAX_EXACT_CELLS:
-            raise too_large()
-        Z = []
-        for x, y_n in zip(self.X, self.problem.y):
-            u = self.coordinates.exactly(x, self.kept) + [Fraction(1)] * self.problem.has_intercept
-            blocks = {1: u, -1: [-u_j for u_j in u], 0: [Fraction(0)] * len(u)}
-            for k in range(self.K):
-                if k != y_n:
-                    Z.append([z for c in range(1, self.K) for z in blocks[(c == y_n) - (c == k)]])
-        return Z
-
-    def _single_column(self) -> Hyperplane | None:
-        """A column that separates two classes alone, which is the most useful thing to name."""
-        for j in self.kept if self.K == 2 and self.problem.has_intercept else []:
-            for sign in (1, -1):
-                below = max(sign * x[j] for x, y_n in zip(self.X, self.problem.y) if not y_n)
-                above = min(sign * x[j] for x, y_n in zip(self.X, self.problem.y) if y_n)
-                if below < above:
-                    coef = [Fraction(sign * (i == j)) for i in range(len(self.X[0]))]
-                    return Hyperplane(coef, -(Fraction(below) + Fraction(above)) / 2)
-        return None
+    def _unbounded(self, step: NewtonStep) -> Unbounded | None:
+        """An exact direction of endless ascent, if there is one."""
+        kept, p = self.basis.kept, len(self.X[0])
+        if (
+            self.has_intercept
+            and max(self.y) == 1
+            and (plane := separating_column(self.X, self.y, kept))
+        ):
+            return Unbounded([plane], None)
+        thetas, ties = self._unmixed(step.theta), None
+        if not self._separates(step):
+            ones = [as_fraction(1)] if self.has_intercept else []
+            try:
+                Z = margin_matrix(
+                    self.X, self.y, lambda x: self.coordinates.exactly(x, kept) + ones
+                )
+                found = find_separation(Z)
+            except TooLargeError as error:
+                raise TooLargeError(f"the classes seem separated, but {error}") from None
+            if found is None:
+                return None
+            entries, ties = iter(found.direction), found.ties
+            used = {*kept, p} if self.has_intercept else set(kept)
+            thetas = [[next(entries) if j in used else 0 for j in range(p + 1)] for _ in thetas]
+        planes = self._planes([[as_fraction(t) for t in theta] for theta in thetas])
+        size = max(abs(beta_j) for plane in planes for beta_j in plane.coef)
+        return Unbounded(
+            [Hyperplane([c / size for c in f.coef], f.intercept / size) for f in planes], ties
+        )

@@ -12,6 +12,7 @@ moves inwards, so D rises strictly and no set of held rows comes back.
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from math import inf
 from typing import NamedTuple
 
@@ -85,11 +86,16 @@ def direction(dual: Dual, rows: Sequence[int], r: Vector) -> tuple[dict[int, Rea
 
 def _solve_or_null(H: list[list[Real]], g: Vector, is_exact: bool) -> tuple[list[Real], bool]:
     """(d, False) with H d = g; or, if H is singular, (d, True) with H d = 0."""
-    factor = eliminate(H) if is_exact else cholesky(H)
-    rank = len(factor) if is_exact else min(dependent(factor), default=len(H))
-    right = g if rank == len(H) else [-h for h in H[rank][:rank]]
-    d = substitute(factor, right) if is_exact else solve_factored(factor[:rank], right)
-    return (d, False) if rank == len(H) else ([*d, 1], True)
+    if is_exact:
+        U = eliminate(H)
+        rank, solve = len(U), partial(substitute, U)
+    else:
+        L = cholesky(H)
+        rank = min(dependent(L), default=len(H))
+        solve = partial(solve_factored, L[:rank])
+    return (
+        (solve(g), False) if rank == len(H) else ([*solve([-h for h in H[rank][:rank]]), 1], True)
+    )
 
 
 def _released(dual: Dual, a: Vector, r: Vector, free: list[int], noise: float) -> list[int]:

@@ -8,9 +8,9 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable
-from fractions import Fraction
+from operator import mul
 
-from ...textbook.linalg import Matrix, Real, Vector, dot
+from ...textbook.linalg import Matrix, Real, Vector, as_fraction
 
 
 def over_common_denominator(v: Iterable[Real]) -> tuple[list[int], int]:
@@ -20,9 +20,10 @@ def over_common_denominator(v: Iterable[Real]) -> tuple[list[int], int]:
     return [p * (d // q) for p, q in ratios], d
 
 
-def eliminate(A: Matrix) -> list[list[Real]]:
+def eliminate(A: Matrix) -> list[list[int]]:
     """The eliminated upper triangle of A, down to its first row that depends on those above."""
-    upper, done, previous = [list(row[i:]) for i, row in enumerate(A)], [], 1
+    upper = [[int(entry) for entry in row[i:]] for i, row in enumerate(A)]
+    done, previous = [], 1
     while upper and upper[0][0] > 0:
         top, *below = upper
         upper = [
@@ -34,7 +35,7 @@ def eliminate(A: Matrix) -> list[list[Real]]:
     return done
 
 
-def substitute(U: Matrix, b: Vector) -> list[Real]:
+def substitute(U: list[list[int]], b: Vector) -> list[Real]:
     """The x with A x = b, given U = eliminate(A).
 
     >>> substitute(eliminate([[2, 1], [1, 2]]), [1, 0])
@@ -46,7 +47,7 @@ def substitute(U: Matrix, b: Vector) -> list[Real]:
         for i in range(k + 1, len(U)):
             right[i] = (top[0] * right[i] - top[i - k] * right[k]) // previous
         previous = top[0]
-    x: list[Real] = []  # times the determinant, which is the last pivot
+    x: list[int] = []  # times the determinant, which is the last pivot
     for top, b_k in zip(reversed(U), reversed(right)):
-        x.insert(0, (previous * b_k - dot(top[1 : len(x) + 1], x)) // top[0])
-    return [Fraction(x_k, previous * denominator) for x_k in x]
+        x.insert(0, (previous * b_k - sum(map(mul, top[1:], x))) // top[0])
+    return [as_fraction(x_k) / (previous * denominator) for x_k in x]

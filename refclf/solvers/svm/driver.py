@@ -10,7 +10,7 @@ from .problem import Point
 
 
 @dataclass
-class Run:
+class Progress:
     """The best point that any solver has offered so far, and how it was reached."""
 
     best: Point

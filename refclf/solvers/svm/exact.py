@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import replace
 from fractions import Fraction
 from math import inf
 
 from ...errors import TooLargeError
 from ...textbook.kernels import Kernel, Polynomial
-from ...textbook.linalg import Matrix, Real, Vector
+from ...textbook.linalg import Matrix, Real, Vector, as_fraction
+from ..cost import active_set_step, exact_step
 from .active_set import State, active_set
 from .bareiss import over_common_denominator
 from .kernel_matrix import KernelMatrix
+from .pair import Inseparable, PairProblem, Solution
 from .problem import Dual, Point, SVMProblem
-from .task import Inseparable, Solution, Task
 
 MAX_ROWS = 5000
 MAX_RANK = 100  # the time for one step grows with the fifth power of the number of free rows
@@ -48,18 +48,18 @@ class IntegerForm:
         cells, self.denominator = over_common_denominator(x_j for x in X for x_j in x)
         self.unit = self.denominator**2
         if isinstance(kernel, Polynomial):
-            terms = Fraction(kernel.gamma) / self.unit, kernel.coef0
+            terms = as_fraction(kernel.gamma) / self.unit, kernel.coef0
             (gamma, coef0), common = over_common_denominator(terms)
             kernel, self.unit = Polynomial(kernel.degree, gamma, coef0), common**kernel.degree
         self.K = KernelMatrix(kernel, [cells[n * p : (n + 1) * p] for n in range(len(X))])
 
     def problem(self, y: Vector, C: Vector, has_intercept: bool) -> SVMProblem:
-        bounds = [C_n if C_n == inf else Fraction(C_n) / self.unit for C_n in C]
+        bounds = [C_n if C_n == inf else as_fraction(C_n) / self.unit for C_n in C]
         return SVMProblem.of(self.K, [int(y_n) for y_n in y], bounds, has_intercept)
 
     def start(self, problem: Dual, a: Vector) -> list[Real]:
         """A feasible point near a float answer. What was within rounding of a bound goes on it."""
-        start = [Fraction(a_n) / self.unit for a_n in a]
+        start = [as_fraction(a_n) / self.unit for a_n in a]
         for n, a_n in enumerate(start):
             bound = problem.high[n] if a_n > 0 else problem.low[n]
             if a_n and abs(bound) != inf and a_n / bound > 1 - Fraction(1, 2**50):
@@ -68,45 +68,41 @@ class IntegerForm:
 
     def true_point(self, point: Point) -> Point:
         """A point of the integer problem, in the data's own units."""
-        a, beta, b, margins, *values = point
-        beta = beta and [beta_j * self.denominator for beta_j in beta]
-        return Point(
-            [a_n * self.unit for a_n in a], beta, b, margins, *(v * self.unit for v in values)
+        beta = point.beta and [beta_j * self.denominator for beta_j in point.beta]
+        a = [a_n * self.unit for a_n in point.a]
+        squared_norm, primal, dual = (
+            v * self.unit for v in (point.squared_norm, point.primal, point.dual)
         )
+        return Point(a, beta, point.b, point.margins, squared_norm, primal, dual)
 
 
 def within_budget(dual: Dual, start: Vector, seconds: float) -> Iterator[State]:
-    """The states of `active_set`, until its work would take about that many seconds.
-
-    The work is counted, not timed, so that a result never depends on the machine. The
-    constants are rough nanoseconds for CPython.
-    """
+    """The states of `active_set`, until its counted work passes so many seconds' worth."""
     K, work = dual.K, 0.0
     n, p, rank = len(K.X), len(K.X[0]), K.rank_bound
-    bits = max(K.diagonal).bit_length() if K.is_exact else 0
+    bits = int(max(K.diagonal)).bit_length() if K.is_exact else 0
     for state in active_set(dual, start):
-        # One exact step can take hours, so it is priced before it is made.
-        m = min(len(dual.free(state.a)), rank) + 2 if K.is_exact else state.moved + 2
-        terms = p if K.is_linear else sum(map(bool, state.a)) if K.is_exact else m
-        work += 50_000 + 8 * m**3 + 40 * m * m * (p if K.is_linear else 20) + n * (500 + 60 * terms)
-        if K.is_exact:
-            work += (m * bits / 30) ** 2 * (m**3 / 10 + 10 * n) + 5000 * n
+        if K.is_exact:  # one step can take hours, so it is priced before it is made
+            free = min(len(dual.free(state.a)), rank) + 2
+            work += exact_step(n, free, p if K.is_linear else sum(map(bool, state.a)), bits)
+        else:
+            work += active_set_step(n, state.moved, p if K.is_linear else state.moved)
         yield state
-        if work > 1e9 * seconds and not (state.optimal or state.ray):
+        if work > seconds and not (state.optimal or state.ray):
             return
 
 
-def solve_exactly(task: Task, start: Vector, seconds: float = inf) -> Solution | Inseparable | None:
-    """Solve in fractions, from a float answer. None means that the budget ran out."""
-    form, kernel = IntegerForm(task.X, task.kernel), task.kernel
-    if isinstance(kernel, Polynomial):  # the machine is to hold nothing but fractions
-        kernel = Polynomial(kernel.degree, Fraction(kernel.gamma), Fraction(kernel.coef0))
-        task = replace(task, X=[tuple(map(Fraction, x)) for x in task.X], kernel=kernel)
-    problem = form.problem(task.y, task.C, task.has_intercept)
+def solve_exactly(
+    pair: PairProblem, start: Vector, seconds: float = inf, max_steps: int | None = None
+) -> Solution | Inseparable | None:
+    """Solve in fractions, from a float answer. None means that the seconds ran out."""
+    form = IntegerForm(pair.X, pair.kernel)
+    problem = form.problem(pair.y, pair.C, pair.has_intercept)
     for steps, state in enumerate(within_budget(problem, form.start(problem, start), seconds)):
         if state.ray:
             return Inseparable(state.ray)
-        if state.optimal:
+        if state.optimal or steps == max_steps:
             point = form.true_point(problem.assess(state.a, state.r))
-            return Solution(task.machine(point), point, "exact", steps, [(steps, 0.0)])
+            machine = (pair if pair.is_linear else pair.converted(as_fraction)).machine(point)
+            return Solution(machine, point, "exact", steps, [(steps, float(point.gap))])
     return None

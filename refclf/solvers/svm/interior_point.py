@@ -17,7 +17,7 @@ from operator import mul
 
 from ...models.vectors import EPSILON, times, transpose
 from ...textbook.linalg import Matrix, dot, plus_multiple
-from ..matrices import cholesky, gram, solve_factored
+from ..matrices import cholesky, solve_factored, weighted_gram
 from .problem import Point, SVMProblem
 
 Floats = list[float]
@@ -74,7 +74,7 @@ def _newton_system(
     mu, xi = multipliers[N:] or [1.0] * N, slacks[N:] or [0.0] * N
     D = [1 / (s_n / a_n + xi_n / mu_n) for s_n, a_n, xi_n, mu_n in zip(s, alpha, xi, mu)]
     shortfall = [1 + s_n - xi_n - m for s_n, xi_n, m in zip(s, xi, times(Z, theta))]
-    A = gram(columns, D)
+    A = weighted_gram(columns, D)
     for j in range(p):
         A[j][j] += 1
     L = cholesky(A, tolerance=EPSILON)

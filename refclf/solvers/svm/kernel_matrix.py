@@ -4,15 +4,13 @@ from __future__ import annotations
 
 from array import array
 from collections.abc import Callable, Sequence
-from fractions import Fraction
 from functools import cached_property
-from math import comb
 from operator import itemgetter
 from struct import pack
 
 from ...models.vectors import kernel_row, times, transpose
-from ...textbook.kernels import Kernel, Linear, Polynomial
-from ...textbook.linalg import Matrix, Real, Vector, plus_multiple
+from ...textbook.kernels import Kernel, Linear
+from ...textbook.linalg import Matrix, Real, Vector, as_fraction, plus_multiple
 from .bareiss import over_common_denominator
 
 
@@ -21,7 +19,7 @@ class KernelMatrix:
 
     def __init__(self, kernel: Kernel, X: Matrix, cache_size: float = 200) -> None:
         self.kernel, self.X, self.cache_size = kernel, X, cache_size
-        self.is_linear = isinstance(kernel, Linear)
+        self.is_linear = kernel == Linear()
         self.is_exact = not isinstance(X[0][0], float)
         self.evaluations = 0
         self._whole: tuple[KernelMatrix, Sequence[int], Callable[[Vector], Vector]] | None = None
@@ -43,10 +41,7 @@ class KernelMatrix:
     @property
     def rank_bound(self) -> int:
         """The rank of K is at most the number of rows, and of features."""
-        n, p, kernel = len(self.X), len(self.X[0]), self.kernel
-        if isinstance(kernel, Polynomial):
-            return min(n, comb(p + bool(kernel.coef0) + kernel.degree - 1, kernel.degree))
-        return min(n, p) if self.is_linear else n
+        return int(min(len(self.X), self.kernel.dimension(len(self.X[0]))))
 
     def row(self, i: int) -> Vector:
         row = self._rows.pop(i, None)
@@ -70,7 +65,7 @@ class KernelMatrix:
         """K a: the score that sum_n a_n phi(x_n) gives to each row."""
         if self.is_exact:
             numerators, denominator = over_common_denominator(a)
-            return [Fraction(f, denominator) for f in self._times(numerators)]
+            return [as_fraction(f) / denominator for f in self._times(numerators)]
         return self._times(a)
 
     def restricted(self, rows: Sequence[int]) -> KernelMatrix:

@@ -8,13 +8,12 @@ that solution's pattern holds. No rule for ties is needed: the active-set method
 from __future__ import annotations
 
 from collections.abc import Iterator
-from fractions import Fraction
 from math import inf
 from typing import NamedTuple
 
 from ...models.vectors import times
 from ...textbook.kernels import Linear
-from ...textbook.linalg import Matrix, Real, Vector, plus_multiple
+from ...textbook.linalg import Matrix, Real, Vector, as_fraction, plus_multiple
 from .active_set import active_set, direction
 from .exact import IntegerForm
 from .problem import SVMProblem
@@ -29,9 +28,7 @@ class Piece(NamedTuple):
     slope: list[Real]
 
 
-def pieces(
-    X: Matrix, y: Vector, has_intercept: bool, C: Fraction, start: Vector
-) -> Iterator[Piece]:
+def pieces(X: Matrix, y: Vector, has_intercept: bool, C: Real, start: Vector) -> Iterator[Piece]:
     """The pieces from C = inf down to C = 0. `start` is a float answer at the given C.
 
     Neighbours can lie on one line, since a can turn where beta does not.
@@ -52,7 +49,7 @@ def pieces(
             )
             yield Piece(C - down, covered, plus_multiple(beta, -C, slope), slope)
             covered = C - down
-            following = covered * (1 - Fraction(1, 2**16))
+            following = covered * (1 - as_fraction(2**-16))
         elif covered == inf:
             following, growth = most * growth, growth**2
         else:  # a piece lies between this one and those covered
@@ -60,9 +57,7 @@ def pieces(
         a, C = [a_n * following / C for a_n in a], following
 
 
-def _pattern(
-    problem: SVMProblem, a: Vector, r: Vector, C: Fraction
-) -> tuple[list[Real], Real, Real]:
+def _pattern(problem: SVMProblem, a: Vector, r: Vector, C: Real) -> tuple[list[Real], Real, Real]:
     """da/dC, and how far C can go down and up before the solution's pattern changes."""
     free = problem.free(a)
     velocity = [a_n / C for a_n in a]  # right for the held rows; the free keep their margins
@@ -72,11 +67,11 @@ def _pattern(
         ].items():
             velocity[n] += change
     drift = [-f for f in problem.K.times(velocity)]  # dr/dC
-    b = b_drift = 0
+    b = b_drift = as_fraction(0)
     if problem.has_intercept:  # it follows a free row, or failing that a row at its limit
         anchor = free[0] if free else r.index(problem.intercept_bounds(a, r)[0])
         b, b_drift = r[anchor], drift[anchor]
-    conditions = [(C, Fraction(1))]  # each a quantity that must stay at least zero, and its rate
+    conditions = [(C, as_fraction(1))]  # each a quantity that must stay at least zero, and its rate
     for n, (a_n, low, high) in enumerate(zip(a, problem.low, problem.high)):
         if a_n == low:
             conditions.append((b - r[n], b_drift - drift[n]))

@@ -5,17 +5,17 @@ from __future__ import annotations
 from ...models.vectors import EPSILON
 from ...textbook.kernels import Polynomial
 from ...textbook.linalg import Real, dot
+from .pair import PairProblem
 from .problem import Point, SVMProblem
-from .task import Task
 
 
-def score_error(task: Task, problem: SVMProblem, point: Point) -> float:
+def score_error(pair: PairProblem, problem: SVMProblem, point: Point) -> float:
     """A bound on the rounding in a score."""
-    p = len(task.X[0])
+    p = len(pair.X[0])
     if point.beta is not None:
         sizes = [max(map(abs, column)) for column in problem.K.columns]
         return float(4 * EPSILON * (dot(sizes, [abs(beta_j) for beta_j in point.beta]) + 1))
-    degree = task.kernel.degree if isinstance(task.kernel, Polynomial) else 1
+    degree = pair.kernel.degree if isinstance(pair.kernel, Polynomial) else 1
     return float((p + 10) * degree * EPSILON * sum(map(abs, point.a)) * max(problem.K.diagonal))
 
 

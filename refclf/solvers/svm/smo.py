@@ -1,7 +1,7 @@
-"""Sequential minimal optimisation: raise the SVM dual in as few variables at a time as can be.
+"""Sequential minimal optimisation, tuned. `textbook.dual` has the plain version and its derivation.
 
-`problems.svm` states the dual and the symbols. `smo` is the textbook loop, and `shrinking`
-runs it on the rows that still matter.
+`problem` states the dual and the symbols. `smo` keeps the residuals up to date and picks a better
+partner, and `shrinking` runs it on the rows that still matter.
 """
 
 from __future__ import annotations
@@ -13,6 +13,15 @@ from math import inf
 from ...models.vectors import EPSILON, subtract
 from ...textbook.linalg import Real, Vector, plus_multiple
 from .problem import Dual, Point, SVMProblem
+
+# A round costs a pass over every row, so it aims to cut the violation by this factor at once.
+_MOST_CUT = 0.1
+_LEAST_CUT = (
+    0.7  # near tol the gap falls with the violation; aim this far past it, not to fall short
+)
+# Copying out the rows that can still move pays if it leaves under this share, of enough rows.
+_SHRINK_SHARE, _SHRINK_ROWS = 0.4, 20
+_BATCH = 40  # steps between looks at which rows can rest; a look costs about three steps
 
 
 def smo(dual: Dual, a: list[Real], r: list[Real]) -> Iterator[Real]:
@@ -100,30 +109,32 @@ def shrinking(
         least, most = problem.intercept_bounds(a, r)
         if not least - most > 8 * EPSILON * max(1, abs(least)):
             return
-        # Near the end the gap falls in proportion to the violation.
-        share = 0.7 * min(max(tol / point.gap, 1 / 7), 1) if point.gap > 0 else 0.1
+        share = max(_LEAST_CUT * min(tol / point.gap, 1), _MOST_CUT) if point.gap > 0 else _MOST_CUT
         steps = _descend(problem, a, r, (least - most) * share, int(min(budget, 10 * len(a) + 100)))
         if not steps:
             return
-        budget, point = budget - steps, problem.assess(list(a), r)
+        budget -= steps
+        point = problem.assess(list(a), r)
         yield steps, point
 
 
 def _descend(dual: Dual, a: list[Real], r: list[Real], goal: float, budget: int) -> int:
     """Step until the violation is below the goal, and return the number of steps."""
-    steps, loop = 0, smo if dual.has_intercept else coordinate_ascent
+    loop = smo if dual.has_intercept else coordinate_ascent
+    steps = 0
     while steps < budget:
         least, most = dual.intercept_bounds(a, r)
         if not least - most > goal:
             break
         # A row can rest if it is at a bound, and its residual holds it there at the likeliest b.
-        b, rows = (least + most) / 2 * dual.has_intercept, enumerate(zip(a, r, dual.low, dual.high))
+        b = (least + most) / 2 if dual.has_intercept else 0
+        rows = enumerate(zip(a, r, dual.low, dual.high))
         awake = [
             n
             for n, (a_n, r_n, lo, hi) in rows
             if (a_n < hi and r_n >= b) or (a_n > lo and r_n <= b)
         ]
-        if len(a) > 20 and 0 < len(awake) < 0.4 * len(a):
+        if len(a) > _SHRINK_ROWS and 0 < len(awake) < _SHRINK_SHARE * len(a):
             part, change = [a[n] for n in awake], [0.0] * len(a)
             made = _descend(
                 dual.restricted(awake), part, [r[n] for n in awake], goal, budget - steps
@@ -132,7 +143,7 @@ def _descend(dual: Dual, a: list[Real], r: list[Real], goal: float, budget: int)
                 change[n], a[n] = a_n - a[n], a_n
             r[:] = subtract(r, dual.K.times(change))
         else:
-            made = sum(1 for _ in islice(loop(dual, a, r), min(40, budget - steps)))
+            made = sum(1 for _ in islice(loop(dual, a, r), min(_BATCH, budget - steps)))
         if not made:
             break
         steps += made

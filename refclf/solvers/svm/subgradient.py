@@ -1,4 +1,8 @@
-"""4.2.2: subgradient descent on the hinge objective. Simple, and slow to get accurate."""
+"""Subgradient descent with a certificate. `textbook.soft_margin` has the plain version.
+
+Without an intercept the two take the same steps. This one writes beta = sum_n a_n phi(x_n) and
+steps on a, so that it takes any kernel and knows its gap.
+"""
 
 from __future__ import annotations
 
@@ -12,9 +16,8 @@ from .problem import Point, SVMProblem
 def subgradient_descent(problem: SVMProblem) -> Iterator[tuple[int, Point]]:
     """beta <- beta - eta g, with eta = 2 / (t + 2), and the best intercept for each beta.
 
-    A subgradient of P is g = beta - sum_n pull_n x_n. Writing beta = sum_n a_n x_n, the step
-    is a <- a - eta (a - pull). So it works with any kernel, and a, an average of feasible
-    points, is a dual point that bounds the gap.
+    A subgradient of P is g = beta - sum_n pull_n x_n, so the step is a <- a - eta (a - pull).
+    As an average of feasible points, a is a dual point, which bounds the gap.
     """
     point = problem.assess([0.0] * len(problem.y))
     for t in count():

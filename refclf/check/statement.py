@@ -1,0 +1,125 @@
+"""The problem that some arguments and a caller's data pose, worked out afresh.
+
+Nothing here is shared with the estimators, so one that dropped a weight or doubled lam would
+solve a different problem from this, and be caught.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from math import fsum, hypot, inf, sqrt
+from typing import Any
+
+from ..textbook.kernels import RBF, AnyKernel, Custom, Linear, Polynomial
+from ..textbook.linalg import Real, Vector
+from .arithmetic import Rejected, Rows, require
+
+Arguments = Mapping[str, Any]
+Convert = Callable[[Any], Real]  # a caller's number as a float, or exactly
+_CLOSE = 2**-30  # far above the rounding in a mean or a variance, which differs between Pythons
+
+
+def weighted(labels: Sequence[Any], weights: Vector, class_weight: Any, number: Convert) -> Vector:
+    """Each row's weight times that of its class."""
+    if class_weight is None:
+        return weights
+    if isinstance(class_weight, Mapping):
+        return [w * number(class_weight.get(label, 1)) for w, label in zip(weights, labels)]
+    require(class_weight == "balanced", "class_weight is neither a mapping nor 'balanced'")
+    totals: dict[Any, Real] = dict.fromkeys(sorted({c for c, w in zip(labels, weights) if w}), 0)
+    for label, w in zip(labels, weights):
+        if w:
+            totals[label] += w
+    whole = sum(totals.values())
+    return [w and w * (whole / (len(totals) * totals[label])) for w, label in zip(weights, labels)]
+
+
+def lam_and_C(arguments: Arguments, number: Convert, default_C: Real) -> tuple[Real, Real]:
+    """lam and C = 1 / (2 lam)."""
+    lam, C = arguments.get("lam"), arguments.get("C")
+    require(lam is None or C is None, "the arguments have both lam and C")
+    if lam is None and C is None:
+        C = default_C
+    if lam == 0 or inf == C:
+        return 0.0, inf
+    given = number(C if lam is None else lam)
+    require(given > 0, "the penalty is not positive")
+    return (1 / (2 * given), given) if lam is None else (given, 1 / (2 * given))
+
+
+def check_kernel(held: AnyKernel, arguments: Arguments, X: Rows, number: Convert) -> None:
+    """Check that the model's kernel is the one that the arguments give on these rows."""
+    asked, wrong = (
+        arguments["kernel"],
+        "the kernel is not the one that the arguments and these data give",
+    )
+    if isinstance(held, Custom):
+        require(held.function == asked, wrong)
+        return
+    names = {Linear: "linear", Polynomial: "poly", RBF: "rbf"}
+    require(names.get(type(asked), asked) == names[type(held)], wrong)
+    settings = {**arguments, **getattr(asked, "__dict__", {})}
+    for name, value in vars(held).items():
+        wanted = settings[name]
+        wanted = _default_gamma(wanted, X) if isinstance(wanted, str) else number(wanted)
+        require(abs(value - wanted) <= _CLOSE * abs(wanted), wrong)
+
+
+def _default_gamma(rule: str, X: Rows) -> float:
+    require(rule in ("scale", "auto"), "gamma is neither a number, 'scale' nor 'auto'")
+    cells = [float(x_j - X[0][0]) for x in X for x_j in x] if rule == "scale" else [0.0]
+    mean = fsum(cells) / len(cells)
+    return 1 / (len(X[0]) * (fsum((x - mean) ** 2 for x in cells) / len(cells) or 1))
+
+
+def indicators(
+    X: Sequence[Sequence[Any]], levels: Sequence[Sequence[str] | None]
+) -> list[list[Any]]:
+    """Each text column as an indicator for each level but the first."""
+    for j, known in enumerate(levels):
+        require(
+            known is None or {x[j] for x in X} <= set(known),
+            "a text column has a level that the model lacks",
+        )
+    return [
+        [
+            v
+            for cell, known in zip(x, levels)
+            for v in ([cell] if known is None else [float(cell == level) for level in known[1:]])
+        ]
+        for x in X
+    ]
+
+
+def check_medians(columns: Mapping[int, Vector], fill: Sequence[Any]) -> None:
+    """Check that each numeric column's filling is the median of the cells that it has."""
+    for j, present in columns.items():
+        ordered = sorted(present) or [0.0]
+        middle = ordered[(len(ordered) - 1) // 2] / 2 + ordered[len(ordered) // 2] / 2
+        require(fill[j] == middle, "a missing cell's filling is not the median of these data")
+
+
+def scaling_of(X: Rows, centre: Vector, spread: Vector) -> str:
+    """Which rule gives this centre and spread on these rows."""
+    columns = [[float(x_j) for x_j in column] for column in zip(*X)]
+    rules = {"standardised": _mean_and_deviation, "mapped to [-1, 1]": _middle_and_half_range}
+    for name, rule in rules.items():
+        found = zip(map(rule, columns), centre, spread)
+        if all(
+            abs(s - (t or 1)) <= _CLOSE * s + 2**-50 * abs(m) * bool(t)
+            and abs(c - m) <= _CLOSE * s + 2**-50 * abs(m)
+            for (m, t), c, s in found
+        ):
+            return name
+    raise Rejected("the model's scaling is not one that these data give")
+
+
+def _mean_and_deviation(column: list[float]) -> tuple[float, float]:
+    shifted = [x - column[0] for x in column]
+    mean = fsum(shifted) / len(column)
+    return column[0] + mean, hypot(*[x - mean for x in shifted]) / sqrt(max(len(column) - 1, 1))
+
+
+def _middle_and_half_range(column: list[float]) -> tuple[float, float]:
+    low, high = min(column) / 2, max(column) / 2
+    return high + low, high - low

@@ -1,0 +1,66 @@
+"""Advice that only the command line gives."""
+
+from __future__ import annotations
+
+import re
+
+from ..estimators.base import needs_of
+from ..estimators.pipeline import Pipeline
+from ..inputs.encoder import mean_and_deviation
+from ..models.sparse import SparseRow
+from ..tables.dataset import Dataset
+from ..textbook.linalg import Matrix
+from .console import say
+
+
+def _unlike_scales(X: Matrix) -> tuple[int, int, float] | None:
+    """The widest and the narrowest numeric column and their ratio, if that is 100 or more."""
+    columns = ([float(v) for v in c if v is not None and not isinstance(v, str)] for c in zip(*X))
+    spreads = {j: mean_and_deviation(column)[1] for j, column in enumerate(columns) if column}
+    varying = sorted((j for j in spreads if spreads[j]), key=spreads.__getitem__)
+    ratio = spreads[varying[-1]] / spreads[varying[0]] if varying else 1
+    is_mostly_zeros = ratio >= 100 and 10 * sum(1 for x in X for v in x if v) < len(X) * len(X[0])
+    return (varying[-1], varying[0], ratio) if ratio >= 100 and not is_mostly_zeros else None
+
+
+# The library's advice names its own arguments. These are the same things as flags.
+_FLAGS = {
+    "raise max_iter": "raise --max-iter",
+    "raise max_epochs": "raise --max-iter",
+    "loosen tol": "loosen --tol",
+    "raise lam": "raise --lam",
+    "(lam or C)": "(--lam or -C)",
+    "set shrinkage": "set --shrinkage",
+    "ask HardMarginSVM": "ask --model hard-margin",
+    "use HardMarginSVM": "use --model hard-margin",
+    "use SoftMarginSVM(probability=True)": "use --model svm --probability",
+    "use LogisticRegression": "use --model logistic",
+    "with probability=True": "with --probability",
+    "exact=True": "--exact",
+    "mend sample_weight or class_weight": "mend --class-weight",
+}
+
+
+def in_flags(message: object) -> str:
+    text = re.sub(r"\b(variance|density|solver|scoring)='([\w-]+)'", r"--\1 \2", str(message))
+    for words, flag in _FLAGS.items():
+        text = text.replace(words, flag)
+    return text
+
+
+def suggest_scaling(model: Pipeline, data: Dataset) -> None:
+    """Counts and other sparse columns share a unit, and scaling would fill in their zeros."""
+    params = model.estimator.get_params()
+    feels_units = ("tol" in params or "max_epochs" in params) and needs_of(model).feels_scale
+    if (
+        model.scale == "none"
+        and feels_units
+        and not isinstance(data.X[0], SparseRow)
+        and (found := _unlike_scales(data.X))
+    ):
+        wide, narrow, ratio = found
+        say(
+            f"column {data.features[wide]!r} varies {ratio:.3g} times as much as "
+            f"{data.features[narrow]!r}, and this model feels the scale of its columns; consider "
+            "--scale standard"
+        )

@@ -1,0 +1,126 @@
+"""What logistic regression learns, and how it describes that."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from math import erfc, inf, nan, sqrt
+from typing import Any, Optional
+
+from ..inputs import arguments
+from ..inputs.layout import Layout
+from ..models.scores import LinearScores
+from ..textbook.hyperplane import Hyperplane
+from .record import Description, Facts, Record, headed
+from .text import number, table
+
+
+@dataclass(frozen=True)
+class LogisticFit:
+    """The planes are the certificate too: their own probabilities are the dual point."""
+
+    planes: list[Hyperplane]
+    objective: float
+    gap: float
+    converged: bool
+    history: list[tuple[int, float]]
+    omitted: list[int]  # collinear columns, held at zero
+    standard_errors: Optional[list[list[float]]]
+    null_deviance: float
+    covariance: Optional[list[list[float]]] = None
+
+
+def logistic_penalty(lam: Any, C: Any) -> float:
+    """lam, which is zero if neither is given."""
+    return (arguments.penalty(lam, C) or (0.0, inf))[0]
+
+
+class LogisticRecord(Record[LogisticFit]):
+    @staticmethod
+    def model_of(result: LogisticFit, layout: Layout) -> LinearScores:
+        return LinearScores(result.planes)
+
+    def planes(self) -> dict[str, Hyperplane]:
+        return headed(self.result.planes, self.layout.classes)
+
+    def errors(self, name: str) -> list[list[float]]:
+        """The standard errors, which only a fit that has the attribute `name` has."""
+        if self.result.standard_errors is None:
+            raise self.unavailable(name, "only a fit without a penalty has")
+        return self.result.standard_errors
+
+    def estimates(self) -> list[list[tuple[float, float]]]:
+        """For each plane, each estimate and its standard error. Any intercept comes first."""
+        return [
+            list(zip([plane.intercept, *plane.coef][-len(errors) :], errors))
+            for plane, errors in zip(self.result.planes, self.errors("p_values_"))
+        ]
+
+    @property
+    def n_estimated(self) -> int:
+        return (len(self.layout.classes) - 1) * (
+            len(self.errors("aic_")[0]) - len(self.result.omitted)
+        )
+
+    @property
+    def aic(self) -> float:
+        return 2 * self.result.objective + 2 * self.n_estimated
+
+    def describe(self) -> Description:
+        fit, lam = self.result, logistic_penalty(self.arguments["lam"], self.arguments["C"])
+        gap = f"{fit.gap:.1e} (tol {float(self.arguments['tol']):g})"
+        status = f"{'yes' if fit.converged else 'NO'} (Newton, {len(fit.history)} steps)"
+        if not lam and fit.standard_errors is not None:
+            lines = [*self._likelihood_facts(), ("estimated gap", gap), ("converged", status)]
+            return Description(
+                "Logistic regression (4.2.1): maximum likelihood", lines, self._wald_tables()
+            )
+        penalty = "unknown: the arguments were changed after the fit"
+        if lam and fit.standard_errors is None:
+            penalty = f"lam = {number(lam)} (C = {number(1 / (2 * lam))})"
+        title = "Logistic regression (4.2.1): minimises sum(cross-entropy) + lam ||beta||^2"
+        lines = [
+            ("penalty", penalty),
+            ("objective", fit.objective),
+            ("duality gap", gap),
+            ("converged", status),
+        ]
+        return Description(title, lines, self.coefficient_table())
+
+    def _likelihood_facts(self) -> Facts:
+        fit, others = self.result, len(self.layout.classes) - 1
+        n = others * sum(self.layout.counts or [])
+        intercepts = others * (len(self.errors("deviance_")[0]) - self.layout.width)
+        return [
+            ("penalty", "none"),
+            ("null deviance", f"{fit.null_deviance:.2f} on {n - intercepts} degrees of freedom"),
+            ("deviance", f"{2 * fit.objective:.2f} on {n - self.n_estimated} degrees of freedom"),
+            ("AIC", f"{self.aic:.2f}"),
+        ]
+
+    def _wald_tables(self) -> list[str]:
+        (first, *others), tables = self.layout.classes, []
+        for label, estimates in zip(others, self.estimates()[-len(others) :]):
+            heading = f"{label} vs {first}" if len(others) > 1 else ""
+            rows = [[heading, "Estimate", "Std. Error", "z value", "Pr(>|z|)"]]
+            for name, (estimate, error) in zip(
+                ["(Intercept)", *self.layout.names][-len(estimates) :], estimates
+            ):
+                if 0 < error < inf:
+                    rows.append(
+                        [
+                            name,
+                            number(estimate),
+                            number(error),
+                            f"{estimate / error:.3f}",
+                            f"{p_value(estimate, error):.3g}",
+                        ]
+                    )
+                else:
+                    rows.append([name, "NA", "NA", "NA", "NA"])
+            tables.append(table(rows))
+        return tables
+
+
+def p_value(estimate: float, error: float) -> float:
+    """Wald's test: the estimate over its standard error, against the standard normal."""
+    return erfc(abs(estimate / error) / sqrt(2)) if 0 < error < inf else nan

@@ -1,0 +1,227 @@
+"""`grade`: mark anyone's answer to a stated problem."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from ..check.answers import share_apart
+from ..check.arithmetic import Rejected
+from ..check.likelihood import logistic_bounds, logistic_objective_bounds
+from ..errors import InputError, NotSeparableError, SeparationError, counted, listing
+from ..estimators.base import Estimator, assigned, fit_copy, record_of
+from ..estimators.kernel_choice import describe_kernel
+from ..estimators.logistic import LogisticRegression
+from ..estimators.logistic_fit import LogisticFit
+from ..estimators.margin_fit import SVMRecord
+from ..estimators.params import clone
+from ..estimators.record import Record
+from ..estimators.svm import SVM
+from ..estimators.text import number
+from ..inputs import arguments
+from ..inputs.encoder import Encoder
+from ..inputs.labels import as_labels, sorted_classes
+from ..inputs.rows import Rows, as_numbers
+from ..inputs.training import training_rows
+from ..models.densities import Generative
+from ..models.machines import Machine, Voting, kernel_of
+from ..models.scores import LinearScores
+from ..models.vectors import argmax, subtract
+from ..textbook.hyperplane import Hyperplane
+from ..textbook.kernels import AnyKernel
+from ..textbook.linalg import Real, Vector
+from .marking import PairMarking, intercept_faults, marked
+from .posed import Posed
+from .verdict import Verdict
+
+
+def grade(
+    answer: Any, problem: Any, X: Iterable[Any], y: Iterable[Any], tol: float = 1e-6
+) -> Verdict:
+    """How far an answer's objective is from the optimum, and which rows show what is wrong.
+
+    `problem` is an unfitted SVM or logistic regression. `answer` is a `Hyperplane`, a list of
+    alphas, or a fitted or imported model. A model that scales is graded on its scaled columns.
+
+    >>> from refclf import HardMarginSVM, Hyperplane
+    >>> X, y = [[0], [4]], [-1, 1]
+    >>> [grade(Hyperplane([1], b), HardMarginSVM(), X, y).ok for b in (-2, -1)]
+    [True, False]
+    """
+    tol = arguments.tolerance(tol, or_zero=True)
+    if not isinstance(problem, (SVM, LogisticRegression)):
+        raise InputError(f"problem is {problem!r}; use an unfitted SVM or LogisticRegression")
+    rows, words, machines = _columns_and_machines(answer, X)
+    labels = as_labels(y, len(rows))
+    if isinstance(answer, Estimator) and answer.classes_ != sorted_classes(labels):
+        raise InputError(
+            f"the data have the classes {listing(sorted_classes(labels))}, and the answer "
+            f"{listing(answer.classes_)}"
+        )
+    try:
+        solved, _ = fit_copy(_to_the_optimum(problem), rows, labels, None, {})
+    except (NotSeparableError, SeparationError) as error:
+        return Verdict(False, None, f"the problem has no solution ({error})")
+    best, given = record_of(solved), solved.get_params()
+    posed = Posed.of(as_numbers(rows, best.is_exact), labels, None, given, words)
+    try:
+        if isinstance(best, SVMRecord):
+            model, verdict = (
+                posed.svm_words(best.kernel),
+                _grade_svm(answer, machines, best, posed, tol),
+            )
+        else:
+            model, verdict = posed.logistic_words(), _grade_logistic(machines, best, posed, tol)
+    except Rejected as reason:
+        return Verdict(False, None, f"no bound on the optimum could be proved: {reason}")
+    return replace(verdict, problem=posed.statement(model, best.layout.classes), tol=tol)
+
+
+def _columns_and_machines(answer: Any, X: Any) -> tuple[Rows, list[str], Sequence[Machine] | None]:
+    """The columns that the answer is about, words for them, and its machines if it has any."""
+    if isinstance(answer, Hyperplane):
+        rows = training_rows(X)
+        if len(answer.coef) != len(rows[0]):
+            raise InputError(
+                f"the answer has {counted(len(answer.coef), 'coefficient')}; give one for each "
+                f"of the {len(rows[0])} columns"
+            )
+        return (
+            rows,
+            [],
+            [
+                Hyperplane(
+                    assigned(answer.coef, "coef", True),
+                    *assigned([answer.intercept], "intercept", True),
+                )
+            ],
+        )
+    if not hasattr(answer, "predict"):
+        return training_rows(X), [], None
+    record = record_of(answer)
+    model, layout = record.model, record.layout
+    if isinstance(model, Generative):
+        raise InputError(
+            "the answer is a generative model; grade takes a plane, alphas, an SVM or a "
+            "logistic regression"
+        )
+    machines: Sequence[Machine] = (
+        model.planes if isinstance(model, LinearScores) else model.machines
+    )
+    if layout.open_ended:  # its file shows only the features that its support vectors use
+        rows = training_rows(X)
+        names = rows.origin.columns or []
+        is_numbered = names and all(map(str.isdecimal, names))
+        indices = (
+            [*map(int, names)]
+            if is_numbered
+            else range(layout.indices[0], layout.indices[0] + len(rows[0]))
+        )
+        if not set(layout.indices) <= set(indices):
+            raise InputError("the answer has features that the data lack; give its training data")
+        return rows, [], [_spread_out(machine, layout.indices, indices) for machine in machines]
+    is_prepared = record.encoder != Encoder([None] * layout.width)
+    return (
+        record.encode(X),
+        ["the columns as the answer encodes and scales them"] if is_prepared else [],
+        machines,
+    )
+
+
+def _spread_out(machine: Machine, own: Sequence[int], indices: Sequence[int]) -> Machine:
+    def spread(v: Vector) -> tuple[Real, ...]:
+        cells = dict(zip(own, v))
+        return tuple(cells.get(index, 0.0) for index in indices)
+
+    if isinstance(machine, Hyperplane):
+        return Hyperplane(spread(machine.coef), machine.intercept)
+    return replace(machine, vectors=[*map(spread, machine.vectors)])
+
+
+def _to_the_optimum(problem: SVM | LogisticRegression) -> Estimator:
+    """The same problem, with all effort spent on it."""
+    effort = {
+        "tol": 1e-9,
+        "solver": "auto",
+        "probability": False,
+        "max_iter": None if isinstance(problem, SVM) else 200,
+    }
+    accepted = problem.get_params()
+    return clone(problem).set_params(**{name: v for name, v in effort.items() if name in accepted})
+
+
+def _grade_logistic(
+    machines: Sequence[Machine] | None, best: Record[LogisticFit], posed: Posed, tol: float
+) -> Verdict:
+    planes = [machine for machine in machines or [] if isinstance(machine, Hyperplane)]
+    if len(planes) != len(best.result.planes):
+        raise InputError(
+            "the answer to a logistic regression is a Hyperplane, or for more than two classes a "
+            "model with a plane for each"
+        )
+    rows, X, y, weights = posed.part(best.layout.classes)
+    bounds = logistic_bounds(
+        best.result.planes, X, y, weights, posed.lam, posed.has_intercept, best.result.omitted
+    )
+    value = logistic_objective_bounds(planes, X, y, weights, posed.lam, True)
+    findings = [
+        f"your objective is {number(float(value[1]))}, and the best possible is "
+        f"{number(float(bounds.primal))}"
+    ]
+    faults = intercept_faults(planes, posed)
+    ours, theirs = LinearScores(best.result.planes), LinearScores(planes)
+    shifts = [max(map(abs, subtract(theirs.probabilities(x), ours.probabilities(x)))) for x in X]
+    advice = [
+        f"your probabilities are off by up to {max(shifts):.2g}, in "
+        f"{posed.X.origin.name_rows([rows[argmax(shifts)]])}"
+    ]
+    return marked(
+        share_apart(value, (bounds.dual, bounds.primal)),
+        tol,
+        faults,
+        findings,
+        advice,
+        bounds.assumptions,
+    )
+
+
+def _grade_svm(
+    answer: Any, machines: Sequence[Machine] | None, best: SVMRecord, posed: Posed, tol: float
+) -> Verdict:
+    if len(machines or [None]) != len(best.result) or (
+        len(best.result) > 1 and not isinstance(record_of(answer).model, Voting)
+    ):
+        raise InputError(
+            f"the data have {len(best.layout.classes)} classes, so the answer must be a model "
+            "with a machine for each pair"
+        )
+    verdicts = []
+    for place, (classes, fit) in enumerate(zip(best.label_pairs(), best.result)):
+        marking = PairMarking(posed, classes, fit, tol)
+        if machines:
+            verdict = marking.of_machine(_with_kernel(machines[place], best.kernel))
+        else:
+            verdict = marking.of_alphas(assigned(answer, "the answer", exact=True), best.kernel)
+        if len(best.result) > 1:
+            verdict = replace(
+                verdict,
+                reason=f"for {classes[0]!r} against {classes[1]!r}, the worst pair, "
+                f"{verdict.reason}",
+            )
+        verdicts.append(verdict)
+    return max(verdicts, key=lambda verdict: (not verdict.ok, verdict.gap))
+
+
+def _with_kernel(machine: Machine, kernel: AnyKernel) -> Machine:
+    """The machine with the problem's kernel. Its own may differ as single precision does."""
+    own = kernel_of(machine)
+    pairs = zip(vars(own).values(), vars(kernel).values())
+    if type(own) is not type(kernel) or not all(
+        a == b or (not callable(a) and abs(a - b) <= 1e-6 * b) for a, b in pairs
+    ):
+        raise InputError(
+            f"the answer's kernel is {describe_kernel(own)}, and the problem's is "
+            f"{describe_kernel(kernel)}; make them the same, or give alphas"
+        )
+    return machine if isinstance(machine, Hyperplane) else replace(machine, kernel=kernel)

@@ -1,0 +1,179 @@
+"""Marking an answer to one two-class SVM, in words that say what is wrong with it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from fractions import Fraction
+from math import inf, nextafter, sqrt
+from typing import Any
+
+from ..check.answers import dual_value, primal_value, share_apart
+from ..check.margin import measure_svm
+from ..errors import InputError, counted
+from ..estimators.margin_fit import MarginFit
+from ..estimators.text import number
+from ..inputs.folds import others
+from ..models.machines import Machine
+from ..solvers.svm.kernel_matrix import KernelMatrix
+from ..solvers.svm.pair import PairProblem
+from ..solvers.svm.problem import SVMProblem
+from ..textbook.kernels import AnyKernel
+from ..textbook.linalg import Vector, dot
+from .posed import Posed
+from .verdict import Verdict, at_most
+
+
+def intercept_faults(machines: Sequence[Machine], posed: Posed) -> list[str]:
+    has_one = any(machine.intercept for machine in machines)
+    return (
+        ["the answer has an intercept, and the problem has none"]
+        if has_one and not posed.has_intercept
+        else []
+    )
+
+
+def marked(
+    gap: Fraction,
+    tol: float,
+    faults: list[str],
+    findings: list[str],
+    advice: list[str],
+    assumed: tuple[str, ...],
+) -> Verdict:
+    """`faults` fail an answer whatever its objective. `advice` is for one that fails."""
+    bound = nextafter(float(gap), inf) if float(gap) < gap else float(gap)
+    if not faults and gap <= tol:
+        reason = (
+            f"the objective is within a share of {at_most(gap)} of the optimum"
+            if gap
+            else "the answer is exactly optimal"
+        )
+        return Verdict(True, bound, reason, assumed, findings=tuple(findings))
+    reason = (
+        faults[0]
+        if faults
+        else f"the objective is off the optimum by a share of up to {at_most(gap)}"
+    )
+    return Verdict(False, bound, reason, assumed, findings=(*faults[1:], *findings, *advice))
+
+
+class PairMarking:
+    """One pair of classes, with its proved optimum."""
+
+    def __init__(self, posed: Posed, classes: Sequence[Any], best: MarginFit, tol: float) -> None:
+        self.posed, self.best, self.tol = posed, best, tol
+        self.rows, self.X, self.y, self.C = posed.pair(classes)
+        self.is_hard = inf in self.C
+        self.bounds = measure_svm(
+            best.machine, best.alpha, self.X, self.y, self.C, posed.has_intercept
+        ).bounds
+        self.optimum = self.bounds.dual, self.bounds.primal
+
+    def of_machine(self, machine: Machine) -> Verdict:
+        value, exact = primal_value(machine, self.X, self.y, self.C)
+        faults = intercept_faults([machine], self.posed)
+        wrong = self._named([m <= 0 for m in exact], "on the plane or on the wrong side of it")
+        widest = f"the widest possible is {number(self._margin(self.optimum[1]))}"
+        if value is None:
+            hint = ["with every sign turned round it would separate"] if max(exact) < 0 else []
+            return marked(
+                Fraction(1),
+                self.tol,
+                [*faults, "the answer does not separate the classes"],
+                [*wrong, *hint, widest],
+                [],
+                self.bounds.assumptions,
+            )
+        unit = min(exact) if self.is_hard else 1
+        margins = [float(m / unit) for m in exact]
+        if self.is_hard:
+            findings = [
+                f"your margin is {number(self._margin(value[1]))}, and {widest}",
+                self._objectives(value[1], "||beta||^2 / 2, with the nearest row at 1,"),
+            ]
+            advice = self._named([m <= 1 + 1e-9 for m in margins], "nearest to your plane")
+        else:
+            findings, advice = (
+                [self._objectives(value[1] / Fraction(self.posed.C), "objective")],
+                wrong,
+            )
+        advice += self._broken_conditions(margins, self.best.alpha, "at the optimum")
+        return marked(
+            share_apart(value, self.optimum),
+            self.tol,
+            faults,
+            findings,
+            advice,
+            self.bounds.assumptions,
+        )
+
+    def of_alphas(self, given: Vector, kernel: AnyKernel) -> Verdict:
+        if len(given) != len(self.posed.labels):
+            raise InputError(
+                f"the answer has {counted(len(given), 'alpha')}; give one for each of the "
+                f"{len(self.posed.labels)} rows, or a plane as a Hyperplane"
+            )
+        alpha = [given[n] for n in self.rows]
+        slack = self.tol * max(map(abs, alpha))
+        faults = self._named(
+            [not -slack <= a_n <= C_n + slack for a_n, C_n in zip(alpha, self.C)],
+            "alpha is outside its box, from 0 to C",
+        )
+        if any(given[n] for n in others(self.rows, len(given))):
+            faults.append("a row of weight zero has an alpha")
+        excess = dot(alpha, self.y)
+        if self.posed.has_intercept and abs(excess) > self.tol * sum(map(abs, alpha)):
+            faults.append(
+                f"the sum of alpha y is {number(float(excess))}, and with an intercept it must be 0"
+            )
+        value = dual_value(alpha, kernel, self.X, self.y)
+        findings = [
+            f"your dual objective is {number(float(value[0]))}, and the best possible is "
+            f"{number(float(self.optimum[1]))}"
+        ]
+        pair = PairProblem(self.X, self.y, self.C, kernel, self.posed.has_intercept).converted(
+            float
+        )
+        problem = SVMProblem.of(
+            KernelMatrix(pair.kernel, pair.X), pair.y, pair.C, pair.has_intercept
+        )
+        margins = problem.assess([float(a_n * y_n) for a_n, y_n in zip(alpha, self.y)]).margins
+        advice = self._named([m <= 0 for m in margins], "on the plane or on the wrong side of it")
+        advice += self._broken_conditions(margins, alpha, "yet")
+        return marked(
+            share_apart(value, self.optimum),
+            self.tol,
+            faults,
+            findings,
+            advice,
+            self.bounds.assumptions,
+        )
+
+    def _broken_conditions(self, margins: Vector, alpha: Vector, whose: str) -> list[str]:
+        """An objective that is off by tol can have margins and alphas off by about its root."""
+        near = min(sqrt(max(self.tol, 1e-12)), 0.05)
+        rows = list(zip(margins, alpha, self.C))
+        inside = [m < 1 - near and a_n < (1 - near) * C_n for m, a_n, C_n in rows]
+        beyond = [m > 1 + near and a_n > near * max(alpha) for m, a_n, _ in rows]
+        return [
+            *self._named(
+                inside,
+                "inside the margin"
+                if self.is_hard
+                else f"inside the margin, and {whose} alpha is below C",
+            ),
+            *self._named(beyond, f"beyond the margin, and {whose} alpha is above 0"),
+        ]
+
+    def _objectives(self, value: Fraction, name: str) -> str:
+        best = self.optimum[1] if self.is_hard else self.optimum[1] / Fraction(self.posed.C)
+        return (
+            f"your {name} is {number(float(value))}, and the best possible is {number(float(best))}"
+        )
+
+    def _margin(self, value: Fraction) -> float:
+        return sqrt(1 / (2 * value)) if value else inf
+
+    def _named(self, flags: list[bool], what: str) -> list[str]:
+        rows = [n for n, flag in zip(self.rows, flags) if flag]
+        return [f"{self.posed.X.origin.name_rows(rows)}: {what}"] if rows else []

@@ -1,0 +1,54 @@
+"""What `verify` and `grade` give."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from decimal import ROUND_CEILING, Context
+from fractions import Fraction
+
+from ..estimators.text import printable
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """Whether a claim holds, about a stated `problem`. `gap` is a proved bound, where there is one.
+
+    `tol` is the pass mark for the gap, `assumptions` are what was not checked, and `findings` say
+    more of what was.
+    """
+
+    ok: bool
+    gap: float | None
+    reason: str
+    assumptions: tuple[str, ...] = ()
+    problem: str = ""
+    tol: float | None = None
+    findings: tuple[str, ...] = ()
+
+    def __bool__(self) -> bool:
+        return self.ok
+
+    def __str__(self) -> str:
+        lines = [f"{'Verified' if self.ok else 'NOT verified'}: {self.reason}"]
+        lines += [f"- {finding}" for finding in self.findings]
+        if self.problem:
+            lines.append(f"Problem: {self.problem}")
+        if self.tol is not None:
+            loose = ", which is loose" if self.tol > 0.05 else ""
+            lines.append(
+                f"Pass mark: a gap of at most {self.tol:g}{loose}"
+                if self.tol
+                else "Pass mark: no gap"
+            )
+        lines += [f"Assumed: {assumption}" for assumption in self.assumptions]
+        return "\n".join(f"{printable(line)}." for line in lines)
+
+
+def at_most(gap: float | Fraction, digits: int = 2) -> str:
+    """A bound in a few digits, rounded up so that it is still a bound.
+
+    >>> at_most(0.01201), at_most(Fraction(1, 3 * 10**9))
+    ('0.013', '3.4e-10')
+    """
+    top, bottom = gap.as_integer_ratio()
+    return f"{Context(prec=digits, rounding=ROUND_CEILING).divide(top, bottom):.{digits}g}"

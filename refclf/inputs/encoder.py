@@ -1,0 +1,178 @@
+"""From a table's cells to numbers: fill what is missing, make indicators of text, and scale."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import chain
+from math import inf, sqrt
+from typing import Any, Literal, Optional, Union
+
+from ..errors import InputError, TooLargeError, listing
+from ..models.scores import unscaled
+from ..models.sparse import SparseRow
+from ..models.vectors import is_fraction, transpose
+from ..textbook.hyperplane import Hyperplane
+from ..textbook.linalg import Matrix, Real, Vector, as_fraction, norm
+from .rows import MAX_CELLS, Origin, Rows, as_dense, as_number, as_numbers, as_rows, is_missing
+from .training import Needs
+
+MAX_LEVELS = 1000
+MISSING_LEVEL = "(missing)"
+Scale = Literal["none", "standard", "minmax"]
+SCALES = {"none": "none", "standard": "standardised", "minmax": "mapped to [-1, 1]"}
+
+
+@dataclass(frozen=True)
+class Encoder:
+    """Text columns become an indicator for each level but the first; then (x - centre) / spread.
+
+    If the centre and spread are fractions, the scaling does not round.
+    """
+
+    levels: list[Optional[list[str]]]  # for each column; None if it holds numbers
+    centre: Optional[list[Real]] = None
+    spread: Optional[list[Real]] = None
+    fill: Optional[list[Union[float, str]]] = None  # for each column, what a missing cell becomes
+
+    @classmethod
+    def learn(cls, rows: Rows, scale: str, impute: bool, needs: Needs) -> Encoder:
+        if scale != "none" or impute:
+            rows = as_dense(rows, "imputing" if scale == "none" else "scaling")
+        found = text_levels(rows, impute)
+        encoder = cls([found.get(j) for j in range(len(rows[0]))])
+        if found and len(rows) * encoder.width > MAX_CELLS:
+            raise TooLargeError(
+                f"indicator columns would pass the limit of {MAX_CELLS:,} cells; leave out text "
+                "columns with many levels"
+            )
+        if impute:
+            encoder = replace(encoder, fill=[*map(_filling, transpose(rows), encoder.levels)])
+        if scale == "none":
+            return encoder
+        encoded = as_numbers(encoder.encode(rows))
+        measure = mean_and_deviation if scale == "standard" else _middle_and_half_range
+        measures = [measure(column) for column in transpose(encoded)]
+        for j in chain(*encoded.origin.indicators) if needs.counts_levels else ():
+            measures[j] = 0.0, 1.0
+        centre, spread = [c for c, _ in measures], [s or 1.0 for _, s in measures]
+        if not all(abs(c) + s + 1 / s < inf for c, s in zip(centre, spread)):
+            raise InputError("a column is too large or small to scale in floats; change its units")
+        if needs.exact_scaling:  # multiplying by a float keeps the denominators powers of two
+            centre, spread = [*map(as_fraction, centre)], [1 / as_fraction(1 / s) for s in spread]
+        return replace(encoder, centre=centre, spread=spread)
+
+    @cached_property
+    def has_text(self) -> bool:
+        return any(self.levels)
+
+    @property
+    def width(self) -> int:
+        return sum(1 if levels is None else len(levels) - 1 for levels in self.levels)
+
+    def encode(self, X: Any) -> Rows:
+        rows = as_rows(X)
+        if rows and len(rows[0]) != len(self.levels):
+            raise InputError(
+                f"X has {len(rows[0])} columns; give the {len(self.levels)} of the training data"
+            )
+        if fill := self.fill:
+            filled = (tuple([f if is_missing(v) else v for v, f in zip(x, fill)]) for x in rows)
+            rows = Rows(filled, rows.origin)
+        if self.has_text:
+            cells = [self._indicators(x, n, rows.origin) for n, x in enumerate(rows)]
+            rows = Rows(cells, self._encoded_origin(rows.origin))
+        centre, spread = self.centre, self.spread
+        if not centre or not spread:
+            return rows
+        numbers = as_numbers(rows, exact=is_fraction(spread[0]))
+        scaled = (tuple([(x_j - c) / s for x_j, c, s in zip(x, centre, spread)]) for x in numbers)
+        return Rows(scaled, rows.origin)
+
+    def in_own_units(self, plane: Hyperplane) -> Hyperplane:
+        """A plane fitted to scaled columns, in the columns' own units."""
+        return unscaled(plane, self.centre, self.spread) if self.centre and self.spread else plane
+
+    def _encoded_origin(self, origin: Origin) -> Origin:
+        names: list[str] = []
+        indicators = []
+        for j, levels in enumerate(self.levels):
+            name = origin.columns[j] if origin.columns else f"x{j}"
+            if levels is None:
+                names.append(name)
+            else:
+                indicators.append(range(len(names), len(names) + len(levels) - 1))
+                names += [f"{name}={level}" for level in levels[1:]]
+        return replace(origin, columns=names, levels={}, indicators=indicators)
+
+    def _indicators(self, x: Vector, n: int, origin: Origin) -> tuple[Real, ...]:
+        cells = []
+        for j, (cell, levels) in enumerate(zip(x, self.levels)):
+            if levels is None:
+                cells.append(cell)
+            elif isinstance(cell, str) and cell in levels:
+                cells += [float(cell == level) for level in levels[1:]]
+            else:
+                raise InputError(
+                    f"{origin.name_rows([n])} has {cell!r} in {origin.name_columns([j])}, a level "
+                    f"never seen in training; use one of {listing(map(repr, levels))}"
+                )
+        return tuple(cells)
+
+
+def text_levels(rows: Rows, impute: bool) -> dict[int, list[str]]:
+    """The sorted levels of each column that holds text."""
+    found, origin = dict(rows.origin.levels), rows.origin
+    for j, column in enumerate(() if rows.is_sparse else zip(*rows)):
+        if j in found or not any(issubclass(kind, str) for kind in set(map(type, column))):
+            continue
+        cells = [MISSING_LEVEL if impute and is_missing(cell) else cell for cell in column]
+        if others := [n for n, cell in enumerate(cells) if not isinstance(cell, str)]:
+            words = [n for n, cell in enumerate(column) if isinstance(cell, str)]
+            n = others[0] if is_missing(cells[others[0]]) else min(words, others, key=len)[0]
+            remedy = (
+                "mend that cell, or set impute=True" if is_missing(cells[n]) else "mend that cell"
+            )
+            raise InputError(
+                f"{origin.name_columns([j])} mixes text with other values: "
+                f"{origin.name_rows([n])} has {column[n]!r}; {remedy}"
+            )
+        levels = set(map(str, cells))
+        found[j] = sorted(
+            levels, key=lambda level: (level == MISSING_LEVEL, level.casefold(), level)
+        )
+        if len(levels) > MAX_LEVELS:
+            raise TooLargeError(
+                f"{origin.name_columns([j])} has {len(levels):,} levels, and the limit is "
+                f"{MAX_LEVELS:,}; leave it out"
+            )
+    return found
+
+
+def _filling(column: Sequence[Any], levels: list[str] | None) -> float | str:
+    """The median of numbers. Missing text is a level, or the commonest if training had none."""
+    if levels:
+        counts = Counter(column)
+        return MISSING_LEVEL if MISSING_LEVEL in levels else max(levels, key=counts.__getitem__)
+    ordered = sorted(x for x in map(as_number, column) if x is not None) or [0.0]
+    return ordered[(len(ordered) - 1) // 2] / 2 + ordered[len(ordered) // 2] / 2
+
+
+def mean_and_deviation(column: Sequence[float]) -> tuple[float, float]:
+    """The standard deviation divides by n - 1."""
+    mean = column[0] + sum([x - column[0] for x in column]) / len(column)
+    return mean, norm([x - mean for x in column]) / sqrt(max(len(column) - 1, 1))
+
+
+def _middle_and_half_range(column: Sequence[float]) -> tuple[float, float]:
+    return min(column) / 2 + max(column) / 2, max(column) / 2 - min(column) / 2
+
+
+def would_gain_by_scaling(X: Matrix) -> bool:
+    """Whether some column is far from mean 0 and deviation 1. Sparse rows are best left so."""
+    if type(X[0]) is SparseRow:
+        return False
+    measures = (mean_and_deviation([*map(float, column)]) for column in zip(*X))
+    return any(s and not 0.01 < s <= abs(mean) + s < 10 for mean, s in measures)

@@ -1,0 +1,117 @@
+"""The textbook's algorithms at work, a panel a step."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from itertools import islice
+from typing import Any, Union
+
+from ..errors import InputError, TooLargeError
+from ..estimators.text import number
+from ..inputs.labels import sorted_classes
+from ..inputs.rows import as_numbers, as_rows
+from ..textbook.dual import SMOStep
+from ..textbook.hyperplane import Hyperplane
+from ..textbook.linalg import Matrix, Real, Vector
+from ..textbook.logistic import NewtonStep
+from ..textbook.perceptron import PerceptronStep
+from ..textbook.soft_margin import SubgradientStep
+from .outlines import Survey
+from .regions import draw_margins
+from .svg import Canvas, Figure, colour_of, strip
+from .view import View
+
+_MOST_PANELS, _MOST_STEPS = 12, 100_000
+_PANEL = 180, 150
+Step = Union[PerceptronStep, SubgradientStep, NewtonStep, SMOStep]
+_TITLES = {
+    PerceptronStep: "The perceptron",
+    SubgradientStep: "Subgradient descent",
+    NewtonStep: "Newton's method",
+    SMOStep: "SMO",
+}
+
+
+def steps(
+    steps: Iterable[Step], X: Iterable[Any], y: Iterable[Any], *, title: str | None = None
+) -> Figure:
+    """The boundary after each step of a `textbook` algorithm, with rings on the rows that moved it.
+
+    Of more than twelve steps it draws the first four, the last, and some between.
+    """
+    taken = list(islice(steps, _MOST_STEPS + 1))
+    if not taken or not all(type(step) in _TITLES for step in taken):
+        raise InputError("plots.steps draws a list of one or more steps from refclf.textbook")
+    if len(taken) > _MOST_STEPS:
+        raise TooLargeError(
+            f"there are over {_MOST_STEPS:,} steps; take some with itertools.islice"
+        )
+    view = View(as_numbers(as_rows(X)), y, None)
+    if len(view.names) > 2 or len(classes := sorted_classes(view.labels)) != 2:
+        raise InputError("plots.steps is for two classes, in one or two features")
+    signs, whole = (
+        [1 if label == classes[1] else -1 for label in view.labels],
+        view.canvas("", is_square=True),
+    )
+    panels = []
+    for t in _chosen(len(taken)):
+        moved, caption = _what_moved(taken[t], taken[t - 1] if t else None, view.rows, signs)
+        panel = Canvas(f"step {t + 1}{caption}", whole.x, whole.y, _PANEL)
+        _draw_scores(
+            panel,
+            _scores_of(taken[t], view.rows, signs),
+            len(view.shown),
+            type(taken[t]) in (SubgradientStep, SMOStep),
+        )
+        view.scatter(panel, classes)
+        panel.rings([view.points[n] for n in sorted(set(moved) & set(view.drawn))], "moved it")
+        panels.append(panel)
+    ranges = [
+        f"{axis.label} from {number(axis.low, 3)} to {number(axis.high, 3)}"
+        for axis in (whole.x, whole.y)
+    ]
+    notes = [
+        f"Across: {ranges[0]}." + (f" Up: {ranges[1]}." if len(view.shown) == 2 else ""),
+        *whole.notes,
+    ]
+    return strip(_TITLES[type(taken[0])] if title is None else title, panels, notes)
+
+
+def _chosen(count: int) -> list[int]:
+    if count <= _MOST_PANELS:
+        return list(range(count))
+    return [0, 1, 2, *(3 + round((count - 4) * k / 8) for k in range(9))]
+
+
+def _what_moved(step: Step, before: Step | None, X: Matrix, y: list[int]) -> tuple[list[int], str]:
+    if isinstance(step, PerceptronStep):
+        if step.row >= len(y):
+            raise InputError("the steps are of other data; give the rows that they were made on")
+        return [step.row], f"\nrow {step.row} was wrong"
+    if isinstance(step, SMOStep):
+        return [step.i, step.j], f": rows {step.i} and {step.j}\ndual {number(float(step.dual), 4)}"
+    inside = []
+    if isinstance(step, SubgradientStep):
+        slacks = before.plane.slacks(X, y) if isinstance(before, SubgradientStep) else [1] * len(y)
+        inside = [n for n, xi in enumerate(slacks) if xi > 0]
+    return inside, f"\nobjective {number(float(step.objective), 4)}"
+
+
+def _scores_of(step: Step, X: Matrix, y: list[int]) -> Callable[[Vector], Real]:
+    if not isinstance(step, SMOStep):
+        return Hyperplane(map(float, step.plane.coef), float(step.plane.intercept)).value
+    if len(step.alpha) != len(y):
+        raise InputError("the steps are of other data; give the rows that they were made on")
+    terms = [(float(alpha_n) * y_n, x_n) for alpha_n, y_n, x_n in zip(step.alpha, y, X) if alpha_n]
+    kernel, intercept = step.kernel, float(step.intercept)
+    return lambda x: intercept + sum(a_n * kernel(x, x_n) for a_n, x_n in terms)
+
+
+def _draw_scores(panel: Canvas, f: Callable[[Vector], Real], width: int, has_margins: bool) -> None:
+    survey = Survey(lambda points: [f(point[:width]) for point in points], panel.x, panel.y, 20)
+    positive = survey.outline(lambda value: value > 0)
+    panel.area(survey.outline(lambda value: value <= 0), colour_of(0))
+    panel.area(positive, colour_of(1))
+    panel.line(positive, width=1.5, label="boundary")
+    if has_margins:
+        draw_margins(panel, survey, 1)

@@ -1,0 +1,104 @@
+"""Dense ARFF, the format of Weka and OpenML. Its header gives names and types."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+
+from ..errors import InputError, counted
+from .delimited import SAMPLE, Sheet
+from .header import Declared
+from .splitting import Line
+
+_QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*" """.strip()
+_ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.+)", re.IGNORECASE)
+_CELL = re.compile(rf"[ ]*({_QUOTED}|[^,\t%]*?)[ ]*(,\s*|\t\s*,?\s*|%.*|$)")
+_ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
+
+
+def is_arff_comment(line: str) -> bool:
+    return not line.strip() or line.lstrip().startswith("%")
+
+
+class Arff(Sheet):
+    missing = ("?",)
+
+    def __init__(self, lines: Iterable[str]) -> None:
+        numbered = enumerate(lines, start=1)
+        self._lines = ((n, line.strip()) for n, line in numbered if not is_arff_comment(line))
+        self.names, self.notices = [], []
+        self._levels: dict[int, set[str]] = {}
+        kinds = []
+        for n, line in self._lines:
+            if line.lower().startswith("@data"):
+                break
+            if match := _ATTRIBUTE.fullmatch(line):
+                kinds.append(self._kind(match[2], n))
+                self.names.append(_unquoted(match[1]))
+            elif not line.lower().startswith("@relation"):
+                raise InputError(
+                    f"line {n} is no @attribute, and the ARFF header has not ended in @data"
+                )
+        if not self.names or len(set(self.names)) < len(self.names):
+            raise InputError("the ARFF header must give each attribute a name of its own")
+        self.declared = Declared(kinds)
+        self._first = list(islice(self._rows(), SAMPLE))
+        self.sample = [cells for _, cells in self._first]
+
+    def __iter__(self) -> Iterator[Line]:
+        return chain(self._first, self._rows())
+
+    def default_mark(self, cells: list[str]) -> str:
+        return "."
+
+    def _kind(self, declaration: str, n: int) -> str:
+        if declaration.startswith("{") and "}" in declaration:
+            self._levels[len(self.names)] = {
+                "?",
+                *_cells(declaration[1 : declaration.rindex("}")].strip()),
+            }
+            return "level"
+        word = re.split(r"\W", declaration)[0].lower()
+        if word not in ("numeric", "real", "integer", "string", "date"):
+            raise InputError(
+                f"line {n}: refclf does not read ARFF attributes of type {declaration!r}"
+            )
+        return "other" if word in ("string", "date") else "number"
+
+    def _rows(self) -> Iterator[Line]:
+        for n, line in self._lines:
+            if line.startswith("{"):
+                raise InputError(
+                    f"line {n} is sparse ARFF; save it as dense ARFF, or in LIBSVM's format"
+                )
+            cells = _cells(line)
+            if cells[len(self.names) :] == [""]:
+                cells.pop()
+            if len(cells) != len(self.names):
+                raise InputError(
+                    f"line {n} has {counted(len(cells), 'cell')}, and the ARFF header has "
+                    f"{len(self.names)} attributes"
+                )
+            for j, levels in self._levels.items():
+                if cells[j] not in levels:
+                    raise InputError(
+                        f"line {n}: the ARFF header does not list {cells[j]!r} for "
+                        f"{self.names[j]!r}"
+                    )
+            yield n, cells
+
+
+def _cells(text: str) -> list[str]:
+    cells = []
+    for match in _CELL.finditer(text):
+        cells.append(_unquoted(match[1]))
+        if not match[2] or match[2].startswith("%"):
+            break
+    return cells
+
+
+def _unquoted(cell: str) -> str:
+    if not re.fullmatch(_QUOTED, cell):
+        return cell
+    return re.sub(r"\\(.)", lambda escape: _ESCAPES.get(escape[1], escape[1]), cell[1:-1])
