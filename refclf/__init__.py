@@ -4,8 +4,8 @@ Numbers such as 4.2.1 are sections of the notes, as in docs/guide.md. A name in 
 is a claim that they make; docs/proofs.md leads to its proof.
 """
 
+import typing as _typing
 from importlib import import_module as _import_module
-from typing import TYPE_CHECKING as _TYPE_CHECKING
 
 from . import textbook
 from ._moved import keep_old_names as _keep_old_names
@@ -49,7 +49,7 @@ from .textbook.losses import (
     zero_one_loss,
 )
 
-if _TYPE_CHECKING:
+if _typing.TYPE_CHECKING:
     from . import datasets, plots
     from .formats.libsvm_export import export_libsvm
     from .formats.model_file import load, save
@@ -137,7 +137,7 @@ __all__ = [
 ]
 
 
-if not _TYPE_CHECKING:  # a type checker would take any name at all from this
+if not _typing.TYPE_CHECKING:  # a type checker would take any name at all from this
 
     def __getattr__(name: str) -> object:
         if name not in _LAZY:

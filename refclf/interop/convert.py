@@ -48,6 +48,10 @@ def from_sklearn(fitted: Any) -> Any:
         )
     if not hasattr(last, "classes_"):
         raise NotFittedError(f"this {_kind(last)} is not fitted yet; call fit first")
+    if callable(getattr(last, "kernel", None)):
+        raise _refusal(
+            "an SVC with a callable kernel", "the kernel must be 'linear', 'poly' or 'rbf'"
+        )
     names = getattr([*scalers, last][0], "feature_names_in_", None)
     layout = Layout(
         last.classes_.tolist(),
@@ -175,9 +179,10 @@ def _counted(fitted: Any) -> Generative:
 
 def _svc(svc: Any) -> Model:
     K, sizes = len(svc.classes_), _lists(svc.n_support_)
-    if not isinstance(svc.kernel, str) or svc.kernel not in ("linear", "poly", "rbf"):
-        name = repr(svc.kernel) if isinstance(svc.kernel, str) else "a callable"
-        raise _refusal(f"SVC(kernel={name})", "the kernel must be 'linear', 'poly' or 'rbf'")
+    if svc.kernel not in ("linear", "poly", "rbf"):
+        raise _refusal(
+            f"SVC(kernel={svc.kernel!r})", "the kernel must be 'linear', 'poly' or 'rbf'"
+        )
     if svc.kernel == "poly" and svc.degree > 100:
         raise _refusal(f"SVC(degree={svc.degree})", "the limit is 100")
     rho = _lists(svc.intercept_)

@@ -22,7 +22,7 @@ class Declared(NamedTuple):
 
 def is_comment(cells: Cells) -> bool:
     """Whether a row starts as a comment does. A spreadsheet's #N/A or #DIV/0! is no comment."""
-    return cells[0].startswith(("#", "%", "~", "//")) and not re.fullmatch(
+    return cells[0].startswith(("#", "%", "~", "//", "; ", "! ", "-- ", "* ")) and not re.fullmatch(
         r"#N/A|#[A-Z/0]+[!?]", cells[0]
     )
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from refclf import __version__
+from refclf import __version__, read_table
 from refclf.cli.choices import MODELS
 
 from ..samples import ROOT
@@ -208,3 +208,43 @@ class TestUnix:
         assert b"interrupted" in shown and b"Traceback" not in shown
         os.close(ours)
         os.close(theirs)
+
+
+def test_a_threshold_and_its_costs_are_one_loss(cli):
+    fit = "fit penguins --target sex --features body_mass_g --model logistic"
+    outputs = []
+    for flags in ("--threshold 0.2", "--cost male=4,female=1"):
+        assert cli(f"{fit} {flags} -o m.json")[0] == 0
+        outputs.append(json.loads(cli("predict m.json penguins --proba --json")[1]))
+    rows = [row for row in zip(outputs[0]["predictions"], outputs[0]["probabilities"]) if row[0]]
+    assert outputs[0] == outputs[1] and all((guess == "male") == (p[1] > 0.2) for guess, p in rows)
+    assert "mean loss" in cli("evaluate m.json penguins")[1]
+    assert "--probability" in cli("fit square --threshold 0.2")[2]
+    assert [
+        cli(f"fit iris --model lda {flags}")[0] for flags in ("--threshold 0.2", "--cost rose=2")
+    ] == [2, 2]
+
+
+def test_json_has_what_the_summary_prints(cli):
+    report = json.loads(
+        cli("fit penguins --target sex --features body_mass_g --model logistic --json")[1]
+    )
+    assert report["aic"] == report["deviance"] + 4 and report["feature_names"] == ["body_mass_g"]
+    assert report["covariance"][1][1] == pytest.approx(report["standard_errors"][1] ** 2)
+    assert f"{report['p_values'][1]:.2g}" == "7.1e-13"
+    report = json.loads(cli("fit xor --kernel rbf --json")[1])
+    assert (report["gamma"], len(report["support_vectors"])) == (0.5, 4)
+
+
+def test_from_a_gappy_file_to_an_exported_predictor(cli, shared, program):
+    heart = shared / "data/Heart.csv"
+    flags = "--model logistic --scale standard --impute --cost Yes=4,No=1 --scoring auc"
+    status, out, _ = cli(f"tune --target AHD {flags} -o heart.json", heart)
+    assert status == 0 and "303 rows" in out and "AUC by 5-fold" in out
+    assert "filled table, in which 6 missing cells" in cli("verify heart.json", heart)[1]
+    expected = cli("predict heart.json", heart)[1].split()[1:]
+    assert cli("export heart.json --to python -o heart.py")[0] == 0 and len(expected) == 303
+    rows = read_table(heart, keep_missing=True).X
+    Path("run.py").write_text(f"exec(open('heart.py').read())\nprint(*predict({rows!r}))")
+    for python in ([sys.executable, "-I", "-S"], [program("micropython")]):
+        assert subprocess.check_output([*python, "run.py"], text=True).split() == expected

@@ -4,14 +4,17 @@ import ast
 import csv
 import io
 import random
+import struct
 import subprocess
 
 import pytest
 from pytest import approx
 
 from refclf import (
+    DataWarning,
     InputError,
     LogisticRegression,
+    Perceptron,
     Pipeline,
     SoftMarginSVM,
     export_libsvm,
@@ -230,3 +233,62 @@ def test_bad_libsvm_files(old, new, message):
     text = export_libsvm(SoftMarginSVM().fit([[0], [1]], [0, 1]))
     with pytest.raises(InputError, match=message):
         load(io.BytesIO(text.replace(old, new).encode()))
+
+
+def svm_predict(program, model, X, folder, *options):
+    (folder / "model").write_text(export_libsvm(model))
+    (folder / "rows").write_text(
+        "".join(f"0 {' '.join(f'{j + 1}:{v}' for j, v in enumerate(x))}\n" for x in X)
+    )
+    subprocess.run(
+        [program("svm-predict"), "-q", *options, "rows", "model", "out"], cwd=folder, check=True
+    )
+    return (folder / "out").read_text().split()
+
+
+def test_libsvm_agrees_about_a_score_of_zero(program, tmp_path):
+    model = Perceptron().fit([[-1], [1]], [0, 1])
+    assert svm_predict(program, model, [[0], [1]], tmp_path) == ["0", "1"]
+    assert load(tmp_path / "model").predict([[0], [1]]) == model.predict([[0], [1]]) == [0, 1]
+
+
+def test_a_header_of_digits_is_no_set_of_indices(program, tmp_path):
+    data = read_table(io.BytesIO(b"0,1,2\n0.5,9.5,0\n9.5,0.5,1\n"))
+    assert svm_predict(program, SoftMarginSVM().fit(data.X, data.y), data.X, tmp_path) == ["0", "1"]
+
+
+def test_a_zero_based_file_whose_support_vectors_lack_index_0(program, tmp_path):
+    (tmp_path / "train").write_text("1 1:1\n-1 1:-1\n1 0:1 1:5\n")
+    subprocess.run(
+        [program("svm-train"), "-q", "-t", "0", "-c", "10", "train", "model"],
+        cwd=tmp_path,
+        check=True,
+    )
+    model = load(tmp_path / "model")
+    for X in (read_table_for(model, tmp_path / "train").X, read_table(tmp_path / "train").X):
+        assert model.predict(X) == [1, -1, 1]
+    with pytest.warns(DataWarning, match="counted from 0"):
+        model.predict([[0, 1]])
+
+
+EMPTY = (
+    "svm_type c_svc\nkernel_type rbf\ngamma 1\nnr_class 2\ntotal_sv 0\nrho -50\nlabel 1 "
+    "0\n{}nr_sv 0 0\nSV\n"
+)
+
+
+def test_unusual_libsvm_models():
+    model = load(io.BytesIO(EMPTY.format("probA -1\nprobB 0\n").encode()))
+    assert model.predict([[3]]) == module(model)["predict"]([[3]]) == [1]
+    assert model.predict_proba([[3]]) == module(model)["predict_proba"]([[3]]) == [[1e-7, 1 - 1e-7]]
+    with pytest.raises(InputError, match="only the class 1"):
+        load(io.BytesIO(EMPTY.format("").replace("label 1 0", "label 1").encode()))
+
+
+def test_a_module_notices_single_precision(capsys):
+    def single(value):
+        return struct.unpack("f", struct.pack("f", float(value)))[0]
+
+    assert not module(fitted("soft"))["SINGLE_PRECISION"] and not capsys.readouterr().out
+    exec(export_python(fitted("soft")), {"float": single})
+    assert "single precision" in capsys.readouterr().out

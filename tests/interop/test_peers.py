@@ -13,12 +13,15 @@ from ..samples import KINDS
 try:
     import numpy as np
     import pandas
+    import sklearn
     import statsmodels.api as statsmodels
+    from scipy import sparse
     from sklearn import (
         base,
         calibration,
         datasets,
         discriminant_analysis,
+        ensemble,
         linear_model,
         model_selection,
         naive_bayes,
@@ -139,6 +142,9 @@ def test_same_answers_as_statsmodels(classes, seed):
     estimates = np.column_stack([np.atleast_1d(ours.intercept_), np.atleast_2d(ours.coef_)])
     assert_close(estimates[1 - classes :], np.array(theirs.params).T, 1e-9)
     assert_close(np.atleast_2d(ours.standard_errors_)[1 - classes :], np.array(theirs.bse).T, 1e-9)
+    assert_close(ours.covariance_, np.array(theirs.cov_params()), 1e-9)
+    assert_close(np.atleast_2d(ours.p_values_)[1 - classes :], np.array(theirs.pvalues).T, 1e-9)
+    assert_close(ours.aic_, theirs.aic, 1e-12)
     assert (
         f"{theirs.aic:.2f}" in ours.summary()
         and f"{np.array(theirs.pvalues)[1, 0]:.3g}" in ours.summary()
@@ -229,3 +235,80 @@ def test_check_estimator(estimator):
     }
     assert others.keys() <= CHECKED[estimator], others
     assert len(results) > 50
+
+
+def test_the_adapter_keeps_names_and_types():
+    X, y = generated()
+    frame = pandas.DataFrame(X, columns=list("abcd"))
+    outside = refclf.LogisticRegression().fit(frame, y)
+    inside = as_sklearn(refclf.LogisticRegression()).fit(frame, y)
+    reversed_columns, expected = frame[list("dcba")], outside.predict(frame)
+    assert as_sklearn(outside).predict(reversed_columns).tolist() == expected
+    assert inside.estimator_.predict(reversed_columns) == expected
+    data = refclf.datasets.load("penguins")
+    adapted = as_sklearn(refclf.Pipeline(refclf.LinearDiscriminant()))
+    assert (
+        model_selection.cross_val_score(adapted, list(data.X), data.y, error_score="raise").mean()
+        > 0.8
+    )
+
+
+def test_metadata_routing_and_bagging():
+    X, y = generated()
+    with sklearn.config_context(enable_metadata_routing=True):
+        pipeline = make_pipeline(
+            preprocessing.StandardScaler(), as_sklearn(refclf.LogisticRegression())
+        )
+        assert pipeline.fit(X, y).score(X, y) > 0.5
+    y[0] = "x"
+    bagged = ensemble.BaggingClassifier(as_sklearn(refclf.LogisticRegression(C=1)), random_state=0)
+    assert bagged.fit(X, y).predict_proba(X).shape == (90, 3)
+
+
+def test_polars_frames_are_read_by_row():
+    polars = pytest.importorskip("polars")
+    frame = polars.DataFrame({"a": [0.0, 1.0], "b": [5.0, 9.0]})
+    model = refclf.SoftMarginSVM().fit(frame, polars.Series([0, 1]))
+    assert model.coef_ == refclf.SoftMarginSVM().fit([[0, 5], [1, 9]], [0, 1]).coef_
+    assert model.decision_function(frame.select("b", "a")) == model.decision_function(frame)
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize(
+    ("fit", "name"),
+    [
+        (lambda X, y: svm.SVC(kernel=lambda A, B: A @ B.T).fit(X, y), "callable"),
+        (lambda X, y: svm.SVC().fit(X, y, (y != "v") * 1.0), "weight zero"),
+        (lambda X, y: LDA(priors=[0, 0.5, 0.5]).fit(X, y), "prior of zero"),
+        (lambda X, y: svm.SVC(kernel="poly", degree=101, gamma=0.01).fit(X, y), "degree=101"),
+        (lambda X, y: linear_model.LogisticRegression().fit(X.astype("float32"), y), "float32"),
+    ],
+)
+def test_fits_that_cannot_be_converted(fit, name):
+    theirs = fit(*generated(3))
+    with pytest.raises(InputError, match=name):
+        from_sklearn(theirs)
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_counting_equals_scikit_learn(classes):
+    X, y = generated(classes)
+    counts, weights = abs(X).astype(int), 1 + np.arange(90) % 3 / 2
+    for density, kind in [
+        ("bernoulli", naive_bayes.BernoulliNB),
+        ("multinomial", naive_bayes.MultinomialNB),
+    ]:
+        theirs = kind(alpha=0.5).fit(counts, y, weights)
+        ours = refclf.NaiveBayes(density=density, smoothing=0.5).fit(
+            sparse.csr_matrix(counts), y, weights
+        )
+        for model in (ours, from_sklearn(theirs)):
+            assert_close(model.predict_proba(counts), theirs.predict_proba(counts), 1e-12)
+    codes = preprocessing.OrdinalEncoder().fit_transform(counts)
+    words = codes.astype(str).tolist()
+    theirs = naive_bayes.CategoricalNB().fit(codes, y)
+    assert_close(
+        refclf.Pipeline(refclf.NaiveBayes()).fit(words, y).predict_proba(words),
+        theirs.predict_proba(codes),
+        1e-12,
+    )
