@@ -20,6 +20,7 @@ from refclf import (
     kl_divergence,
     logit,
 )
+from refclf.solvers.design import Design
 from refclf.solvers.logistic.problem import LogisticProblem
 from refclf.textbook.generative import class_frequencies
 from refclf.textbook.losses import entropy
@@ -185,14 +186,14 @@ def test_logistic_loss():
     """4.2.1; wrong; refuted, then floats within a derived bound
     Printed: the loss is -y beta.x - log(1 + e^beta.x). Again the second sign is a plus.
     """
-    at_zero = LogisticProblem([[1.0]], [1], [1.0], 0.0, False)
+    at_zero = LogisticProblem(Design([[1.0]]), [1], [1.0], 0.0, False)
     assert at_zero.primal([0.0], at_zero.margins([0.0])) == log(2) != -0 - log(1 + exp(0))
 
     @for_all(with_plane(any_data()))
     def _(case):
         X, signs, plane = case
         y = [int(sign > 0) for sign in signs]
-        problem = LogisticProblem(list(zip(*X)), y, [1.0] * len(y), 0.0, False)
+        problem = LogisticProblem(Design(X), y, [1.0] * len(y), 0.0, False)
         with sixty_digits():
             scores = [inner(plane.coef, x) for x in X]
             truth = sum(-y_n * Decimal(f) + true_softplus(f) for f, y_n in zip(scores, y))

@@ -25,6 +25,7 @@ from refclf import (
     softplus,
 )
 from refclf.kernels import RBF, Custom, Linear, Polynomial, gram
+from refclf.solvers.design import Design
 from refclf.solvers.logistic.problem import LogisticProblem, MultinomialProblem
 from refclf.textbook.links import log_sum_exp
 from refclf.textbook.losses import (
@@ -165,7 +166,11 @@ def test_logistic_gradient():
             [1 + n % 2 / 2 for n in range(len(data.y))],
         )
         setting = [*zip(*data.X), [1] * len(y)][: 2 + intercept], y, weights, 0.75, intercept
-        problem = MultinomialProblem(*setting, 3) if multinomial else LogisticProblem(*setting)
+        problem = (
+            MultinomialProblem(Design.of_columns(setting[0]), *setting[1:], 3)
+            if multinomial
+            else LogisticProblem(Design.of_columns(setting[0]), *setting[1:])
+        )
         h, way = 2.0**-17, way[: problem.size]
         here, up, down = ([t / 4 + k * h * d for t, d in zip(theta, way)] for k in (0, 1, -1))
         P_up, P_down = (problem.primal(t, problem.margins(t)) for t in (up, down))

@@ -21,6 +21,7 @@ from refclf import (
     verify,
 )
 from refclf.kernels import Linear
+from refclf.solvers.design import Design
 from refclf.solvers.logistic.newton import newton
 from refclf.solvers.logistic.problem import LogisticProblem
 from refclf.solvers.svm.active_set import active_set
@@ -305,7 +306,11 @@ def test_logistic_duality():
     def _(data, lam, intercept, theta):
         y, weights = [int(s > 0) for s in data.y], [1.0 + n % 2 for n in range(len(data.y))]
         problem = LogisticProblem(
-            [*zip(*data.X), [1] * len(y)][: 2 + intercept], y, weights, float(lam), intercept
+            Design.of_columns([*zip(*data.X), [1] * len(y)][: 2 + intercept]),
+            y,
+            weights,
+            float(lam),
+            intercept,
         )
         steps = list(islice(newton(problem), 25))
         # Each term is right to a few roundings of scores that stay below 100.

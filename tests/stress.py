@@ -1,15 +1,19 @@
-"""Hostile problems through every solver. `python -m tests.stress 0 2000` runs many seeds.
+"""Hostile problems, and whole jobs. `python -m tests.stress 0 2000` runs many seeds.
 
-Each must end in a fit that `verify` accepts, a warning, or a clear error.
+Each problem must end in a fit that `verify` accepts, a warning, or a clear error.
 """
 
+import gzip
+import io
 import math
 import random
 import re
 import sys
+import tempfile
 import time
 import warnings
 from collections import Counter
+from pathlib import Path
 
 import refclf
 from refclf import HardMarginSVM, LogisticRegression, SoftMarginSVM
@@ -99,12 +103,95 @@ def outcome(X, y, model):
     return "warned" if warned else "verified"
 
 
+def table(seed):
+    """A small table as rows of cells, with numbers in two columns and text in a third."""
+    rng, rows = random.Random(seed), []
+    for n in range(rng.choice([24, 40])):
+        k = n % (2 + seed % 2)
+        numbers = [round(rng.gauss(k, 1.5), 3), round(rng.gauss(2000 - 300 * k, 900), 1)]
+        rows.append([*numbers, rng.choice(["east", "north", "west"]), ["maybe", "no", "yes"][k]])
+    return rows
+
+
+def spelt(rows, names, rng):
+    """The table as some program might write it."""
+    delimiter, mark = rng.choice(
+        [(",", "."), (";", ","), ("\t", ","), ("\t", "."), (" ", "."), ("|", ".")]
+    )
+    quote, has_row_names = rng.choice(["", '"']), rng.random() < 0.3
+    lines = [[f"{quote}{name}{quote}" for name in names]]
+    for n, row in enumerate(rows, start=1):
+        cells = [
+            str(v).replace(".", mark) if isinstance(v, float) else f"{quote}{v or 'NA'}{quote}"
+            for v in row
+        ]
+        lines.append([f"r{n}", *cells] if has_row_names else cells)
+    text = rng.choice(["", "# a comment\n", "Survey\n\n"]) + "".join(
+        delimiter.join(line) + "\n" for line in lines
+    )
+    data = text.replace("\n", rng.choice(["\n", "\r\n"])).encode(
+        rng.choice(["utf-8", "utf-8-sig", "utf-16"])
+    )
+    return gzip.compress(data) if rng.random() < 0.2 else data
+
+
+def job(seed, folder):
+    """Read, fit, save, load, predict and verify must agree with a fit in memory, row for row."""
+    rng, rows, names = random.Random(seed), table(seed), ["size", "cost", "side", "kind"]
+    for _ in range(rng.choice([0, 3])):
+        rng.choice(rows[9:])[rng.randrange(3)] = None
+    estimator, any_baseline = rng.choice(
+        [
+            (SoftMarginSVM(tol=1e-9), False),
+            (SoftMarginSVM(kernel="rbf", tol=1e-9), False),
+            (LogisticRegression(C=1), False),
+            (refclf.LinearDiscriminant(), True),
+            (refclf.NaiveBayes(), True),
+        ]
+    )
+    impute = rng.random() < 0.5
+    model = refclf.Pipeline(estimator, rng.choice(["standard", "minmax"]), impute=impute)
+    used = [row for row in rows if impute or None not in row]
+    X, y = [row[:3] for row in used], [row[3] for row in used]
+    scores = model.fit(X, y).decision_function(X)
+    guesses = iter(model.predict(X))
+    expected = [next(guesses) if row in used else "" for row in rows]
+
+    content = spelt(rows, names, rng)
+    data = refclf.read_table(io.BytesIO(content), keep_missing=impute)
+    refclf.save(model.fit(data.X, data.y), path := folder / "model.json")
+    loaded = refclf.load(path)
+    assert loaded.decision_function(X) == scores
+    order = rng.sample(range(4), 4)
+    reordered = spelt([[row[j] for j in order] for row in rows], [names[j] for j in order], rng)
+    for file in (content, reordered):
+        refclf.predict_table(loaded, io.BytesIO(file), out := io.StringIO())
+        assert [line.strip('"') for line in out.getvalue().splitlines()[1:]] == expected
+        again = refclf.read_table_for(loaded, io.BytesIO(file))
+        assert refclf.verify(loaded, again.X, again.y).ok == hasattr(loaded, "gap_")
+
+    # Scaled columns have no units or order. A penalty does feel which level comes first.
+    renamed = {
+        "east": "zenith" if any_baseline else "dawn",
+        "north": "up",
+        "west": "vesper",
+        None: None,
+    }
+    changed = [
+        [renamed[side], cost and cost / 7 - 40, size and size * 1e6] for size, cost, side in X
+    ]
+    assert model.fit(changed, y).predict(changed) == [guess for guess in expected if guess]
+
+
 if __name__ == "__main__":
     endings, slowest = Counter(), (0.0, 0)
     for seed in range(int(sys.argv[1]), int(sys.argv[2])):
         start = time.perf_counter()
         try:
             endings[outcome(*problem(seed))] += 1
+            with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings():
+                warnings.simplefilter("ignore", refclf.DataWarning)
+                job(seed, Path(folder))
         except Exception as error:
             endings["FAILED"] += 1
             print(seed, problem(seed)[2], repr(error), flush=True)

@@ -34,7 +34,7 @@ from .arithmetic import (
 )
 from .columns import COLLINEAR, enclose, free_columns, integer_gram
 
-_MOST_REPAIRED = 1000  # columns; the repair solves a dense system in them
+_MOST_REPAIRED = 200  # columns; the repair solves a dense system in them
 _ASSUMED = "math.exp, math.log and math.log1p are accurate to 2 units in the last place"
 
 
@@ -74,9 +74,10 @@ def logistic_bounds(
         dual = H - sum(squares) * weight
         # In a column of huge numbers the rounding in beta leaves a huge v, though the penalty
         # there is negligible. It is then better to treat the column as having none.
-        large = [j for j in columns if squares[j] > loss / weight / 2**40]
-        large = [j for j in large if lam * sum(f.coef[j] ** 2 for f in planes) * 2**20 < loss]
-        if large and len(large) <= _MOST_REPAIRED:
+        notable, negligible = int(loss / weight / 2**30), float(loss) / lam / 2**20
+        large = [j for j in columns if squares[j] > notable]
+        large = [j for j in large if sum(f.coef[j] * f.coef[j] for f in planes) < negligible]
+        if 0 < len(large) <= _MOST_REPAIRED and (primal - dual) * 2**30 > primal:
             with suppress(Rejected):
                 epsilon = _repair(free_columns(X, large, (), has_intercept), y, u)
                 left = _squares_after(matrix, y, u, epsilon, large, len(planes))

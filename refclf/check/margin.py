@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from decimal import Context, Decimal, localcontext
 from fractions import Fraction
 from math import dist, exp, fsum, inf, sqrt
 from typing import NamedTuple
@@ -14,6 +15,7 @@ from ..textbook.kernels import RBF, AnyKernel, Custom, Linear, Polynomial
 from .arithmetic import (
     Bounds,
     IntegerMatrix,
+    Number,
     Numbers,
     Rows,
     inner,
@@ -25,6 +27,7 @@ from .arithmetic import (
 )
 
 _EPSILON = Fraction(1, 2**52)
+_MOST_IN_DECIMALS = 100_000  # kernel values: a few seconds
 _ASSUMED: dict[type, tuple[str, ...]] = {
     RBF: ("math.dist is accurate to 3 units in the last place, and math.exp to 2",),
     Custom: ("the kernel is positive semidefinite, and the values that it returns are exact",),
@@ -122,6 +125,10 @@ def kernel_sums(
         ]
         # Rounding moves each kernel value by under 5 epsilon, and the sum by 1 more.
         error = 10 * _EPSILON * sum(abs(Fraction(a_i)) for a_i in a) + Fraction(len(a), 2**1074)
+        if (
+            1e-7 < error < 1e-4 and len(X) * len(a) <= _MOST_IN_DECIMALS
+        ):  # it alone could fail a fit
+            return _rbf_sums_in_decimals(kernel.gamma, vectors, a, X), error / 10**20
         return [Fraction(f_n) for f_n in f], error
     if isinstance(kernel, Custom):
         values, d = integer_rows([[float(kernel.function(x, v)) for v in vectors] for x in X])
@@ -139,6 +146,24 @@ def kernel_sums(
         for x in rows[: len(X)]
     )
     return products(K, common**kernel.degree, a), Fraction(0)
+
+
+def _rbf_sums_in_decimals(gamma: float, vectors: Rows, a: Numbers, X: Rows) -> list[Fraction]:
+    """With 50 digits, which leaves far under 10^-20 of the error in doubles."""
+    with localcontext(Context(prec=50)):
+        points, rate = [[*map(_decimal, v)] for v in vectors], -_decimal(gamma)
+        weights, sums = [*map(_decimal, a)], []
+        for row in X:
+            x = [*map(_decimal, row)]
+            squares = (sum((x_j - v_j) * (x_j - v_j) for x_j, v_j in zip(x, v)) for v in points)
+            sums.append(Fraction(sum(a_i * (rate * d).exp() for a_i, d in zip(weights, squares))))
+    return sums
+
+
+def _decimal(value: Number) -> Decimal:
+    return (
+        Decimal(value) if isinstance(value, float) else Decimal(value.numerator) / value.denominator
+    )
 
 
 def check_overlap(

@@ -136,7 +136,7 @@ class LogisticRegression(Classifier[LogisticRecord]):
     def _needs(self) -> Needs:
         has_penalty = logistic_penalty(self.lam, self.C) > 0
         name = "LogisticRegression" if has_penalty else "LogisticRegression without a penalty"
-        return Needs(name, feels_scale=has_penalty)
+        return Needs(name, feels_scale=has_penalty, takes_sparse=has_penalty)
 
     def _learn(self, data: Training, memory: Memory) -> LogisticFit:
         lam, tol = logistic_penalty(self.lam, self.C), arguments.tolerance(self.tol)
@@ -150,7 +150,7 @@ class LogisticRegression(Classifier[LogisticRecord]):
         )
         omitted: list[int] = []
         if lam:
-            found = fit_penalised(X, y, weights, lam, has_intercept, max_iter)
+            found = fit_penalised(X, y, weights, lam, has_intercept, max_iter, tol)
         else:
             unrounded = data.unrounded and [data.unrounded[n] for n in rows]
             likelihood = MaximumLikelihood(X, y, weights, has_intercept, unrounded)

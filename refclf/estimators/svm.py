@@ -124,7 +124,7 @@ class SVM(Pairwise[SVMRecord]):
             raise InputError(
                 "solver='interior-point' is for the linear kernel; use 'auto' or 'smo'"
             )
-        announce_work(settings.solver, kernel == Linear(), len(data.X), len(data.X[0]))
+        announce_work(settings.solver, kernel == Linear(), data.X)
         # Only one pair's kernel values are kept for a later fit, so that cache_size holds.
         shared = memory.setdefault(SVM, WarmStart()) if len(data.classes) == 2 else None
         for classes, rows, y in two_class_parts(data):
@@ -249,6 +249,14 @@ class SoftMarginSVM(SVM):
         """sum_n weight_n xi_n + lam ||beta||^2. LIBSVM's objective is C times this."""
         record = self._record
         return record.objective(record.only("objective_"))
+
+    def _needs(self) -> Needs:
+        needs = super()._needs()
+        if self.kernel not in ("linear", Linear()):
+            return needs._replace(name="an SVM with this kernel")
+        if needs.exact or self.solver == "interior-point":
+            return needs._replace(name="exact=True" if needs.exact else "solver='interior-point'")
+        return needs._replace(takes_sparse=True)
 
     def _learn(self, data: Training, memory: Memory) -> list[MarginFit]:
         settings = self._settings(arguments.choice("solver", self.solver, get_args(Solver)))

@@ -60,6 +60,13 @@ def cells_of(x: Vector) -> tuple[Sequence[int], Vector]:
     return (x.indices, x.values) if isinstance(x, SparseRow) else (range(len(x)), x)
 
 
+def with_a_one(x: Vector) -> Vector:
+    """The row with a 1 after it, for an intercept."""
+    if isinstance(x, SparseRow):
+        return SparseRow((*x.indices, x.width), (*x.values, 1.0), x.width + 1)
+    return (*x, 1.0)
+
+
 def row_dot(x: Vector, v: Vector) -> Real:
     return x.dot(v) if type(x) is SparseRow else dot(v, x)
 

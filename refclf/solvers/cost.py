@@ -11,7 +11,7 @@ import warnings
 from ..errors import SlowFitWarning, TooLargeError
 
 MAX_UNKNOWNS = 4000  # a few square matrices of this side take about 2 GB as lists
-_PATIENCE = 900  # seconds
+PATIENCE = 900  # seconds
 _NANO = 1e-9
 
 
@@ -24,9 +24,17 @@ def kernel_values(count: float, width: int) -> float:
     return _NANO * count * (150 + 5 * width)
 
 
-def active_set_step(rows: int, free: int, terms: int) -> float:
-    """In floats: solves with the factor of the free rows, and so many terms in each residual."""
-    return _NANO * (50_000 + 130 * free**2 + rows * (500 + 40 * terms))
+def smo_step(awake: int) -> float:
+    return _NANO * (10_000 + 350 * awake)
+
+
+def factor_step(moving: int) -> float:
+    """One active-set step in floats: an update of the factor, and two solves with it."""
+    return _NANO * (30_000 + 2000 * moving + 100 * moving**2)
+
+
+def residual_pass(rows: int, terms: int) -> float:
+    return _NANO * rows * (1000 + 40 * terms)
 
 
 def exact_step(rows: int, free: int, terms: int, bits: int) -> float:
@@ -46,7 +54,7 @@ def announce_matrix_work(rows: int, unknowns: int, rounds: int) -> None:
 
 
 def announce(seconds: float) -> None:
-    if seconds > _PATIENCE:
+    if seconds > PATIENCE:
         minutes = seconds / 60
         time = f"{minutes:.0f} minutes" if minutes < 120 else f"{minutes / 60:,.0f} hours"
         message = f"this may take some {time}; a sample of the rows would be quicker"

@@ -8,7 +8,7 @@ from itertools import repeat
 from operator import mul
 
 from ..models.vectors import distance
-from ..textbook.linalg import Matrix, Vector, dot, norm, plus_multiple
+from ..textbook.linalg import Matrix, Vector, dot, norm
 
 # Forming and factoring a Gram matrix leaves errors of some hundreds of EPSILON in a pivot,
 # relative to its diagonal entry. A pivot below this counts as zero.
@@ -23,17 +23,19 @@ def weighted_gram(vectors: Matrix, weights: Sequence[float] | None = None) -> li
     That is about as accurate if the lengths are alike, so any others are scaled to match.
     """
     roots = repeat(1.0) if weights is None else [math.sqrt(w) for w in weights]
-    vectors = [tuple(map(mul, v, roots)) for v in vectors]
-    lengths = [norm(v) for v in vectors]
+    scaled = [tuple(map(mul, v, roots)) for v in vectors]
+    lengths = [norm(v) for v in scaled]
     usual = sorted(lengths)[len(lengths) // 2] if lengths else 0
     usual = usual if 1e-50 < usual < 1e50 else 1.0
     scales = [1.0 if 1 / 3 < length / usual < 3 else length / usual for length in lengths]
-    vectors = [v if s in (0, 1) else tuple([x / s for x in v]) for v, s in zip(vectors, scales)]
+    for i, s in enumerate(scales):
+        if s not in (0, 1):
+            scaled[i] = tuple([x / s for x in scaled[i]])
     squares = [(length / s) ** 2 if s else 0.0 for length, s in zip(lengths, scales)]
     G = [[0.0] * len(vectors) for _ in vectors]
-    for i, u in enumerate(vectors):
+    for i, u in enumerate(scaled):
         for j in range(i + 1):
-            twice = squares[i] + squares[j] - distance(u, vectors[j]) ** 2
+            twice = squares[i] + squares[j] - distance(u, scaled[j]) ** 2
             G[i][j] = G[j][i] = twice / 2 * scales[i] * scales[j]
     return G
 
@@ -69,11 +71,12 @@ def solve_lower(L: Matrix, b: Vector) -> list[float]:
 
 def solve_upper(L: Matrix, b: Vector) -> list[float]:
     """The x with L' x = b, by back substitution. Dependent rows get zero."""
-    x = list(b)
-    for i in reversed(range(len(L))):
-        x[i] = x[i] / L[i][i] if L[i][i] else 0.0
-        x[:i] = plus_multiple(x[:i], -x[i], L[i])
-    return x
+    rest, x = list(b), []
+    for row in reversed(L):
+        x_i = rest[len(row) - 1] / row[-1] if row[-1] else 0.0
+        rest = [b_j - x_i * entry for b_j, entry in zip(rest, row)]
+        x.append(x_i)
+    return x[::-1]
 
 
 def solve_factored(L: Matrix, b: Vector) -> list[float]:

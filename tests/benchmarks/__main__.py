@@ -9,7 +9,18 @@ import os
 import platform
 import sys
 
-GROUPS = ("rbf", "linear", "logistic", "predict", "grid", "process", "exact", "scale")
+GROUPS = (
+    "rbf",
+    "linear",
+    "logistic",
+    "predict",
+    "grid",
+    "process",
+    "exact",
+    "sparse",
+    "stall",
+    "scale",
+)
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(prog="python -m tests.benchmarks", description=__doc__)

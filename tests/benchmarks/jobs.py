@@ -6,8 +6,11 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 from statistics import geometric_mean
+
+import refclf
 
 ROOT = Path(__file__).parents[2]
 DATA = Path(os.environ.get("REFCLF_SHARED", "/nonexistent")) / "data"
@@ -200,8 +203,6 @@ class Bench:
                 )
 
     def exact(self):
-        import refclf
-
         jobs = [
             ("cancer", "HardMarginSVM", *workload("raw cancer")),
             ("5000x20", "SoftMarginSVM", *workload("5000x20")),
@@ -219,6 +220,65 @@ class Bench:
             report(name, self.ask(action="prove", kind=kind, X=X, y=y, repeats=self.repeats))
         X, y = workload("100x2")
         report("path, 100x2", self.ask(action="path", X=X, y=y))
+
+    def sparse(self):
+        from scipy.sparse import block_diag
+        from sklearn.datasets import dump_svmlight_file, load_svmlight_file
+        from sklearn.linear_model import LogisticRegression
+        from sklearn.svm import SVC, LinearSVC
+
+        if not DATA.exists():
+            return print("sparse: set REFCLF_SHARED")
+        X, y = load_svmlight_file(DATA / "sms_spam.svm")
+        X.indices, X.indptr = X.indices.astype("int32"), X.indptr.astype("int32")
+        for name, kind, peer in [
+            ("SVC", "SoftMarginSVM", SVC(kernel="linear")),
+            ("LIBLINEAR", "SoftMarginSVM", LinearSVC(loss="hinge", max_iter=10**6)),
+            ("lbfgs", "LogisticRegression", LogisticRegression()),
+        ]:
+            request = {
+                "action": "fit",
+                "kind": kind,
+                "file": str(DATA / "sms_spam.svm"),
+                "params": {"C": 1},
+            }
+            report(f"sms_spam, against {name}", *self.race(partial(peer.fit, X, y), **request))
+        with tempfile.TemporaryDirectory() as folder:  # ten copies, each with words of its own
+            dump_svmlight_file(
+                block_diag([X] * 10), list(y) * 10, file := f"{folder}/ten", zero_based=False
+            )
+            for kind in ("SoftMarginSVM", "LogisticRegression"):
+                report(
+                    f"{kind}, ten times that",
+                    self.ask(action="fit", kind=kind, file=file, params={"C": 1}),
+                )
+
+    def stall(self):
+        """LIBSVM's standard grid. A slow point is one where the peer takes 0.1 s or more."""
+        from sklearn.preprocessing import scale
+        from sklearn.svm import SVC
+
+        for name in ("SAheart.data", "heart_scale") if DATA.exists() else []:
+            data = refclf.read_table(DATA / name)
+            X, y = (
+                scale([[v == "Present" if isinstance(v, str) else v for v in x] for x in data.X]),
+                data.y,
+            )
+            grid = [
+                {"C": 2.0**c, "gamma": 2.0**g} for c in range(-5, 16, 2) for g in range(-15, 4, 2)
+            ]
+            ours = self.ask(action="points", X=X, y=y, grid=grid)
+            theirs = [seconds(partial(SVC(**point).fit, X, y)) for point in grid]
+            slow = [a / b for a, b in zip(ours["times"], theirs) if b >= 0.1]
+            more = {"verified": f"{ours['verified']} of {len(grid)}", "slowest": max(ours["times"])}
+            report(
+                f"grid, {name}",
+                {"seconds": sum(ours["times"])},
+                sum(theirs),
+                **more,
+                slow_points=len(slow),
+                worst=max(slow, default=0.0),
+            )
 
     def scale(self):
         from sklearn.datasets import make_classification

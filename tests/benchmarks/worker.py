@@ -4,6 +4,7 @@ import json
 import platform
 import sys
 import time
+from functools import partial
 
 import refclf
 from refclf.estimators.base import record_of
@@ -29,9 +30,21 @@ def timed(function, repeats):
     return best, result
 
 
-def run(action, X=None, y=None, kind="SoftMarginSVM", params=None, grid=None, repeats=1):
+def run(action, X=None, y=None, kind="SoftMarginSVM", params=None, grid=None, repeats=1, file=None):
     if action == "version":
         return {"version": f"{platform.python_implementation()} {platform.python_version()}"}
+    if file:
+        data = refclf.read_table(file)
+        X, y = data.X, data.y
+    if action == "points":
+        fits = [
+            timed(partial(refclf.SoftMarginSVM(kernel="rbf", **point).fit, X, y), 1)
+            for point in grid
+        ]
+        return {
+            "times": [t for t, _ in fits],
+            "verified": sum(refclf.verify(m, X, y).ok for _, m in fits),
+        }
     model = getattr(refclf, kind)(**params or {})
     if action == "path":
         seconds, path = timed(lambda: refclf.soft_margin_path(X, y), repeats)

@@ -355,3 +355,9 @@ def test_limits():
 def test_stress():
     endings = [stress.outcome(*stress.problem(seed, most_rows=30)) for seed in range(300)]
     assert endings.count("verified") > 150  # it must not pass by refusing everything
+
+
+@pytest.mark.filterwarnings("ignore::refclf.errors.DataWarning")
+@pytest.mark.parametrize("seed", range(40))
+def test_whole_jobs(seed, tmp_path):
+    stress.job(seed, tmp_path)

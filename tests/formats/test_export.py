@@ -25,8 +25,9 @@ from refclf import (
 )
 
 from ..samples import KINDS, blobs, data_for, fitted, flat
-from .test_model_files import ANSWERS, KEPT
+from .test_model_files import BY_VERSION, KEPT
 
+ANSWERS = BY_VERSION[2]
 CASES = [
     *((kind, classes) for kind in KINDS for classes in (2, 3)),
     *((name, None) for name in ANSWERS if name not in KINDS),
@@ -37,7 +38,7 @@ def case(kind, classes):
     return (
         (fitted(kind, classes), data_for(kind, classes)[0])
         if classes
-        else (load(KEPT / f"{kind}.json"), ANSWERS[kind]["X"])
+        else (load(KEPT.parent / f"2/{kind}.json"), ANSWERS[kind]["X"])
     )
 
 
@@ -58,7 +59,8 @@ def test_the_module_agrees_with_the_library(kind, classes):
     assert flat(exported["decision_function"](X)) == close(model.decision_function(X))
     if hasattr(model, "predict_proba"):
         assert flat(exported["predict_proba"](X)) == close(model.predict_proba(X))
-    for bad in (X[0][:1], [float("nan"), *X[0][1:]], ["text", *X[0][1:]]):
+    row = X[0] if isinstance(X[0], list) else [0] * model.n_features_in_
+    for bad in (row[:1], [float("inf"), *row[1:]], ["text", *row[1:]]):
         with pytest.raises(ValueError, match=r"values|finite|level"):
             exported["predict"]([bad])
     imports = [

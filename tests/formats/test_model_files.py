@@ -14,6 +14,7 @@ from ..samples import KINDS, ROOT, blobs, data_for, fitted, flat
 
 KEPT = ROOT / "tests/models/1"  # written by format 1. These files never change.
 ANSWERS = json.loads((KEPT.parent / "answers.json").read_text())
+BY_VERSION = {1: ANSWERS, 2: json.loads((KEPT.parent / "answers-2.json").read_text())}
 
 
 def saved(model, folder):
@@ -37,9 +38,15 @@ def test_round_trip(kind, classes, tmp_path):
     assert not hasattr(model, "predict_proba") or again.predict_proba(X) == model.predict_proba(X)
 
 
-@pytest.mark.parametrize("name", sorted({*ANSWERS, *KINDS}))
-def test_format_1_opens_for_ever(name):
-    model, answer = load(KEPT / f"{name}.json"), ANSWERS[name]
+@pytest.mark.parametrize("again", [False, True], ids=["as stored", "saved again"])
+@pytest.mark.parametrize(
+    ("version", "name"),
+    [(v, name) for v in BY_VERSION for name in sorted({*BY_VERSION[v], *KINDS})],
+)
+def test_each_format_opens_for_ever(version, name, again, tmp_path):
+    model, answer = load(KEPT.parent / f"{version}/{name}.json"), BY_VERSION[version][name]
+    if again:
+        model = load(saved(model, tmp_path))
     assert model.predict(answer["X"]) == answer["predict"]
     assert flat(model.decision_function(answer["X"])) == pytest.approx(
         answer["scores"], rel=1e-12, abs=1e-12
@@ -115,10 +122,23 @@ def places(value):
 
 
 @pytest.mark.parametrize(
-    "name", ["pipeline-text", "logistic", "kde", "qda", "libsvm", "hard-exact"]
+    "file",
+    [
+        "1/pipeline-text",
+        "1/kde",
+        "1/qda",
+        "1/libsvm",
+        "1/hard-exact",
+        "2/logistic",
+        "2/lda",
+        "2/loss",
+        "2/levels",
+        "2/words",
+    ],
 )
-def test_any_damage_gives_an_error_or_a_working_model(name):
-    document, answer, refused = json.loads((KEPT / f"{name}.json").read_text()), ANSWERS[name], 0
+def test_any_damage_gives_an_error_or_a_working_model(file):
+    document, refused = json.loads((KEPT.parent / f"{file}.json").read_text()), 0
+    answer = BY_VERSION[int(file[0])][file[2:]]
     for container, key in list(places(document)):
         original = container[key]
         for container[key] in (None, "x", -1, [], {}, "1/0"):

@@ -1,5 +1,6 @@
 """Each solver by itself. Through an estimator, a later solver would hide an earlier one's fault."""
 
+from dataclasses import replace
 from fractions import Fraction as F
 from itertools import islice
 from math import inf, log
@@ -9,15 +10,18 @@ from pytest import approx
 
 from refclf import TooLargeError
 from refclf.kernels import RBF, Linear, Polynomial
+from refclf.models.sparse import SparseRow
+from refclf.models.vectors import times
+from refclf.solvers.design import Design
 from refclf.solvers.logistic import separation
 from refclf.solvers.logistic.newton import newton
-from refclf.solvers.logistic.problem import LogisticProblem
+from refclf.solvers.logistic.problem import LogisticProblem, MultinomialProblem
 from refclf.solvers.logistic.regression import MaximumLikelihood, fit_penalised
 from refclf.solvers.logistic.separation import find_separation
 from refclf.solvers.svm import policy as svm
-from refclf.solvers.svm.active_set import active_set, direction
 from refclf.solvers.svm.driver import Progress
-from refclf.solvers.svm.exact import IntegerForm, solve_exactly, within_budget
+from refclf.solvers.svm.exact import solve_exactly, within_budget
+from refclf.solvers.svm.factor import Factor
 from refclf.solvers.svm.interior_point import interior_point
 from refclf.solvers.svm.kernel_matrix import KernelMatrix
 from refclf.solvers.svm.overlap import separator_or_ray
@@ -27,6 +31,8 @@ from refclf.solvers.svm.problem import SVMProblem
 from refclf.solvers.svm.rounding import rounding_cost, score_error, stretched
 from refclf.solvers.svm.smo import coordinate_ascent, shrinking, smo
 from refclf.solvers.svm.subgradient import subgradient_descent
+from refclf.solvers.svm.sweeps import sweeps
+from refclf.solvers.svm.working_set import working_set
 
 from ..samples import blobs
 
@@ -87,15 +93,56 @@ def test_interior_point_alone(C, spread, intercept):
 
 
 @intercepts
-def test_the_active_set_in_floats_takes_the_steps_that_it_takes_in_fractions(intercept):
-    posed = task(intercept=intercept, rows=8)
-    form = IntegerForm(posed.X, posed.kernel)
-    exact = list(active_set(form.problem(posed.y, posed.C, intercept), [F(0)] * 16))
-    rounded = list(active_set(problem(posed), [0.0] * 16))
-    assert len(rounded) == len(exact) and rounded[-1].optimal
-    for ours, truth in zip(rounded, exact):
-        assert ours.a == approx([a_n * form.unit for a_n in truth.a], abs=1e-11)
-        assert [a_n == 0 for a_n in ours.a] == [a_n == 0 for a_n in truth.a]
+@pytest.mark.parametrize("kernel", [Linear(), Polynomial(2, 0.5, 1.0)])
+def test_the_working_set_reaches_the_exact_optimum(intercept, kernel):
+    posed = task(intercept=intercept, kernel=kernel)
+    *_, last = working_set(problem(posed), [0.0] * 40)
+    exact = solve_exactly(posed, [0] * 40).point.a
+    assert last.optimal and last.a == approx(exact, abs=1e-10)
+    assert [a_n == 0 for a_n in last.a] == [a_n == 0 for a_n in exact]
+
+
+@intercepts
+def test_the_factor_stays_true_as_rows_come_and_go(intercept):
+    posed = problem(task(intercept=intercept, kernel=RBF(0.5)))
+    factor = Factor(posed)
+    for rows in (range(9), [0, 1, 3, 4, 8, 9], [1, 4, 9, 20, 21], [21, 30]):
+        r = {n: n % 4 / 3 for n in rows}
+        d, is_flat = factor.direction(r)
+        left = [r[n] - f for n, f in zip(rows, times(posed.K.block(rows), [d[n] for n in rows]))]
+        assert not is_flat and left == approx([left[0] if intercept else 0] * len(r), abs=1e-11)
+        assert not intercept or abs(sum(d.values())) < 1e-14
+
+
+@intercepts
+def test_sweeps_alone(intercept):
+    posed = task(0.3, intercept)
+    sparse = replace(posed, X=[SparseRow.of(dict(enumerate(x)), 3) for x in posed.X])
+    points = [point for _, point in islice(sweeps(problem(sparse), [0.0] * 40, 1e-9, 10**6), 15)]
+    assert all(is_feasible(point.a, posed) for point in points)
+    assert points[-1].beta == approx(solve_exactly(posed, [0] * 40).point.beta, abs=1e-8)
+    assert sum(steps for steps, _ in sweeps(problem(sparse), [0.0] * 40, 1e-9, 57)) == 57
+
+
+@pytest.mark.parametrize("K", [2, 3])
+def test_the_hessian_as_an_operator(K):
+    X, y = blobs(K, spread=1.5)
+    setting = (
+        Design([(*x, 1.0) for x in X]),
+        ["abc".index(c) for c in y],
+        [1.5] * len(y),
+        0.25,
+        True,
+    )
+    posed = LogisticProblem(*setting) if K == 2 else MultinomialProblem(*setting, K)
+    v = [0.3 * j - 0.5 for j in range(posed.size)]
+    H, (product, diagonal) = (
+        posed.hessian(posed.margins(v)),
+        posed.hessian_operator(posed.margins(v)),
+    )
+    assert product(v) == approx(times(H, v)) and diagonal == approx(
+        [row[j] for j, row in enumerate(H)]
+    )
 
 
 @intercepts
@@ -103,7 +150,7 @@ def test_shrinking_alone(intercept):
     posed = task(intercept=intercept, kernel=RBF(0.5), rows=60)
     rounds = list(shrinking(problem(posed), [0.0] * 120, 1e-10, 20_000))
     gaps = [point.gap for _, point in rounds]
-    assert gaps[-1] < 1e-10 and next(n for n, gap in enumerate(gaps) if gap < 1e-9) <= 11
+    assert gaps[-1] < 1e-10 and sum(steps for steps, point in rounds if point.gap > 1e-9) < 6000
     assert problem(posed).assess(rounds[-1][1].a).gap < 1e-10 and is_feasible(
         rounds[-1][1].a, posed
     )
@@ -198,7 +245,9 @@ def test_each_kind_of_separation():
 
 def test_newton_by_hand():
     # At zero g = -1 and H = 1, so the first step is 1 and promises a fall of 1/2.
-    steps = list(islice(newton(LogisticProblem([[1.0, 1.0]], [1, 0], [3.0, 1.0], 0.0, False)), 6))
+    steps = list(
+        islice(newton(LogisticProblem(Design([[1.0], [1.0]]), [1, 0], [3.0, 1.0], 0.0, False)), 6)
+    )
     assert (*steps[0].theta, steps[0].promised, steps[0].shift) == approx((1, 0.5, 1))
     assert steps[4].theta == approx([log(3)], rel=1e-15)
 
@@ -208,7 +257,12 @@ def test_newton_is_damped():
     values = [
         step.primal
         for step in islice(
-            newton(LogisticProblem(X, [1, 0, 0, 1], [1.0, 9.0, 1.0, 1.0], 1e-4, True)), 30
+            newton(
+                LogisticProblem(
+                    Design.of_columns(X), [1, 0, 0, 1], [1.0, 9.0, 1.0, 1.0], 1e-4, True
+                )
+            ),
+            30,
         )
     ]
     assert all(after <= before * (1 + 1e-12) for before, after in zip(values, values[1:]))
@@ -301,7 +355,7 @@ def test_which_solver_runs_when(monkeypatch, solver, width, max_iter, stalls, ca
     monkeypatch.setattr(
         svm,
         "_finish",
-        lambda _, run, seconds: made.append("rescue" if seconds > 1 else "polish") or 0,
+        lambda _, run, start, seconds, tol: made.append("rescue" if seconds > 1 else "polish") or 0,
     )
     solve_in_floats(
         PairProblem(
@@ -317,19 +371,19 @@ def test_the_active_set_lands_on_bounds_exactly():
     # The maximum is at 1/9, which is within rounding of the first bound and not of the second.
     for y in (1, -1):
         posed = SVMProblem.of(KernelMatrix(Linear(), [[3.0]]), [y], [1 / 9 + 1e-15], False)
-        assert list(active_set(posed, [0.0]))[-1].a == [y * (1 / 9 + 1e-15)]
+        assert list(working_set(posed, [0.0]))[-1].a == [y * (1 / 9 + 1e-15)]
         roomy = SVMProblem.of(posed.K, [y], [1 / 9 + 1e-9], False)
-        assert list(active_set(roomy, [0.0]))[-1].a == approx([y / 9], abs=1e-16)
+        assert list(working_set(roomy, [0.0]))[-1].a == approx([y / 9], abs=1e-16)
 
 
 def test_the_active_set_sheds_many_dependent_rows():
     posed = task(rows=30)
     start = problem(posed).balanced([y_n * 0.7 for y_n in posed.y])  # all sixty rows are free
-    states = list(active_set(problem(posed), start))
+    states = list(working_set(problem(posed), start))
     assert states[-1].optimal and abs(problem(posed).assess(states[-1].a).gap) < 1e-12
     assert (
         all(is_feasible(state.a, posed) for state in states)
-        and max(state.moved for state in states) == 5
+        and max(state.size for state in states) <= 4
     )
 
 
@@ -338,7 +392,10 @@ def test_a_direction_in_many_independent_rows():
     posed = SVMProblem.of(
         KernelMatrix(RBF(1e3), [(float(i),) for i in range(n)]), [1] * n, [9.0] * n, False
     )
-    assert direction(posed, range(n), [2.0] * n) == (dict.fromkeys(range(n), 2.0), False)
+    assert Factor(posed).direction(dict.fromkeys(range(n), 2.0)) == (
+        dict.fromkeys(range(n), 2.0),
+        False,
+    )
 
 
 def test_separation_too_large_to_prove_is_refused(monkeypatch):

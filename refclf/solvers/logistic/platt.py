@@ -6,6 +6,7 @@ from itertools import islice
 
 from ...models.machines import Sigmoid
 from ...textbook.linalg import Vector
+from ..design import Design
 from .newton import newton
 from .problem import LogisticProblem
 
@@ -21,7 +22,7 @@ def fit_sigmoid(scores: Vector, y: Vector, weights: Vector) -> Sigmoid:
     }
     doubts = [1 / (counts[y_n] + 2) for y_n in y]
     problem = LogisticProblem(
-        columns=[[float(f) for f in scores] * 2, [1.0] * (2 * len(y))],
+        data=Design([(float(f), 1.0) for f in scores] * 2),
         y=[int(y_n > 0) for y_n in y] + [int(y_n < 0) for y_n in y],
         weights=[w * (1 - d) for w, d in zip(weights, doubts)]
         + [w * d for w, d in zip(weights, doubts)],

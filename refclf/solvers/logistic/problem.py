@@ -2,21 +2,23 @@
 
     primal   minimise  P = sum_n w_n L(f_n, y_n) + lam ||beta||^2
 
-A problem holds the columns of X. With an intercept the last column is all ones, and its
+With an intercept the last column is all ones, and its
 coefficient is not penalised. `theta` is all the coefficients in one vector.
 """
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from math import fsum
+from operator import mul
 
 from ...models.vectors import times, transpose
-from ...textbook.linalg import Matrix, dot, plus_multiple
+from ...textbook.linalg import dot, plus_multiple
 from ...textbook.links import expit, log_sum_exp, softmax, softplus
 from ...textbook.losses import entropy
+from ..design import Design
 from ..matrices import weighted_gram
 
 Floats = Sequence[float]
@@ -29,7 +31,7 @@ class LogisticProblem:
     In terms of the margin m = (2 y - 1) f, that is L = softplus(-m).
     """
 
-    columns: Matrix
+    data: Design
     y: Sequence[int]
     weights: Floats
     lam: float
@@ -38,20 +40,16 @@ class LogisticProblem:
     @property
     def size(self) -> int:
         """The length of theta."""
-        return len(self.columns)
-
-    @cached_property
-    def rows(self) -> Matrix:
-        return transpose(self.columns)
+        return self.data.width
 
     @cached_property
     def penalties(self) -> list[float]:
         """The lam of each column."""
-        return [self.lam] * (len(self.columns) - self.has_intercept) + [0.0] * self.has_intercept
+        return [self.lam] * (self.data.width - self.has_intercept) + [0.0] * self.has_intercept
 
     def margins(self, theta: Floats) -> list[float]:
         """How far each row's own class scores above the other. It is linear in theta."""
-        return [f if y_n else -f for f, y_n in zip(times(self.rows, theta), self.y)]
+        return [f if y_n else -f for f, y_n in zip(self.data.times(theta), self.y)]
 
     def primal(self, theta: Floats, margins: Floats) -> float:
         loss = fsum([w * softplus(-m) for w, m in zip(self.weights, margins)])
@@ -60,16 +58,31 @@ class LogisticProblem:
     def gradient(self, theta: Floats, margins: Floats) -> list[float]:
         """sum_n w_n (Expit(f_n) - y_n) x_n + 2 lam beta"""
         errors = [(-w if y else w) * expit(-m) for w, y, m in zip(self.weights, self.y, margins)]
-        slopes = times(self.columns, errors)
+        slopes = self.data.transposed_times(errors)
         return [g + 2 * lam * t for g, lam, t in zip(slopes, self.penalties, theta)]
 
     def hessian(self, margins: Floats) -> list[list[float]]:
         """sum_n w_n Expit(f_n) (1 - Expit(f_n)) x_n x_n' + 2 lam I"""
-        smaller = [expit(-abs(m)) for m in margins]
-        H = weighted_gram(self.columns, [w * p * (1 - p) for w, p in zip(self.weights, smaller)])
+        H = weighted_gram(self.data.columns, self._curvatures(margins))
         for j, lam in enumerate(self.penalties):
             H[j][j] += 2 * lam
         return H
+
+    def hessian_operator(
+        self, margins: Floats
+    ) -> tuple[Callable[[Floats], list[float]], list[float]]:
+        """The function v -> H v, and the diagonal of H, without forming H."""
+        curvatures = self._curvatures(margins)
+
+        def product(v: Floats) -> list[float]:
+            bends = self.data.transposed_times(list(map(mul, curvatures, self.data.times(v))))
+            return [h + 2 * lam * v_j for h, lam, v_j in zip(bends, self.penalties, v)]
+
+        return product, plus_multiple(self.data.squares_times(curvatures), 2, self.penalties)
+
+    def _curvatures(self, margins: Floats) -> list[float]:
+        smaller = [expit(-abs(m)) for m in margins]
+        return [w * p * (1 - p) for w, p in zip(self.weights, smaller)]
 
     def dual(self, margins: Floats) -> float:
         """A lower bound on P, for lam > 0.
@@ -85,7 +98,7 @@ class LogisticProblem:
             totals = [fsum(u for u, y in zip(mass, self.y) if y == k) for k in (0, 1)]
             a = [a_n and a_n * (min(totals) / totals[y]) for a_n, y in zip(a, self.y)]
         signed = [(w if y else -w) * a_n for w, y, a_n in zip(self.weights, self.y, a)]
-        v = times(self.columns[: len(self.columns) - self.has_intercept], signed)
+        v = self.data.transposed_times(signed)[: self.data.width - self.has_intercept]
         total = dot(self.weights, [entropy((a_n, 1 - a_n)) for a_n in a])
         return float(total - dot(v, v) / (4 * self.lam))
 
@@ -103,10 +116,10 @@ class MultinomialProblem(LogisticProblem):
 
     @property
     def size(self) -> int:
-        return (self.K - 1) * len(self.columns)
+        return (self.K - 1) * self.data.width
 
     def by_class(self, theta: Floats) -> list[Floats]:
-        p = len(self.columns)
+        p = self.data.width
         return [[0.0] * p, *(theta[k * p : (k + 1) * p] for k in range(self.K - 1))]
 
     def centred(self, theta: Floats) -> list[Floats]:
@@ -117,8 +130,7 @@ class MultinomialProblem(LogisticProblem):
 
     def margins(self, theta: Floats) -> list[float]:
         """f_y - f_k for each row, and in it each other class k."""
-        thetas = self.by_class(theta)
-        scores = (times(thetas, x) for x in self.rows)
+        scores = zip([0.0] * len(self.y), *map(self.data.times, self.by_class(theta)[1:]))
         return [f[y] - f[k] for f, y in zip(scores, self.y) for k in range(self.K) if k != y]
 
     def primal(self, theta: Floats, margins: Floats) -> float:
@@ -131,8 +143,8 @@ class MultinomialProblem(LogisticProblem):
         P, centred, gradient = [softmax(f) for f in self._scores(margins)], self.centred(theta), []
         for k in range(1, self.K):
             rows = zip(self.weights, P, self.y)
-            slopes = times(
-                self.columns, [w * (-_rest(p, k) if y == k else p[k]) for w, p, y in rows]
+            slopes = self.data.transposed_times(
+                [w * (-_rest(p, k) if y == k else p[k]) for w, p, y in rows]
             )
             gradient += [g + 2 * lam * t for g, lam, t in zip(slopes, self.penalties, centred[k])]
         return gradient
@@ -144,12 +156,36 @@ class MultinomialProblem(LogisticProblem):
             for j in range(1, k + 1):
                 rows = zip(self.weights, P)
                 curvature = [w * p[k] * (_rest(p, k) if k == j else p[j]) for w, p in rows]
-                G = weighted_gram(self.columns, curvature)
+                G = weighted_gram(self.data.columns, curvature)
                 block = blocks[k, j] = blocks[j, k] = G if k == j else [[-g for g in r] for r in G]
                 for i, lam in enumerate(self.penalties):
                     block[i][i] += 2 * lam * ((k == j) - 1 / self.K)
-        inside = range(len(self.columns))
+        inside = range(self.data.width)
         return [[h for j in others for h in blocks[k, j][i]] for k in others for i in inside]
+
+    def hessian_operator(
+        self, margins: Floats
+    ) -> tuple[Callable[[Floats], list[float]], list[float]]:
+        P, others = [softmax(f) for f in self._scores(margins)], range(1, self.K)
+
+        def product(v: Floats) -> list[float]:
+            moves = list(zip([0.0] * len(P), *map(self.data.times, self.by_class(v)[1:])))
+            means, centred, result = list(map(dot, P, moves)), self.centred(v), []
+            for k in others:
+                rows = zip(self.weights, P, moves, means)
+                bends = self.data.transposed_times(
+                    [w * p[k] * (f[k] - mean) for w, p, f, mean in rows]
+                )
+                result += [h + 2 * lam * t for h, lam, t in zip(bends, self.penalties, centred[k])]
+            return result
+
+        diagonal = []
+        for k in others:
+            bends = self.data.squares_times(
+                [w * p[k] * _rest(p, k) for w, p in zip(self.weights, P)]
+            )
+            diagonal += plus_multiple(bends, 2 - 2 / self.K, self.penalties)
+        return product, diagonal
 
     def _scores(self, margins: Floats) -> list[list[float]]:
         """f_k - f_y for each row and class."""

@@ -7,15 +7,16 @@ from itertools import cycle, islice
 from typing import NamedTuple
 
 from ...errors import TooLargeError
-from ...models.sparse import score
-from ...models.vectors import argmax
+from ...models.sparse import score, with_a_one
+from ...models.vectors import argmax, transpose
 from ...textbook.hyperplane import Hyperplane
-from ...textbook.linalg import Matrix, Vector, as_fraction, combination, norm
+from ...textbook.linalg import Matrix, Vector, as_fraction, combination, dot, norm
 from ..columns import Basis
 from ..coordinates import Coordinates
-from ..cost import announce_matrix_work
+from ..cost import MAX_UNKNOWNS, announce_matrix_work
+from ..design import Design, dense_if_small, design_of, is_sparse
 from ..matrices import cholesky, solve_lower
-from .newton import NewtonStep, newton
+from .newton import NewtonStep, by_conjugate_gradients, newton
 from .problem import LogisticProblem, MultinomialProblem
 from .separation import find_separation, margin_matrix, separating_column
 
@@ -39,11 +40,11 @@ class Unbounded(NamedTuple):
 
 
 def _problem(
-    columns: Matrix, y: Sequence[int], weights: Vector, lam: float, has_intercept: bool
+    data: Design, y: Sequence[int], weights: Vector, lam: float, has_intercept: bool
 ) -> LogisticProblem:
     if max(y) == 1:
-        return LogisticProblem(columns, y, weights, lam, has_intercept)
-    return MultinomialProblem(columns, y, weights, lam, has_intercept, max(y) + 1)
+        return LogisticProblem(data, y, weights, lam, has_intercept)
+    return MultinomialProblem(data, y, weights, lam, has_intercept, max(y) + 1)
 
 
 def _steps(
@@ -60,31 +61,75 @@ def _steps(
 
 def _loses_digits(problem: LogisticProblem, step: NewtonStep, planes: list[Hyperplane]) -> bool:
     """Whether large terms cancel, in the scores or in a stored intercept. Then ask the checker."""
-    terms = [abs(t) * norm(column) for t, column in zip(step.theta, cycle(problem.columns))]
+    terms = [abs(t) * norm(column) for t, column in zip(step.theta, cycle(problem.data.columns))]
     is_large = max(terms) > 1e6 or max(abs(plane.intercept) for plane in planes) > 1e4
     return is_large or step.singular or not step.primal
 
 
 def fit_penalised(
-    X: Matrix, y: Sequence[int], weights: Vector, lam: float, has_intercept: bool, max_iter: int
+    X: Matrix,
+    y: Sequence[int],
+    weights: Vector,
+    lam: float,
+    has_intercept: bool,
+    max_iter: int,
+    tol: float = 1e-6,
 ) -> Estimate:
-    announce_matrix_work(len(X), (min(len(X), len(X[0])) + 1) * max(y), rounds=10)
+    X = dense_if_small(X)
+    unknowns = (min(len(X), len(X[0])) + 1) * max(y)
+    if is_sparse(X) or unknowns > MAX_UNKNOWNS:
+        return _fit_without_hessian(X, y, weights, lam, has_intercept, max_iter, tol)
+    announce_matrix_work(len(X), unknowns, rounds=10)
     coordinates = Coordinates(X, centre=has_intercept, scale=False)
     coordinates.keep_to_span_of_rows()
-    p = len(coordinates.columns)
     columns = [*coordinates.columns, [1.0] * len(X)] if has_intercept else coordinates.columns
-    problem = _problem(columns, y, weights, lam, has_intercept)
+    problem = _problem(Design.of_columns(columns), y, weights, lam, has_intercept)
     history: list[tuple[int, float]] = []
     *_, step = _steps(problem, max_iter, history)
-    thetas = (
-        problem.centred(step.theta) if isinstance(problem, MultinomialProblem) else [step.theta]
-    )
-    planes = [coordinates.plane(t[:p], t[p] if has_intercept else 0.0) for t in thetas]
+    planes = [
+        coordinates.plane(f.coef, f.intercept) for f in _penalised_planes(problem, step.theta)
+    ]
     gap = None
     if len(planes) == 1 and not coordinates.is_reduced and not _loses_digits(problem, step, planes):
         gap = 1 - problem.dual(problem.margins(step.theta)) / step.primal
         gap = max(gap, 0.0) if abs(gap) < 1e-10 else None
     return Estimate(planes, step.primal, gap, history)
+
+
+def _fit_without_hessian(
+    X: Matrix,
+    y: Sequence[int],
+    weights: Vector,
+    lam: float,
+    has_intercept: bool,
+    max_iter: int,
+    tol: float,
+) -> Estimate:
+    """Each step is only about right, so stop by the gap, which is near ||g||^2 / (4 lam)."""
+    coordinates = None if is_sparse(X) else Coordinates(X, centre=has_intercept, scale=False)
+    if coordinates:
+        X = transpose(coordinates.columns)
+    problem = _problem(
+        design_of([*map(with_a_one, X)] if has_intercept else X), y, weights, lam, has_intercept
+    )
+    history: list[tuple[int, float]] = []
+    for step in islice(newton(problem, by_conjugate_gradients), max_iter):
+        history.append((len(history) + 1, step.promised / step.primal if step.primal else 0.0))
+        if history[-1][1] < 1e4 * tol:  # before that the gap cannot be small
+            g = problem.gradient(step.theta, step.margins)
+            if dot(g, g) / (4 * lam) <= tol / 3 * step.primal or not history[-1][1] > _SETTLED**4:
+                break
+    planes = _penalised_planes(problem, step.theta)
+    if coordinates:
+        planes = [coordinates.plane(f.coef, f.intercept) for f in planes]
+    return Estimate(planes, step.primal, None, history)
+
+
+def _penalised_planes(problem: LogisticProblem, theta: Vector) -> list[Hyperplane]:
+    thetas = problem.centred(theta) if isinstance(problem, MultinomialProblem) else [theta]
+    return [
+        Hyperplane(t[:-1], t[-1]) if problem.has_intercept else Hyperplane(t, 0.0) for t in thetas
+    ]
 
 
 class MaximumLikelihood:
@@ -105,7 +150,9 @@ class MaximumLikelihood:
         self.basis = Basis(self.coordinates, has_intercept)
         # With no column left, one of zeros stands in.
         self.mixes = self.basis.mixes or [[0.0] * (len(X[0]) + 1)]
-        self.problem = _problem(self.basis.columns or [[0.0] * len(X)], y, weights, 0.0, False)
+        self.problem = _problem(
+            Design.of_columns(self.basis.columns or [[0.0] * len(X)]), y, weights, 0.0, False
+        )
 
     def solve(self, max_iter: int) -> Estimate | Unbounded:
         history: list[tuple[int, float]] = []

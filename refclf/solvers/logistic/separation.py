@@ -8,7 +8,6 @@ from itertools import product
 from math import inf
 from typing import NamedTuple
 
-from ...models.vectors import times
 from ...textbook.hyperplane import Hyperplane
 from ...textbook.kernels import Linear
 from ...textbook.linalg import Matrix, Real, Vector, as_fraction
@@ -48,7 +47,7 @@ def find_separation(Z: Matrix) -> Separation | None:
     found = separator_or_ray(SVMProblem.of(rounded, ones, [inf] * len(Z), False), [0.0] * len(Z))
     state = confirm(form, ones, False, found)
     u = [1 + a_n for a_n in extra] if state.ray else state.a
-    return Separation(times(form.K.columns, u), state.ray)
+    return Separation(form.K.data.transposed_times(u), state.ray)
 
 
 def margin_matrix(X: Matrix, y: Sequence[int], exactly: Callable[[Vector], Vector]) -> Matrix:

@@ -17,6 +17,9 @@ class Progress:
     steps: int = 0
     history: list[tuple[int, float]] = field(default_factory=list)  # steps, and the gap then
 
+    def __post_init__(self) -> None:
+        self.last = self.best  # an ascent's latest dual point is its best, whatever the gap
+
     def follow(self, points: Iterable[tuple[int, Point]], tol: float, budget: float) -> None:
         """Take (steps made, point) until the gap is within tol or the steps are spent."""
         limit = self.steps + budget
@@ -30,6 +33,8 @@ class Progress:
 
     def offer(self, point: Point, allowance: float = 0) -> None:
         """Keep the point if its gap is no worse than the best, give or take the allowance."""
+        if point.dual >= self.last.dual:
+            self.last = point
         if abs(point.gap) <= abs(self.best.gap) + allowance:
             self.best = point
             if len(self.history) > 1 and self.steps < 1.02 * self.history[-2][0]:

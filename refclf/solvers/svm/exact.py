@@ -7,14 +7,16 @@ from fractions import Fraction
 from math import inf
 
 from ...errors import TooLargeError
+from ...models.sparse import cells_of
 from ...textbook.kernels import Kernel, Polynomial
 from ...textbook.linalg import Matrix, Real, Vector, as_fraction
-from ..cost import active_set_step, exact_step
+from ..cost import exact_step, factor_step, residual_pass
 from .active_set import State, active_set
 from .bareiss import over_common_denominator
 from .kernel_matrix import KernelMatrix
 from .pair import Inseparable, PairProblem, Solution
 from .problem import Dual, Point, SVMProblem
+from .working_set import working_set
 
 MAX_ROWS = 5000
 MAX_RANK = 100  # the time for one step grows with the fifth power of the number of free rows
@@ -77,16 +79,17 @@ class IntegerForm:
 
 
 def within_budget(dual: Dual, start: Vector, seconds: float) -> Iterator[State]:
-    """The states of `active_set`, until its counted work passes so many seconds' worth."""
+    """The active-set method's states, until its counted work passes so many seconds' worth."""
     K, work = dual.K, 0.0
-    n, p, rank = len(K.X), len(K.X[0]), K.rank_bound
+    n, rank = len(K.X), K.rank_bound
+    terms = sum(len(cells_of(x)[1]) for x in K.X) // n if K.is_linear else None
     bits = int(max(K.diagonal)).bit_length() if K.is_exact else 0
-    for state in active_set(dual, start):
+    for state in (active_set if K.is_exact else working_set)(dual, start):
         if K.is_exact:  # one step can take hours, so it is priced before it is made
             free = min(len(dual.free(state.a)), rank) + 2
-            work += exact_step(n, free, p if K.is_linear else sum(map(bool, state.a)), bits)
+            work += exact_step(n, free, terms or sum(map(bool, state.a)), bits)
         else:
-            work += active_set_step(n, state.moved, p if K.is_linear else state.moved)
+            work += state.steps * factor_step(state.size) + residual_pass(n, terms or state.size)
         yield state
         if work > seconds and not (state.optimal or state.ray):
             return

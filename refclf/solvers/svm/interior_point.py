@@ -15,30 +15,27 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from operator import mul
 
-from ...models.vectors import EPSILON, times, transpose
-from ...textbook.linalg import Matrix, dot, plus_multiple
+from ...models.vectors import EPSILON, times
+from ...textbook.linalg import dot, plus_multiple
 from ..matrices import cholesky, solve_factored, weighted_gram
 from .problem import Point, SVMProblem
 
 Floats = list[float]
 Direction = tuple[Floats, Floats, Floats]  # the changes in theta, multipliers and slacks
+_NEARLY = 0.995  # of the way to the boundary, since on it the next step could not move
 
 
 def interior_point(problem: SVMProblem) -> Iterator[tuple[int, Point]]:
     """Yield a point after each step, until the products alpha s and mu xi are lost in rounding."""
-    X, N, p = problem.K.X, len(problem.y), len(problem.K.X[0])
-    Z = [
-        [y_n * x_j for x_j in (*x, 1.0)[: p + problem.has_intercept]]
-        for x, y_n in zip(X, problem.y)
-    ]
-    columns, theta = transpose(Z), [0.0] * len(Z[0])
+    N, p = len(problem.y), problem.K.data.width
+    theta = [0.0] * (p + problem.has_intercept)
     if problem.is_hard:
         multipliers = [1 / max(problem.K.diagonal)] * N  # alpha
     else:
         multipliers = [C_n / 2 for C_n in problem.C] * 2  # alpha, then mu
     slacks = [1.0] * len(multipliers)  # s, then xi
     while True:
-        direction = _newton_system(Z, columns, p, theta, multipliers, slacks)
+        direction = _newton_system(problem, theta, multipliers, slacks)
         products = list(map(mul, multipliers, slacks))
         # Predict: aim at zero products, and see how far that gets.
         _, dm, ds = direction([-product for product in products])
@@ -49,7 +46,7 @@ def interior_point(problem: SVMProblem) -> Iterator[tuple[int, Point]]:
         # Correct: aim higher if it did not get far, and allow for the second-order term.
         aim = reached**3 * sum(products) / len(products)
         d_theta, dm, ds = direction([aim - c - u * v for c, u, v in zip(products, dm, ds)])
-        t = 0.995 * min(_room(multipliers, dm), _room(slacks, ds))
+        t = _NEARLY * min(_room(multipliers, dm), _room(slacks, ds))
         theta = plus_multiple(theta, t, d_theta)
         multipliers, slacks = plus_multiple(multipliers, t, dm), plus_multiple(slacks, t, ds)
         point = problem.assess(_snapped(problem, multipliers, slacks), beta=theta[:p])
@@ -59,7 +56,7 @@ def interior_point(problem: SVMProblem) -> Iterator[tuple[int, Point]]:
 
 
 def _newton_system(
-    Z: Matrix, columns: Matrix, p: int, theta: Floats, multipliers: Floats, slacks: Floats
+    problem: SVMProblem, theta: Floats, multipliers: Floats, slacks: Floats
 ) -> Callable[[Floats], Direction]:
     """Factor the system once, for any wanted change c in the products.
 
@@ -69,11 +66,18 @@ def _newton_system(
 
     with 1 / D = s / alpha + xi / mu and h = 1 + s - xi - Z theta + c_s / alpha - c_xi / mu.
     """
-    N = len(Z)
+    data, y = problem.K.data, problem.y
+    N, p = len(y), data.width
+    columns = [*data.columns, [1.0] * N] if problem.has_intercept else data.columns
+
+    def Z_times(v: Floats) -> Floats:
+        b = v[p] if problem.has_intercept else 0.0
+        return [y_n * (f + b) for y_n, f in zip(y, data.times(v[:p]))]
+
     alpha, s = multipliers[:N], slacks[:N]
     mu, xi = multipliers[N:] or [1.0] * N, slacks[N:] or [0.0] * N
     D = [1 / (s_n / a_n + xi_n / mu_n) for s_n, a_n, xi_n, mu_n in zip(s, alpha, xi, mu)]
-    shortfall = [1 + s_n - xi_n - m for s_n, xi_n, m in zip(s, xi, times(Z, theta))]
+    shortfall = [1 + s_n - xi_n - m for s_n, xi_n, m in zip(s, xi, Z_times(theta))]
     A = weighted_gram(columns, D)
     for j in range(p):
         A[j][j] += 1
@@ -82,10 +86,12 @@ def _newton_system(
     def direction(c: Floats) -> Direction:
         rows = zip(shortfall, c, alpha, c[N:] or xi, mu)
         h = [e + c_s / a_n - c_xi / mu_n for e, c_s, a_n, c_xi, mu_n in rows]
-        right = times(columns, [a_n + D_n * h_n for a_n, D_n, h_n in zip(alpha, D, h)])
+        right = times(
+            columns, [y_n * (a_n + D_n * h_n) for y_n, a_n, D_n, h_n in zip(y, alpha, D, h)]
+        )
         right[:p] = plus_multiple(right, -1, theta[:p])
         d_theta = solve_factored(L, right)
-        dm = [D_n * (h_n - move) for D_n, h_n, move in zip(D, h, times(Z, d_theta))]
+        dm = [D_n * (h_n - move) for D_n, h_n, move in zip(D, h, Z_times(d_theta))]
         if len(multipliers) > N:
             dm += [-d for d in dm]
         return d_theta, dm, [(c_n - v * d) / u for c_n, v, d, u in zip(c, slacks, dm, multipliers)]

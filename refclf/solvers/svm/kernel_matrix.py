@@ -8,9 +8,11 @@ from functools import cached_property
 from operator import itemgetter
 from struct import pack
 
-from ...models.vectors import kernel_row, times, transpose
+from ...models.sparse import cells_of, row_dot
+from ...models.vectors import kernel_row
 from ...textbook.kernels import Kernel, Linear
 from ...textbook.linalg import Matrix, Real, Vector, as_fraction, plus_multiple
+from ..design import Design, design_of
 from .bareiss import over_common_denominator
 
 
@@ -31,12 +33,12 @@ class KernelMatrix:
 
     @cached_property
     def diagonal(self) -> list[Real]:
-        return [kernel_row(self.kernel, x, [x])[0] for x in self.X]
+        stored = (cells_of(x)[1] for x in self.X)
+        return [kernel_row(self.kernel, values, [values])[0] for values in stored]
 
     @cached_property
-    def columns(self) -> Matrix:
-        """The columns of X."""
-        return transpose(self.X)
+    def data(self) -> Design:
+        return design_of(self.X)
 
     @property
     def rank_bound(self) -> int:
@@ -54,12 +56,15 @@ class KernelMatrix:
         self._rows[i] = row
         return row
 
-    def block(self, rows: Sequence[int]) -> list[list[Real]]:
-        """K[i][j] for i and j in rows."""
+    def entries(self, i: int, rows: Sequence[int]) -> list[Real]:
+        """K[i][j] for j in rows."""
         if self.is_linear:
-            points = [self.X[i] for i in rows]
-            return [times(points, x) for x in points]
-        return [[row[j] for j in rows] for row in map(self.row, rows)]
+            x = list(self.X[i])
+            return [row_dot(self.X[j], x) for j in rows]
+        return list(map(self.row(i).__getitem__, rows))
+
+    def block(self, rows: Sequence[int]) -> list[list[Real]]:
+        return [self.entries(i, rows) for i in rows]
 
     def times(self, a: Vector) -> list[Real]:
         """K a: the score that sum_n a_n phi(x_n) gives to each row."""
@@ -76,9 +81,9 @@ class KernelMatrix:
         return part
 
     def _times(self, a: Vector) -> list[Real]:
+        if self.is_linear:
+            return self.data.times(self.data.transposed_times(a))
         used = [n for n, a_n in enumerate(a) if a_n]
-        if self.is_linear and used:
-            return times(self.X, times(zip(*[self.X[n] for n in used]), [a[n] for n in used]))
         used.sort(key=lambda n: n not in self._rows)  # cached rows first, before any is evicted
         f: list[Real] = [0] * len(a)
         # Four rows a pass: most of a pass's time goes on the loop, not on the arithmetic.
@@ -96,6 +101,8 @@ class KernelMatrix:
             if rows[i] in whole._rows or len(whole._rows) < whole._capacity:
                 return pick(whole.row(rows[i]))
         self._count(len(self.X))
+        if self.is_linear:
+            return self.data.times(list(self.X[i]))
         return kernel_row(self.kernel, self.X[i], self.X)
 
     def _count(self, evaluations: int) -> None:

@@ -11,10 +11,9 @@ from collections.abc import Iterator
 from math import inf
 from typing import NamedTuple
 
-from ...models.vectors import times
 from ...textbook.kernels import Linear
 from ...textbook.linalg import Matrix, Real, Vector, as_fraction, plus_multiple
-from .active_set import active_set, direction
+from .active_set import active_set, exact_direction
 from .exact import IntegerForm
 from .problem import SVMProblem
 
@@ -45,7 +44,8 @@ def pieces(X: Matrix, y: Vector, has_intercept: bool, C: Real, start: Vector) ->
         most = inf if up == inf else C + up
         if most >= covered:
             beta, slope = (
-                [form.denominator * v for v in times(form.K.columns, u)] for u in (a, velocity)
+                [form.denominator * v for v in form.K.data.transposed_times(u)]
+                for u in (a, velocity)
             )
             yield Piece(C - down, covered, plus_multiple(beta, -C, slope), slope)
             covered = C - down
@@ -62,9 +62,8 @@ def _pattern(problem: SVMProblem, a: Vector, r: Vector, C: Real) -> tuple[list[R
     free = problem.free(a)
     velocity = [a_n / C for a_n in a]  # right for the held rows; the free keep their margins
     if free:
-        for n, change in direction(problem, free, [-f for f in problem.K.times(velocity)])[
-            0
-        ].items():
+        changes, _ = exact_direction(problem, free, [-f for f in problem.K.times(velocity)])
+        for n, change in changes.items():
             velocity[n] += change
     drift = [-f for f in problem.K.times(velocity)]  # dr/dC
     b = b_drift = as_fraction(0)

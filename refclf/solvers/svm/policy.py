@@ -1,8 +1,9 @@
 """How an SVM is solved: which method runs, what rescues it, and for how long.
 
 1. For a hard margin, look for a proof that there is none.
-2. Solve in floats, by SMO or the interior-point method.
-3. Go on by the active-set method: to polish if that is cheap, or to rescue a stall.
+2. Solve in floats: by the interior-point method, by sweeps over sparse rows, or by SMO.
+3. Go on by the active-set method: as soon as it would be quicker than those last two, to rescue a
+   stall, or to polish if that is cheap.
 4. Have the checker measure the gap, unless rounding cannot matter.
 5. If that misses tol, or if exactness was asked for, run the active-set method in fractions.
 
@@ -11,17 +12,26 @@ With a `max_iter` there is no rescue. Seconds are counted work: see `cost`.
 
 from __future__ import annotations
 
-from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
-from math import inf
+from math import inf, log
 from typing import Literal
 
 from ...errors import InputError
+from ...models.sparse import cells_of
 from ...models.vectors import transpose
-from ...textbook.linalg import Real, Vector
+from ...textbook.linalg import Matrix, Real, Vector
 from ..coordinates import Coordinates
-from ..cost import MAX_UNKNOWNS, announce, announce_matrix_work, kernel_values
+from ..cost import (
+    MAX_UNKNOWNS,
+    PATIENCE,
+    announce,
+    announce_matrix_work,
+    factor_step,
+    kernel_values,
+    smo_step,
+)
+from ..design import dense_if_small, is_sparse
 from .driver import Progress
 from .exact import is_within_limits, refuse_if_too_large, solve_exactly, within_budget
 from .interior_point import interior_point
@@ -32,6 +42,7 @@ from .problem import Point, SVMProblem
 from .rounding import rounding_cost, score_error, stretched
 from .smo import shrinking
 from .subgradient import subgradient_descent
+from .sweeps import sweeps
 
 Solver = Literal["auto", "smo", "subgradient", "interior-point"]
 # The checker's measure of a float answer: the point as it really is, and its proved gap.
@@ -45,11 +56,15 @@ FLOAT_FLOOR = 1e-12  # a gap at which floats have no more to give
 # does not stall, costs n^2 p. Measured, they break even near this many columns, or n / 10.
 INTERIOR_POINT_COLUMNS = 150
 INTERIOR_POINT_STEPS = 200  # it takes 15 to 60; more means that rounding has stopped it
-SMO_STEPS_A_ROW = 20  # it takes under 3 on scaled data; more means that it has stalled
+SMO_STEPS_A_ROW = 60  # it takes under 3 at an ordinary C; far more means that it has stalled
+SWEEP_STEPS_A_ROW = 3000  # they take some hundreds on word counts
 SUBGRADIENT_ROW_VISITS = 2_000_000  # a few seconds: it is there to be watched, not to finish
 POLISH_ROWS = 100  # with a kernel, exact zeros in alpha are worth the work only on small data
 POLISH_SECONDS = 0.3  # from a converged start the active-set method needs a step or two
-RESCUE_SECONDS = 10  # for each rescue: about what one would wait for a small fit
+RESCUE_SECONDS = 10  # about what one would wait for a small fit
+EXACT_CELLS = 1_000_000  # merely reading more as fractions would use up a rescue
+# The active-set method takes about this many steps for each free row, from a rough start.
+ACTIVE_STEPS_A_ROW = 2
 
 
 @dataclass(frozen=True)
@@ -101,7 +116,8 @@ def solve_pair(
 
 def _may_try_fractions(pair: PairProblem, settings: Settings) -> bool:
     is_left_to_us = settings.solver == "auto" and settings.max_iter is None
-    return is_left_to_us and pair.is_rational and is_within_limits(pair.kernel, pair.X)
+    is_small = is_within_limits(pair.kernel, pair.X) and len(pair.X) * len(pair.X[0]) <= EXACT_CELLS
+    return is_left_to_us and pair.is_rational and is_small
 
 
 def _lost_in_rounding() -> InputError:
@@ -116,10 +132,14 @@ def solve_in_floats(pair: PairProblem, settings: Settings, warm: WarmStart) -> S
     if settings.exact:  # the nearer the start, the fewer the costly steps in fractions
         pair = pair.converted(float)
         settings = replace(settings, solver="auto", tol=10 * FLOAT_FLOOR)
+    coordinates = None
     if pair.is_linear:
-        coordinates = Coordinates(pair.X, centre=pair.has_intercept, scale=False)
-        coordinates.keep_to_span_of_rows()
-        warm.K = KernelMatrix(pair.kernel, transpose(coordinates.columns), settings.cache_size)
+        X = dense_if_small(pair.X)
+        if not is_sparse(X):  # centring would fill in the zeros
+            coordinates = Coordinates(X, centre=pair.has_intercept, scale=False)
+            coordinates.keep_to_span_of_rows()
+            X = transpose(coordinates.columns)
+        warm.K = KernelMatrix(pair.kernel, X, settings.cache_size)
     elif warm.K is None or warm.K.kernel != pair.kernel:
         warm.K, warm.shares = KernelMatrix(pair.kernel, pair.X, settings.cache_size), []
     problem = SVMProblem.of(warm.K, pair.y, pair.C, pair.has_intercept)
@@ -131,40 +151,34 @@ def solve_in_floats(pair: PairProblem, settings: Settings, warm: WarmStart) -> S
     point = stretched(problem, progress.best, error)
     if not pair.is_hard:
         warm.shares = [a_n / C_n for a_n, C_n in zip(point.a, pair.C)]
-    machine = pair.machine(point) if point.beta is None else coordinates.plane(point.beta, point.b)
+    machine = coordinates.plane(point.beta or [], point.b) if coordinates else pair.machine(point)
     doubt = rounding_cost(problem, point, error) / point.primal if point.gap < inf else 0.0
     return Solution(
         machine, point, solver, progress.steps, progress.history, warm.K.evaluations, doubt
     )
 
 
-def first_solver(solver: Solver, is_linear: bool, n: int, p: int) -> Solver:
-    if solver != "auto":
-        return solver
-    return "interior-point" if is_linear and p <= max(INTERIOR_POINT_COLUMNS, n / 10) else "smo"
+def first_solver(solver: Solver, is_linear: bool, X: Matrix) -> str:
+    if solver != "auto" or not is_linear:
+        return "smo" if solver == "auto" else solver
+    if is_sparse(X):
+        return "coordinate-ascent"
+    return "interior-point" if len(X[0]) <= max(INTERIOR_POINT_COLUMNS, len(X) / 10) else "smo"
 
 
-def announce_work(solver: Solver, is_linear: bool, n: int, p: int) -> None:
-    first = first_solver(solver, is_linear, n, min(n, p) if is_linear else p)
+def announce_work(solver: Solver, is_linear: bool, X: Matrix) -> None:
+    first, n, p = first_solver(solver, is_linear, X), len(X), len(X[0])
     if first == "interior-point":
         announce_matrix_work(n, min(n, p), rounds=30)
     elif first == "smo" or not is_linear:
-        announce(kernel_values(n * n, p))
+        announce(kernel_values(n * n, sum(len(cells_of(x)[1]) for x in X) // n))
 
 
 def _run(problem: SVMProblem, progress: Progress, settings: Settings, start: Vector) -> str:
     """Run the first solver, then whatever can help. Return the one that did the work."""
-    n, p, is_linear = len(problem.y), len(problem.K.X[0]), problem.K.is_linear
+    K, n = problem.K, len(problem.y)
     tol, max_iter = settings.tol, settings.max_iter
-    used = first_solver(settings.solver, is_linear, n, p)
-
-    def run_smo(a: Vector, steps: int) -> None:
-        progress.follow(shrinking(problem, a, tol, steps), tol, steps)
-
-    def run_interior_point() -> None:  # its last few steps are cheap, and settle which alpha is 0
-        progress.follow(
-            interior_point(problem), min(tol, FLOAT_FLOOR), max_iter or INTERIOR_POINT_STEPS
-        )
+    used = first_solver(settings.solver, K.is_linear, K.X)
 
     def needs_rescue() -> bool:
         return not progress.best.gap <= tol and not max_iter
@@ -173,24 +187,75 @@ def _run(problem: SVMProblem, progress: Progress, settings: Settings, start: Vec
         steps = max_iter or max(1000, SUBGRADIENT_ROW_VISITS // n)
         progress.follow(subgradient_descent(problem), tol, steps)
         return used
+    if used == "coordinate-ascent":
+        steps = max_iter or SWEEP_STEPS_A_ROW * n
+        progress.follow(sweeps(problem, start, tol, steps), tol, steps)
+    smo_steps = SMO_STEPS_A_ROW * (n + 150)
     if used == "smo":
-        run_smo(start, max_iter or SMO_STEPS_A_ROW * (n + 50))
-        if needs_rescue() and settings.solver == "auto" and is_linear and p <= MAX_UNKNOWNS:
+        rounds = shrinking(problem, start, tol, max_iter or smo_steps)
+        progress.follow(
+            rounds if max_iter else _while_quicker(problem, rounds, tol), tol, max_iter or inf
+        )
+        if (
+            needs_rescue()
+            and settings.solver == "auto"
+            and K.is_linear
+            and K.data.width <= MAX_UNKNOWNS
+        ):
             used = "interior-point"
-    if used == "interior-point":
-        run_interior_point()
+    if used == "interior-point":  # its last few steps are cheap, and settle which alphas are zero
+        progress.follow(
+            interior_point(problem), min(tol, FLOAT_FLOOR), max_iter or INTERIOR_POINT_STEPS
+        )
     if needs_rescue():
-        progress.steps += _finish(problem, progress, RESCUE_SECONDS * (1 + n / 500))
-    elif progress.best.gap <= tol and (is_linear or n <= POLISH_ROWS):
-        _finish(problem, progress, POLISH_SECONDS)
+        seconds = RESCUE_SECONDS * (1 + n / 500) + 5 * _active_set_seconds(problem, progress.last.a)
+        _finish(
+            problem,
+            progress,
+            progress.best.a if used == "interior-point" else progress.last.a,
+            min(seconds, PATIENCE),
+            tol,
+        )
+    elif progress.best.gap <= tol and (n <= POLISH_ROWS or (K.is_linear and not is_sparse(K.X))):
+        if _active_set_seconds(problem, progress.best.a) < POLISH_SECONDS:
+            _finish(problem, progress, progress.best.a, POLISH_SECONDS, None)
     if needs_rescue() and used == "smo":
-        run_smo(progress.best.a, 3 * SMO_STEPS_A_ROW * (n + 150))
+        progress.follow(shrinking(problem, progress.last.a, tol, smo_steps), tol, inf)
     return used
 
 
-def _finish(problem: SVMProblem, progress: Progress, seconds: float) -> int:
-    """Go on by the active-set method for some seconds' worth of work, and return its steps."""
-    ((steps, state),) = deque(enumerate(within_budget(problem, progress.best.a, seconds)), maxlen=1)
+def _while_quicker(
+    problem: SVMProblem, rounds: Iterator[tuple[int, Point]], tol: float
+) -> Iterator[tuple[int, Point]]:
+    """SMO's rounds, until at their pace they would take longer than the active-set method."""
+    n, made = len(problem.y), 0
+    gaps: list[tuple[int, float]] = []
+    for steps, point in rounds:
+        yield steps, point
+        made += steps
+        gaps.append((made, point.gap))
+        if made < n or not point.gap > tol:
+            continue
+        before, earlier = max((s, gap) for s, gap in gaps if 2 * s <= made)
+        pace = log(earlier / point.gap) / (made - before) if point.gap < earlier < inf else 0
+        to_go = log(point.gap / tol) / pace if pace else inf
+        other = _active_set_seconds(problem, point.a)
+        step = smo_step(min(n, 3 * len(problem.free(point.a))))
+        if min(to_go, 10 * made) * step > other:  # a pace says little about the far future
+            return
+
+
+def _active_set_seconds(problem: SVMProblem, a: Vector) -> float:
+    """Each free row takes some steps, among about a third of them."""
+    free = len(problem.free(a))
+    return ACTIVE_STEPS_A_ROW * free * factor_step(min(free // 3, problem.K.rank_bound))
+
+
+def _finish(
+    problem: SVMProblem, progress: Progress, start: Vector, seconds: float, tol: float | None
+) -> None:
+    """Go on by the active-set method, for some seconds' worth of work. Polishing has no `tol`."""
+    for state in within_budget(problem, start, seconds):
+        progress.steps += 0 if tol is None else state.steps
     if all(abs(a_n) < inf for a_n in state.a):  # its zeros are exact, so it wins a near tie
-        progress.offer(problem.assess(state.a), allowance=FLOAT_FLOOR / 10)
-    return steps
+        progress.offer(problem.assess(problem.balanced(state.a)), allowance=FLOAT_FLOOR / 10)

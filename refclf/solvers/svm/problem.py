@@ -24,7 +24,7 @@ from functools import cached_property
 from math import inf
 from typing import NamedTuple
 
-from ...models.vectors import EPSILON, subtract, times
+from ...models.vectors import EPSILON, subtract
 from ...textbook.linalg import Real, Vector, dot
 from .kernel_matrix import KernelMatrix
 
@@ -115,9 +115,9 @@ class SVMProblem(Dual):
         already, passes it.
         """
         if self.K.is_linear:
-            v = times(self.K.columns, a)
+            v = self.K.data.transposed_times(a)
             beta = v if beta is None else beta
-            r = subtract(self.y, times(self.K.X, beta))
+            r = subtract(self.y, self.K.data.times(beta))
             squared_norm, dual = dot(beta, beta), dot(self.y, a) - dot(v, v) / 2
         else:
             r = self.residuals(a) if r is None else r

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from operator import mul
+
+from ...models.sparse import cells_of
 from ...models.vectors import EPSILON
 from ...textbook.kernels import Polynomial
-from ...textbook.linalg import Real, dot
+from ...textbook.linalg import Real
 from .pair import PairProblem
 from .problem import Point, SVMProblem
 
@@ -13,8 +16,9 @@ def score_error(pair: PairProblem, problem: SVMProblem, point: Point) -> float:
     """A bound on the rounding in a score."""
     p = len(pair.X[0])
     if point.beta is not None:
-        sizes = [max(map(abs, column)) for column in problem.K.columns]
-        return float(4 * EPSILON * (dot(sizes, [abs(beta_j) for beta_j in point.beta]) + 1))
+        beta, stored = point.beta, map(cells_of, problem.K.X)
+        terms = (map(mul, values, map(beta.__getitem__, indices)) for indices, values in stored)
+        return 4 * EPSILON * (max(sum(map(abs, row), 0.0) for row in terms) + 1)
     degree = pair.kernel.degree if isinstance(pair.kernel, Polynomial) else 1
     return float((p + 10) * degree * EPSILON * sum(map(abs, point.a)) * max(problem.K.diagonal))
 

@@ -110,7 +110,7 @@ def shrinking(
         if not least - most > 8 * EPSILON * max(1, abs(least)):
             return
         share = max(_LEAST_CUT * min(tol / point.gap, 1), _MOST_CUT) if point.gap > 0 else _MOST_CUT
-        steps = _descend(problem, a, r, (least - most) * share, int(min(budget, 10 * len(a) + 100)))
+        steps = _descend(problem, a, r, (least - most) * share, int(min(budget, len(a) // 2 + 100)))
         if not steps:
             return
         budget -= steps
