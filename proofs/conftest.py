@@ -1,9 +1,11 @@
 """Hypothesis profiles, and the ledger that ends a run.
 
-A proof's docstring opens with "section; verdict; evidence".
+A claim's docstring opens with "section; verdict; evidence". Tests of the same name with
+_sampled, _example or _counterexample at the end belong to it.
 """
 
 import os
+import re
 
 import pytest
 from hypothesis import HealthCheck, Phase, settings
@@ -25,9 +27,10 @@ settings.load_profile(os.environ.get("REFCLF_PROFILE", "quick"))
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item, call):
     report = yield
-    heading = (getattr(getattr(item, "function", None), "__doc__", "") or "").split("\n")[0]
+    name = re.sub("_(sampled|example|counterexample)$", "", getattr(item, "originalname", ""))
+    heading = (getattr(getattr(item, "module", None), name, None).__doc__ or "").split("\n")[0]
     if heading.count(";") == 2:
-        slug = item.originalname.removeprefix("test_").replace("_", "-")
+        slug = name.removeprefix("test_").replace("_", "-")
         section, verdict, evidence = heading.split("; ")
         report.user_properties.append(("claim", (section, slug, verdict, evidence)))
     return report
@@ -47,4 +50,4 @@ def pytest_terminal_summary(terminalreporter):
             (None, ("section", "claim", "verdict", "evidence")),
             *sorted(ledger.values()),
         ]:
-            terminalreporter.line("{:<9}{:<32}{:<13}{}".format(*row))
+            terminalreporter.line("{:<9}{:<40}{:<18}{}".format(*row))

@@ -3,15 +3,9 @@
 from fractions import Fraction
 from typing import NamedTuple
 
-from hypothesis import given
 from hypothesis import strategies as st
 
 from refclf import Hyperplane
-
-
-def for_all(*strategies):
-    """Run the function below at once, on generated cases."""
-    return lambda statement: given(*strategies)(statement)()
 
 
 class Data(NamedTuple):
@@ -24,7 +18,9 @@ rationals = st.builds(Fraction, st.integers(-24, 24), st.integers(1, 6))
 lams = st.sampled_from([Fraction(k, 60) for k in (1, 6, 12, 15, 20, 30, 60, 120, 160, 240, 480)])
 signs = st.sampled_from([-1, 1])
 dimensions = st.sampled_from([2, 1, 3])
-finite = st.floats(allow_nan=False, allow_infinity=False)
+sizes = st.sampled_from([3, 5, 0, 1, 2, 7, 10, 12])  # how many rows there are besides the first two
+# Scores at which a link is neither flat nor lost in rounding.
+scores = st.builds(lambda k, sign: sign * 10 ** (k / 1000), st.integers(-2999, 1600), signs)
 
 
 def vectors(p, entries=small):
@@ -60,7 +56,7 @@ def separable(draw, through_origin=False, p=None):
     """Labelled by the side of a plane, with a point on each side and none on it."""
     p = p or draw(dimensions)
     plane = Hyperplane(draw(nonzero_vectors(p)))
-    drawn = [x if plane.side(x) else plane.coef for x in draw(st.lists(vectors(p), max_size=5))]
+    drawn = [x if plane.side(x) else plane.coef for x in draw(vectors(draw(sizes), vectors(p)))]
     X = [*drawn, plane.coef, [-c for c in plane.coef]]
     shift = [0] * p if through_origin else draw(vectors(p))
     return _shuffled(draw, [[a + b for a, b in zip(x, shift)] for x in X], [*map(plane.side, X)])
@@ -70,7 +66,7 @@ def separable(draw, through_origin=False, p=None):
 def degenerate(draw, p=None, entries=st.integers(-1, 1)):  # noqa: B008
     """Any labels on a tiny grid: repeats, contradictions, and many points on one line."""
     p = p or draw(dimensions)
-    y = [-1, 1, *draw(st.lists(signs, max_size=6))]
+    y = [-1, 1, *draw(vectors(draw(sizes), signs))]
     return _shuffled(draw, [draw(vectors(p, entries)) for _ in y], y)
 
 
@@ -99,3 +95,12 @@ def with_intercept_or_not(draw):
     """Data that a hard margin can separate, and whether it needs the intercept."""
     intercept = draw(st.booleans())
     return *draw(separable(through_origin=not intercept)), intercept
+
+
+@st.composite
+def weighted_classes(draw):
+    """Three classes, and whole weights, with some above 1 and perhaps some at 0."""
+    p, more = draw(dimensions), min(draw(sizes), 6)
+    y = [*"abc", *draw(vectors(more, st.sampled_from("abc")))]
+    weights = [2, 1, 3, *draw(vectors(more, st.integers(0, 3)))]
+    return draw(vectors(len(y), vectors(p))), y, weights

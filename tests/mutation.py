@@ -1,45 +1,50 @@
-"""Show that the proofs and tests can fail: `python -m tests.mutation formulas|solvers|checker`.
+"""Show that the proofs and tests can fail: `python -m tests.mutation textbook|solvers|checker`.
 
-cosmic-ray (the extra "mutation") makes the mutants. This runs them in a copy of the project,
-and prints each survivor. A mutant that makes the tests hang counts as killed.
+cosmic-ray (the extra "mutation") makes the mutants. Each runs in a copy of the project, against
+the tests that call the changed function. A mutant that makes a test hang counts as killed.
 """
 
 import argparse
 import ast
 import difflib
 import os
+import pickle
 import random
+import resource
 import shutil
 import signal
-import subprocess
 import sys
 import tempfile
+from collections import Counter, defaultdict
 from pathlib import Path
 
-from .samples import ROOT
+import hypothesis  # noqa: F401  (so that no forked run has to load it)
+import pytest
 
-FORMULAS = [
-    f"proofs/test_{name}.py"
-    for name in ("2_cross_entropy", "5_formulas", "1_decision", "4_maximal_margin", "3_svm")
-]
+ROOT = Path(__file__).parents[1]
 SOFTWARE = [
-    "tests/test_worked.py",
-    "tests/test_solvers.py",
+    "tests/estimators/test_worked.py",
+    "tests/solvers",
     "proofs/test_6_algorithms.py",
-    "tests/test_estimators.py",
-    "tests/test_verify.py",
+    "proofs/test_7_estimators.py",
+    "tests/estimators/test_estimators.py",
+    "tests/estimators/test_sparse.py",
+    "tests/estimators/test_degenerate.py",
+    "tests/check",
+]
+CHECKER = [
+    "tests/check",
+    "tests/evaluation/test_verdicts.py",
+    "tests/evaluation/test_grade.py",
+    "tests/estimators/test_worked.py",
+    "proofs/test_7_estimators.py",
+    "tests/estimators/test_degenerate.py",
 ]
 # The files to mutate, and the tests to run. The other tests could only add to the kills.
 TARGETS = {
-    "formulas": (
-        [f"{name}.py" for name in ("links", "losses", "decision", "hyperplane", "kernels")],
-        FORMULAS,
-    ),
-    "solvers": (["solvers/*.py"], SOFTWARE),
-    "checker": (
-        ["check/*.py"],
-        ["tests/test_verify.py", "tests/test_worked.py", "tests/test_estimators.py"],
-    ),
+    "textbook": (["textbook/*.py"], ["proofs"]),
+    "solvers": (["solvers/**/*.py"], SOFTWARE),
+    "checker": (["check/*.py"], CHECKER),
 }
 
 
@@ -50,7 +55,7 @@ def mutants(patterns):
 
     kinds = [plugins.get_operator(name) for name in sorted(plugins.operator_names())]
     operators = [kind() for kind in kinds if not kind.arguments()]
-    for path in sorted(path for pattern in patterns for path in (ROOT / "refclf").glob(pattern)):
+    for path in sorted(path for pattern in patterns for path in Path("refclf").glob(pattern)):
         nodes = list(ast_nodes(get_ast(path.read_text())))
         for operator in operators:
             count = sum(1 for node in nodes for _ in operator.mutation_positions(node))
@@ -67,73 +72,96 @@ def behaviour(source):
     return ast.dump(tree)
 
 
-def passes(tests, folder, seconds):
-    plugins = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "REFCLF_PROFILE": "mutation"}
-    command = [
-        "sh",
-        "-c",
-        'ulimit -v 4000000; exec "$@"',
-        "sh",
-        sys.executable,
-        "-m",
-        "pytest",
-        "-xq",
-        "--tb=no",
-        *tests,
-    ]
-    environment = {
-        key: value
-        for key, value in os.environ.items()
-        if key not in ("PYTHONPATH", "PYTHONDONTWRITEBYTECODE")
-    } | plugins
-    with subprocess.Popen(
-        command,
-        cwd=folder,
-        env=environment,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        start_new_session=True,
-    ) as run:
-        try:
-            return run.wait(seconds) == 0
-        except subprocess.TimeoutExpired:
-            os.killpg(run.pid, signal.SIGKILL)
-            return False
+def function_at(source, line):
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.FunctionDef) and node.lineno <= line <= node.end_lineno:
+            return node.name
+    return None
 
 
-def main(target, sample, seed, seconds):
+class Survey:
+    """A pytest plugin that notes how long each test takes, and which functions it calls."""
+
+    def __init__(self):
+        self.seconds, self.calls = Counter(), defaultdict(set)
+
+    def pytest_runtest_logstart(self, nodeid):
+        codes = self.calls[nodeid]
+        sys.settrace(lambda frame, *_: codes.add((frame.f_code.co_filename, frame.f_code.co_name)))
+
+    def pytest_runtest_logreport(self, report):
+        self.seconds[report.nodeid] += report.duration
+
+
+class Trial:
+    """A pytest plugin that runs chosen tests in their order, and notes the last that it began."""
+
+    def __init__(self, seconds):
+        self.seconds, self.last = seconds, None
+
+    def pytest_collection_modifyitems(self, items):
+        named = {item.nodeid: item for item in items}
+        items[:] = [named[test] for test in self.seconds]
+
+    def pytest_runtest_logstart(self, nodeid):
+        self.last = nodeid
+        signal.alarm(3 + round(3 * self.seconds[nodeid]))
+
+
+def run(tests, plugin, most_seconds=0):
+    """Whether the tests pass, in a process of their own; and the plugin as they left it."""
+    with tempfile.TemporaryFile() as result:
+        if not (child := os.fork()):
+            resource.setrlimit(resource.RLIMIT_AS, (4 << 30, 4 << 30))
+            signal.alarm(most_seconds)
+            os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+            status = pytest.main(["-x", "--tb=no", "--assert=plain", *tests], [plugin])
+            pickle.dump(plugin, result)
+            result.flush()
+            os._exit(status)
+        status = os.waitpid(child, 0)[1]
+        result.seek(0)
+        return status == 0, plugin if os.WIFSIGNALED(status) else pickle.load(result)
+
+
+def main(target, sample, seed, only):
     from cosmic_ray.mutating import mutate_code
 
-    (patterns, tests), tried, killed = TARGETS[target], 0, 0
-    everything = list(mutants(patterns))
+    patterns, tests = TARGETS[target]
+    everything = list(enumerate(mutants(patterns)))
     random.Random(seed).shuffle(everything)
-    with tempfile.TemporaryDirectory() as folder:
-        shutil.copytree(ROOT, folder, dirs_exist_ok=True, ignore=shutil.ignore_patterns(".*"))
-        originals = {path: path.read_text() for path, _, _ in everything}
-        assert passes(tests, folder, seconds), (
-            "the tests must pass, and in time, before any mutation"
-        )
-        for path, operator, occurrence in everything:
-            source, copy = originals[path], Path(folder) / path.relative_to(ROOT)
-            mutant = mutate_code(source, operator, occurrence)
-            if tried == sample or behaviour(mutant) == behaviour(source):
-                continue
-            for text in (mutant, source):
-                copy.write_text(text)
-                for stale in copy.parent.glob(f"__pycache__/{copy.stem}.*"):
-                    stale.unlink()
-                if text is mutant:
-                    survived = passes(tests, folder, seconds)
-            tried, killed = tried + 1, killed + (not survived)
-            if survived:
-                change = [*difflib.unified_diff(source.splitlines(), mutant.splitlines(), n=0)][3:]
-                print(
-                    path.name,
-                    *(" ".join(line.split()) for line in change),
-                    sep="\n    ",
-                    flush=True,
-                )
+    passed, survey = run(tests, Survey())
+    assert passed, "the tests must pass before any mutation"
+    tried, killed, kills = 0, 0, Counter()
+    for index, (path, operator, occurrence) in everything:
+        if tried == sample or (only and index not in only):
+            continue
+        source = path.read_text()
+        mutant = mutate_code(source, operator, occurrence)
+        if behaviour(mutant) == behaviour(source):
+            continue
+        change = [*difflib.unified_diff(source.splitlines(), mutant.splitlines(), n=0)][2:]
+        line = -int(change[0].split()[1].split(",")[0])
+        place = str(path.resolve()), function_at(source, line)
+        chosen = [test for test, calls in survey.calls.items() if not place[1] or place in calls]
+        chosen.sort(key=lambda test: (-kills[place, test], survey.seconds[test]))
+        files = sorted({test.split("::")[0] for test in chosen})
+        trial = Trial({test: survey.seconds[test] for test in chosen})
+        write(path, mutant)
+        survived, trial = run(files, trial, 20) if chosen else (True, trial)
+        write(path, source)
+        kills[place, trial.last] += not survived
+        tried, killed = tried + 1, killed + (not survived)
+        if survived:
+            lines = (" ".join(words.split()) for words in change[1:])
+            print(f"{index} {path}:{line}", *lines, sep="\n    ", flush=True)
     print(f"{target}: killed {killed} of {tried}, from {len(everything)} possible mutants")
+
+
+def write(path, source):
+    path.write_text(source)
+    for stale in path.parent.glob(f"__pycache__/{path.stem}.*"):
+        stale.unlink()
 
 
 if __name__ == "__main__":
@@ -141,5 +169,12 @@ if __name__ == "__main__":
     parser.add_argument("target", choices=TARGETS)
     parser.add_argument("--sample", type=int, help="try only so many, chosen at random")
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--seconds", type=float, default=45, help="after which a run has hung")
-    main(**vars(parser.parse_args()))
+    parser.add_argument("--only", type=int, nargs="+", help="try only those with these numbers")
+    os.environ.update(PYTEST_DISABLE_PLUGIN_AUTOLOAD="1", REFCLF_PROFILE="mutation")
+    sys.dont_write_bytecode = False
+    with tempfile.TemporaryDirectory() as folder:
+        shutil.copytree(ROOT, folder, dirs_exist_ok=True, ignore=shutil.ignore_patterns(".*"))
+        os.chdir(folder)
+        sys.path[:] = [folder, *(entry for entry in sys.path if Path(entry).resolve() != ROOT)]
+        del sys.modules["tests"]  # so that the copy's tests are the ones that load
+        main(**vars(parser.parse_args()))

@@ -48,9 +48,8 @@ def maximal_margin(X: Given, y: Given, fit_intercept: bool = True) -> Hyperplane
     exact = [[as_fraction(x_j) for x_j in x_n] for x_n in X]
     for size in sizes:
         for support in combinations(range(N), size):
-            plane = _supported_by(
-                [exact[n] for n in support], [y[n] for n in support], fit_intercept
-            )
+            rows = [exact[n] for n in support]
+            plane = _supported_by(rows, [y[n] for n in support], fit_intercept)
             if plane and not any(plane.slacks(exact, y)):
                 zero = zero_like(X)
                 return Hyperplane([zero + beta_j for beta_j in plane.coef], zero + plane.intercept)

@@ -54,9 +54,8 @@ def subgradient_steps(
     beta = [zero] * len(X[0])
     for t in count(1):
         eta = 1 / (zero + lam * (t + 1))
-        slopes = [
-            y_n * hinge_subgradient(y_n * (beta_0 + dot(beta, x_n))) for x_n, y_n in zip(X, y)
-        ]
+        margins = [y_n * (beta_0 + dot(beta, x_n)) for x_n, y_n in zip(X, y)]
+        slopes = [y_n * hinge_subgradient(m_n) for m_n, y_n in zip(margins, y)]
         g = plus_multiple(combination(slopes, X), 2 * lam, beta)
         beta = plus_multiple(beta, -eta, g)
         if fit_intercept:

@@ -82,8 +82,8 @@ def test_existence_is_decided_before_rounding():
     assert verify(refusal(HardMarginSVM(), *bent), *bent).ok
     assert "rounded to floats" in verify(SoftMarginSVM().fit(*STAMPS), *STAMPS).problem
     assert (
-        read_table(io.BytesIO(b"t,y\n1700000000000000000,0\n1700000000000000100,1\n")).X
-        == STAMPS[0]
+        STAMPS[0]
+        == read_table(io.BytesIO(b"t,y\n1700000000000000000,0\n1700000000000000100,1\n")).X
     )
 
 

@@ -19,9 +19,10 @@ def subgradient_descent(problem: SVMProblem) -> Iterator[tuple[int, Point]]:
     A subgradient of P is g = beta - sum_n pull_n x_n, so the step is a <- a - eta (a - pull).
     As an average of feasible points, a is a dual point, which bounds the gap.
     """
-    point = problem.assess([0.0] * len(problem.y))
+    zero = 0 * problem.C[0]
+    point = problem.assess([zero] * len(problem.y))
     for t in count():
-        eta = 2 / (t + 2)
+        eta = (zero + 2) / (t + 2)
         a = [a_n - eta * (a_n - pull_n) for a_n, pull_n in zip(point.a, _pull(problem, point))]
         point = problem.assess(
             [min(max(a_n, lo), hi) for a_n, lo, hi in zip(a, problem.low, problem.high)]
