@@ -8,21 +8,9 @@ from hypothesis import strategies as st
 
 from refclf import bayes_decision, expected_loss, zero_one_loss
 
-from .exact import (
-    inner,
-)
-from .strategies import (
-    distributions,
-    small,
-    vectors,
-)
-from .theorems import (
-    distribution,
-    either,
-    is_sum_of_nonnegative,
-    theorem,
-    vector,
-)
+from .exact import inner
+from .strategies import distributions, small, vectors
+from .theorems import distribution, either, is_sum_of_nonnegative, theorem, vector
 
 # A world is P(x), and P(y | x) for each x. Both x and y are 0, 1 or 2.
 worlds = st.tuples(distributions(3, least=1), vectors(3, distributions(3)))

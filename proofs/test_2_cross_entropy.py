@@ -20,29 +20,12 @@ from refclf import (
 )
 from refclf.solvers.design import Design
 from refclf.solvers.logistic.problem import LogisticProblem
-from refclf.textbook import (
-    logistic_objective,
-    posterior,
-)
+from refclf.textbook import logistic_objective, posterior
 from refclf.textbook.generative import class_frequencies
 from refclf.textbook.losses import entropy
 
-from .exact import (
-    EPS,
-    TINY,
-    error,
-    inner,
-    signed,
-    sixty_digits,
-    true_softplus,
-)
-from .strategies import (
-    any_data,
-    distributions,
-    scores,
-    vectors,
-    with_plane,
-)
+from .exact import EPS, TINY, error, inner, signed, sixty_digits, true_softplus
+from .strategies import any_data, distributions, scores, vectors, with_plane
 from .symbolic import derivative, exp, log
 from .theorems import (
     any_plane,

@@ -14,11 +14,7 @@ from refclf import (
     soft_margin_path,
     zero_one_loss,
 )
-from refclf.textbook import (
-    Polynomial,
-    dual_objective,
-    soft_margin_objective,
-)
+from refclf.textbook import Polynomial, dual_objective, soft_margin_objective
 
 from .exact import (
     assert_kkt,
@@ -419,13 +415,11 @@ def test_alpha_only_if():
     """4.2.2; holds; proved for all reals, p = 2
     Where a row's term of the duality gap is zero, alpha_n > 0 only if m_n <= 1.
     """
-    x, y, plane, C, alpha = (
-        vector("x", 2),
-        either(-1, 1),
-        any_plane(2),
-        positive("C"),
-        positive("alpha"),
-    )
+    x = vector("x", 2)
+    y = either(-1, 1)
+    plane = any_plane(2)
+    C = positive("C")
+    alpha = positive("alpha")
     ((first, second),) = gap_terms(plane, [alpha], [x], [y], C)
     assume(first == 0 or second == 0)
     assert y * plane.value(x) <= 1
@@ -442,13 +436,11 @@ def test_alpha_iff():
     """4.2.2; wrong; refuted, then proved for all reals, p = 2
     Printed: m_n <= 1 also implies alpha_n != 0. Only m_n < 1 does, and then alpha_n = C.
     """
-    x, y, plane, C, alpha = (
-        vector("x", 2),
-        either(-1, 1),
-        any_plane(2),
-        positive("C"),
-        at_least_zero("alpha"),
-    )
+    x = vector("x", 2)
+    y = either(-1, 1)
+    plane = any_plane(2)
+    C = positive("C")
+    alpha = at_least_zero("alpha")
     ((first, second),), m = gap_terms(plane, [alpha], [x], [y], C), y * plane.value(x)
     # The row's term of the duality gap is zero in exactly these cases.
     assert (first == 0 or second == 0) == (m == 1 or alpha == (C if m < 1 else 0))

@@ -7,30 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from refclf import Hyperplane, NotSeparableError, hard_margin_threshold
-from refclf.textbook import (
-    soft_margin_objective,
-)
+from refclf.textbook import soft_margin_objective
 
-from .exact import (
-    EPS,
-    assert_kkt,
-    combination,
-    hard,
-    inner,
-    margins,
-    signed,
-    soft,
-    squared_margin,
-)
+from .exact import EPS, assert_kkt, combination, hard, inner, margins, signed, soft, squared_margin
 from .optimality import away, gap_terms, hard_optimum
-from .strategies import (
-    any_data,
-    overlapping,
-    rationals,
-    separable,
-    vectors,
-    with_plane,
-)
+from .strategies import any_data, overlapping, rationals, separable, vectors, with_plane
 from .symbolic import sqrt
 from .theorems import (
     any_plane,
@@ -318,10 +299,8 @@ def test_non_sv_move_example():
 @given(separable(), vectors(3), rationals.map(abs))
 def test_non_sv_move_sampled(data, place, beyond):
     model, X = hard(*data), list(data.X)
-    base, reach = (
-        foot(model.hyperplane_, place[: len(X[0])]),
-        (1 + beyond) * model.squared_margin_,
-    )
+    base = foot(model.hyperplane_, place[: len(X[0])])
+    reach = (1 + beyond) * model.squared_margin_
     for n in set(range(len(X))) - set(model.support_):
         X[n] = [a + data.y[n] * reach * b for a, b in zip(base, model.coef_)]
     assert hard(X, data.y).hyperplane_ == model.hyperplane_

@@ -30,14 +30,7 @@ from refclf.models.voting import tally
 from refclf.solvers.counts import bernoulli, categorical, multinomial
 from refclf.solvers.design import Design
 from refclf.solvers.logistic.problem import LogisticProblem, MultinomialProblem
-from refclf.textbook import (
-    RBF,
-    Linear,
-    Polynomial,
-    gram,
-    logistic_objective,
-    posterior,
-)
+from refclf.textbook import RBF, Linear, Polynomial, gram, logistic_objective, posterior
 from refclf.textbook.kernels import Custom
 from refclf.textbook.linalg import solve
 from refclf.textbook.links import log_sum_exp
@@ -48,32 +41,10 @@ from refclf.textbook.losses import (
     hinge_subgradient,
 )
 
-from .exact import (
-    EPS,
-    TINY,
-    error,
-    inner,
-    sixty_digits,
-    true_expit,
-    true_softplus,
-)
-from .strategies import (
-    any_data,
-    scores,
-    small,
-    vectors,
-)
+from .exact import EPS, TINY, error, inner, sixty_digits, true_expit, true_softplus
+from .strategies import any_data, scores, small, vectors
 from .symbolic import derivative, exp, log
-from .theorems import (
-    at_least_zero,
-    either,
-    points,
-    positive,
-    probability,
-    real,
-    theorem,
-    vector,
-)
+from .theorems import at_least_zero, either, points, positive, probability, real, theorem, vector
 
 LANDMARKS = [
     sign * f
@@ -201,10 +172,8 @@ def test_logistic_gradient():
 
 @given(any_data(2), vectors(6, small), vectors(6, st.integers(-1, 1)), st.booleans(), st.booleans())
 def test_logistic_gradient_sampled(data, theta, way, intercept, multinomial):
-    y, weights = (
-        [(n if multinomial else s > 0) % 3 for n, s in enumerate(data.y)],
-        [1 + n % 2 / 2 for n in range(len(data.y))],
-    )
+    y = [(n if multinomial else s > 0) % 3 for n, s in enumerate(data.y)]
+    weights = [1 + n % 2 / 2 for n in range(len(data.y))]
     setting = [*zip(*data.X), [1] * len(y)][: 2 + intercept], y, weights, 0.75, intercept
     problem = (
         MultinomialProblem(Design.of_columns(setting[0]), *setting[1:], 3)
@@ -228,10 +197,8 @@ def test_kernels_are_inner_products():
     """basis; holds; proved for all reals, p = 2, degree up to 3
     The linear and polynomial kernels equal the inner products of their feature maps.
     """
-    (x, z), kernel = (
-        points(2, 2),
-        Polynomial(either(1, 2, 3), positive("gamma"), at_least_zero("coef0")),
-    )
+    x, z = points(2, 2)
+    kernel = Polynomial(either(1, 2, 3), positive("gamma"), at_least_zero("coef0"))
     assert Linear()(x, z) == inner(x, z)
     assert kernel(x, z) == (kernel.gamma * inner(x, z) + kernel.coef0) ** kernel.degree
     assert kernel(x, z) == inner(kernel.features(x), kernel.features(z))

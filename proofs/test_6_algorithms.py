@@ -30,25 +30,10 @@ from refclf.solvers.svm.active_set import active_set
 from refclf.solvers.svm.kernel_matrix import KernelMatrix
 from refclf.solvers.svm.problem import SVMProblem
 from refclf.solvers.svm.smo import coordinate_ascent, smo
-from refclf.textbook import (
-    Linear,
-    dual_objective,
-    gram,
-    soft_margin_objective,
-)
+from refclf.textbook import Linear, dual_objective, gram, soft_margin_objective
 from refclf.textbook.dual import improved
 
-from .exact import (
-    EPS,
-    assert_kkt,
-    combination,
-    hard,
-    inner,
-    margins,
-    objective,
-    signed,
-    soft,
-)
+from .exact import EPS, assert_kkt, combination, hard, inner, margins, objective, signed, soft
 from .optimality import away, dual_point, gap_terms, plane_of
 from .strategies import (
     Data,
@@ -253,18 +238,13 @@ def test_floats_are_within_their_gap(solver, data, lam, intercept):
         solver == "subgradient",
     )  # C is a double
     model = SoftMarginSVM(
-        C=1 / (2 * lam),
-        fit_intercept=intercept,
-        solver=solver,
-        max_iter=40 if is_slow else None,
+        C=1 / (2 * lam), fit_intercept=intercept, solver=solver, max_iter=40 if is_slow else None
     )
     with warnings.catch_warnings():
         warnings.simplefilter("ignore" if is_slow else "error", ConvergenceWarning)
         model.fit(*data)
-    best, plane = (
-        soft(*data, lam, intercept),
-        Hyperplane(map(Fraction, model.coef_), Fraction(model.intercept_)),
-    )
+    best = soft(*data, lam, intercept)
+    plane = Hyperplane(map(Fraction, model.coef_), Fraction(model.intercept_))
     value = objective(plane, *data, lam)
     assert 0 <= (value - best.objective_) / value <= model.gap_ * (1 + EPS)
     if not is_slow:  # and a row beyond its margin has an exact zero
@@ -319,10 +299,8 @@ def test_kernel_trick(case, lam, intercept):
     A kernel fit is the linear fit on the mapped features.
     """
     X, y, probe = case
-    kernel, linear = (
-        soft(X, y, lam, intercept, **SQUARE),
-        soft([*map(phi, X)], y, lam, intercept),
-    )
+    kernel = soft(X, y, lam, intercept, **SQUARE)
+    linear = soft([*map(phi, X)], y, lam, intercept)
     assert_kkt(kernel, X, y, 1 / (2 * lam))
     assert kernel.objective_ == linear.objective_
     assert kernel.decision_function([probe.coef]) == linear.decision_function([phi(probe.coef)])

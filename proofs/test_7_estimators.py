@@ -34,16 +34,7 @@ from refclf.textbook import (
 )
 from refclf.textbook.dual import improved
 
-from .exact import (
-    EPS,
-    combination,
-    hard,
-    inner,
-    margins,
-    objective,
-    signed,
-    soft,
-)
+from .exact import EPS, combination, hard, inner, margins, objective, signed, soft
 from .optimality import away
 from .strategies import (
     any_data,
@@ -86,10 +77,8 @@ def test_the_subgradient_methods_agree(data, lam, intercept):
     The textbook steps down a subgradient; without an intercept, so does the tuned solver.
     """
     X, y = data
-    steps, before = (
-        list(islice(subgradient_steps(X, y, lam, intercept), 6)),
-        Hyperplane([0] * len(X[0])),
-    )
+    steps = list(islice(subgradient_steps(X, y, lam, intercept), 6))
+    before = Hyperplane([0] * len(X[0]))
     for t, (plane, value) in enumerate(steps, start=1):
         pulls = [y_n * (m < 1) for y_n, m in zip(y, margins(before, X, y))]
         slope = [2 * lam * b - pull for b, pull in zip(before.coef, combination(pulls, X))]

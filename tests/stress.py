@@ -21,10 +21,8 @@ from refclf import HardMarginSVM, LogisticRegression, SoftMarginSVM
 
 def problem(seed, most_rows=1000):
     rng = random.Random(seed)
-    n, p = (
-        min(most_rows, rng.choice([2, 3, 5, 8, 20, 20, 60, 60, 150, 1000])),
-        rng.choice([1, 2, 3, 6]),
-    )
+    n = min(most_rows, rng.choice([2, 3, 5, 8, 20, 20, 60, 60, 150, 1000]))
+    p = rng.choice([1, 2, 3, 6])
     draw = rng.choice([lambda: rng.gauss(0, 1), lambda: float(rng.randint(-2, 2))])
     X, noise = [[draw() for _ in range(p)] for _ in range(n)], rng.choice([0, 0, 0.5, 5])
     y = [int(sum(x) + noise * rng.gauss(0, 1) > 0) for x in X]
@@ -49,10 +47,8 @@ def problem(seed, most_rows=1000):
 
 
 def _estimator(rng):
-    C, intercept = (
-        10.0 ** rng.choice([-8, -3, 0, 0, 3, 8, 12]),
-        {"fit_intercept": rng.random() < 0.75},
-    )
+    C = 10.0 ** rng.choice([-8, -3, 0, 0, 3, 8, 12])
+    intercept = {"fit_intercept": rng.random() < 0.75}
     kernel = {"kernel": rng.choice(["poly", "rbf"]), "degree": 2, "coef0": 1}
     return rng.choice(
         [

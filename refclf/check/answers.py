@@ -47,7 +47,8 @@ def primal_value(
 def dual_value(alpha: Numbers, kernel: AnyKernel, X: Rows, y: Sequence[int]) -> Interval:
     """sum_n alpha_n - ||sum_n alpha_n y_n phi(x_n)||^2 / 2, whether or not alpha is feasible."""
     used = [n for n, alpha_n in enumerate(alpha) if alpha_n] or [0]
-    a, vectors = [y[n] * alpha[n] for n in used], [X[n] for n in used]
+    a = [y[n] * alpha[n] for n in used]
+    vectors = [X[n] for n in used]
     _, error = kernel_sums(kernel, vectors, a, vectors[:1])
     value = sum(Fraction(alpha_n) for alpha_n in alpha) - _squared_norm(kernel, vectors, a) / 2
     blur = error * sum(abs(Fraction(a_n)) for a_n in a) / 2

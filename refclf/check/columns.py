@@ -28,7 +28,8 @@ def free_columns(
         raw, _ = integers(x[j] for x in X)
         median = sorted(raw)[len(raw) // 2] if has_intercept else 0
         column, size = [x - median for x in raw], _length(raw)
-        spread, direction = _length(column), _beside(directions, column)
+        spread = _length(column)
+        direction = _beside(directions, column)
         if j in omitted or hypot(*direction) < 2**-7:
             column, size, unit = _residual(column, size, basis, sizes)
             spread, direction = spread * unit, _beside(directions, column)
@@ -77,7 +78,8 @@ def _residual(
         centres, _ = enclose(G, [inner(b, column) for b in basis])
         c, d = integers(map(_short, centres))
         column = [d * x - inner(c, others) for x, others in zip(column, zip(*basis))]
-        size, unit = d * size + inner([abs(c_i) for c_i in c], sizes), unit * d
+        size = d * size + inner([abs(c_i) for c_i in c], sizes)
+        unit = unit * d
     return column, size, unit
 
 

@@ -51,7 +51,8 @@ def logistic_bounds(
     matrix = IntegerMatrix(X)
     loss, q = _loss_and_shares(planes, matrix, y, w, has_intercept)
     K, columns = len(q[0]), range(matrix.width)
-    (weights, w_unit), (shares, q_unit) = integers(w), integer_rows(q)
+    weights, w_unit = integers(w)
+    shares, q_unit = integer_rows(q)
     u = [[w_n * q_k for q_k in q_n] for w_n, q_n in zip(weights, shares)]  # w q, for wrong classes
     unit = matrix.denominator * w_unit * q_unit
 
@@ -74,7 +75,8 @@ def logistic_bounds(
         dual = H - sum(squares) * weight
         # In a column of huge numbers the rounding in beta leaves a huge v, though the penalty
         # there is negligible. It is then better to treat the column as having none.
-        notable, negligible = int(loss / weight / 2**30), float(loss) / lam / 2**20
+        notable = int(loss / weight / 2**30)
+        negligible = float(loss) / lam / 2**20
         large = [j for j in columns if squares[j] > notable]
         large = [j for j in large if sum(f.coef[j] * f.coef[j] for f in planes) < negligible]
         if 0 < len(large) <= _MOST_REPAIRED and (primal - dual) * 2**30 > primal:

@@ -60,7 +60,8 @@ def measure_svm(
         # Scaled up by 1 / nearest, the plane meets every constraint. Its claim is that nearest = 1.
         nearest = min(margins)
         require(nearest > 0, "the model does not separate the classes")
-        primal, misfit = primal / min(nearest, Fraction(1)) ** 2, abs(nearest - 1)
+        primal = primal / min(nearest, Fraction(1)) ** 2
+        misfit = abs(nearest - 1)
     else:
         primal += sum(Fraction(C_n) * (1 - m) for C_n, m in zip(C, margins) if m < 1)
     dual = sum(map(abs, feasible)) - dual_square / 2
@@ -151,7 +152,8 @@ def kernel_sums(
 def _rbf_sums_in_decimals(gamma: float, vectors: Rows, a: Numbers, X: Rows) -> list[Fraction]:
     """With 50 digits, which leaves far under 10^-20 of the error in doubles."""
     with localcontext(Context(prec=50)):
-        points, rate = [[*map(_decimal, v)] for v in vectors], -_decimal(gamma)
+        points = [[*map(_decimal, v)] for v in vectors]
+        rate = -_decimal(gamma)
         weights, sums = [*map(_decimal, a)], []
         for row in X:
             x = [*map(_decimal, row)]
@@ -176,7 +178,8 @@ def check_overlap(
     require(len(u) == len(X), f"there are {len(u)} weights for {len(X)} rows")
     require(min(u) >= 0, "a weight is negative")
     used = [n for n, u_n in enumerate(u) if u_n]
-    points, a = [tuple(X[n]) for n in used], [y[n] * Fraction(u[n]) for n in used]
+    points = [tuple(X[n]) for n in used]
+    a = [y[n] * Fraction(u[n]) for n in used]
     if has_intercept:
         require(sum(a) == 0 and sum(map(abs, a)) == 2, "the weights do not sum to 1 in each class")
     else:

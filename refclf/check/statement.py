@@ -49,10 +49,8 @@ def lam_and_C(arguments: Arguments, number: Convert, default_C: Real) -> tuple[R
 
 def check_kernel(held: AnyKernel, arguments: Arguments, X: Rows, number: Convert) -> None:
     """Check that the model's kernel is the one that the arguments give on these rows."""
-    asked, wrong = (
-        arguments["kernel"],
-        "the kernel is not the one that the arguments and these data give",
-    )
+    asked = arguments["kernel"]
+    wrong = "the kernel is not the one that the arguments and these data give"
     if isinstance(held, Custom):
         require(held.function == asked, wrong)
         return

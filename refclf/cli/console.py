@@ -79,7 +79,9 @@ def working(activity: str) -> Iterator[Callable[[int, int], None]]:
         return
     import threading
 
-    start, finished, folds = time.monotonic(), threading.Event(), [""]
+    start = time.monotonic()
+    finished = threading.Event()
+    folds = [""]
 
     def tick() -> None:
         while not finished.wait(1):

@@ -137,7 +137,8 @@ class Classifier(Estimator, Generic[Kept]):
     def __setstate__(self, state: dict[str, Any]) -> None:
         """A pickle from before there were records holds a `_layout` and a `_result`."""
         state = dict(state)
-        layout, result = state.pop("_layout", None), state.pop("_result", None)
+        layout = state.pop("_layout", None)
+        result = state.pop("_result", None)
         super().__setstate__(state)
         if layout:
             restore(self, layout, result)

@@ -36,7 +36,8 @@ class GenerativeRecord(Record[GenerativeFit]):
         return result.model
 
     def describe(self) -> Description:
-        names, by_feature = self.layout.names, transpose(self.result.means)
+        names = self.layout.names
+        by_feature = transpose(self.result.means)
         shown, rest = self.features_to_show([max(means) - min(means) for means in by_feature])
         rows: list[list[object]] = [
             ["", *self.layout.classes],

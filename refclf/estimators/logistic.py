@@ -139,15 +139,14 @@ class LogisticRegression(Classifier[LogisticRecord]):
         return Needs(name, feels_scale=has_penalty, takes_sparse=has_penalty)
 
     def _learn(self, data: Training, memory: Memory) -> LogisticFit:
-        lam, tol = logistic_penalty(self.lam, self.C), arguments.tolerance(self.tol)
+        lam = logistic_penalty(self.lam, self.C)
+        tol = arguments.tolerance(self.tol)
         has_intercept = arguments.flag("fit_intercept", self.fit_intercept)
         max_iter = arguments.whole("max_iter", self.max_iter)
         rows = data.rows_of()
-        X, y, weights = (
-            [data.X[n] for n in rows],
-            [data.y[n] for n in rows],
-            [data.weights[n] for n in rows],
-        )
+        X = [data.X[n] for n in rows]
+        y = [data.y[n] for n in rows]
+        weights = [data.weights[n] for n in rows]
         omitted: list[int] = []
         if lam:
             found = fit_penalised(X, y, weights, lam, has_intercept, max_iter, tol)

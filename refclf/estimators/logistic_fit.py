@@ -66,7 +66,8 @@ class LogisticRecord(Record[LogisticFit]):
         return 2 * self.result.objective + 2 * self.n_estimated
 
     def describe(self) -> Description:
-        fit, lam = self.result, logistic_penalty(self.arguments["lam"], self.arguments["C"])
+        fit = self.result
+        lam = logistic_penalty(self.arguments["lam"], self.arguments["C"])
         gap = f"{fit.gap:.1e} (tol {float(self.arguments['tol']):g})"
         status = f"{'yes' if fit.converged else 'NO'} (Newton, {len(fit.history)} steps)"
         if not lam and fit.standard_errors is not None:

@@ -87,7 +87,8 @@ class Pairwise(Classifier[Votes]):
             counts = layout.counts and [layout.counts[i], layout.counts[j]]
             own = replace(layout, classes=classes, counts=counts, whole=layout.n_rows)
             member = members[classes[0], classes[1]] = clone(self)
-            member._state, member._owner = replace(record, layout=own).with_result([fit]), self
+            member._state = replace(record, layout=own).with_result([fit])
+            member._owner = self
         return members
 
     @property

@@ -42,7 +42,8 @@ class Configurable:
         return self
 
     def __repr__(self) -> str:
-        usual, params = self._defaults, self.get_params(deep=False).items()
+        usual = self._defaults
+        params = self.get_params(deep=False).items()
         changed = (
             f"{name}={value!r}" for name, value in params if repr(value) != repr(usual[name])
         )

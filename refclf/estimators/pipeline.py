@@ -111,7 +111,8 @@ class Pipeline(Wrapper, Estimator):
         return needs_of(self.estimator)
 
     def _train(self, X: Any, y: Any, sample_weight: Any, memory: Memory) -> list[RefclfWarning]:
-        needs, impute = self._needs(), arguments.flag("impute", self.impute)
+        needs = self._needs()
+        impute = arguments.flag("impute", self.impute)
         asked = arguments.choice("scale", self.scale, list(SCALES))
         if self.loss is not None:
             try:

@@ -130,7 +130,8 @@ class Record(Generic[Result]):
         rows, model = self.encode(X), self.model
         points: Iterable[Vector] = rows
         if rows.origin.surplus and isinstance(model, Voting) and isinstance(model.kernel, RBF):
-            model, points = model.widened(), ((*x, s) for x, s in zip(rows, rows.origin.surplus))
+            model = model.widened()
+            points = ((*x, s) for x, s in zip(rows, rows.origin.surplus))
         elif rows.is_sparse and not model.takes_sparse_rows:
             points = map(tuple, rows)
         answers: list[Answer] = []
@@ -169,7 +170,8 @@ class Record(Generic[Result]):
         planes = self.own_planes()
         if not 0 < len(planes) <= 10:
             return []
-        columns, names = [plane.coef for plane in planes.values()], self.layout.names
+        columns = [plane.coef for plane in planes.values()]
+        names = self.layout.names
         shown, rest = self.features_to_show([max(map(abs, row)) for row in zip(*columns)])
         rows: list[list[object]] = [
             ["", *planes],

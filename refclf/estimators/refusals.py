@@ -64,7 +64,8 @@ def not_separable(
         "use a soft margin, or a richer kernel"
     )
     error.weights = [weights.get(n, as_fraction(0)) for n in range(len(data.y))]
-    error.classes, error._setting = classes, Setting(pair.has_intercept, pair.kernel)
+    error.classes = classes
+    error._setting = Setting(pair.has_intercept, pair.kernel)
     return error
 
 
@@ -88,7 +89,8 @@ def collinearity(
     data: Training, collinear: dict[int, list[int]], has_intercept: bool
 ) -> DataWarning:
     """The warning that names each column that was left out, and those that make it up."""
-    name, width = data.X.origin.name_columns, len(data.X[0]) + has_intercept
+    name = data.X.origin.name_columns
+    width = len(data.X[0]) + has_intercept
     causes = [
         f"{name([j])} " + (f"follows from {name(others)}" if others else "is constant")
         for j, others in collinear.items()

@@ -54,7 +54,8 @@ class SVM(Pairwise[SVMRecord]):
     @alpha_.setter
     def alpha_(self, alpha: list[float]) -> None:
         record = self._record
-        fit, values = record.only("alpha_"), assigned(alpha, "alpha_", record.is_exact)
+        fit = record.only("alpha_")
+        values = assigned(alpha, "alpha_", record.is_exact)
         if len(values) != record.layout.n_rows:
             raise InputError(f"alpha_ has {len(values)} entries; give one for each training row")
         self._change(fit, alpha=[values[n] for n in fit.rows], vectors=None)
@@ -260,7 +261,8 @@ class SoftMarginSVM(SVM):
 
     def _learn(self, data: Training, memory: Memory) -> list[MarginFit]:
         settings = self._settings(arguments.choice("solver", self.solver, get_args(Solver)))
-        C, seed = soft_penalty(self.lam, self.C, settings.exact), arguments.seed(self.seed)
+        C = soft_penalty(self.lam, self.C, settings.exact)
+        seed = arguments.seed(self.seed)
         probability = arguments.flag("probability", self.probability)
         fits = []
         for (a, b), pair, fit in self._fit_pairs(data, C, settings, memory):

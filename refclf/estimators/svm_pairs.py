@@ -34,7 +34,8 @@ def alpha_bounds(C: Real, data: Training, rows: list[int]) -> list[Real]:
 
 def judge(pair: PairProblem, solution: Solution) -> tuple[Point, float]:
     """The checker's figures for the numbers that would be stored."""
-    alpha, y = [abs(a_n) for a_n in solution.point.a], [int(y_n) for y_n in pair.y]
+    alpha = [abs(a_n) for a_n in solution.point.a]
+    y = [int(y_n) for y_n in pair.y]
     try:
         found = measure_svm(solution.machine, alpha, pair.X, y, pair.C, pair.has_intercept)
         point = solution.point._replace(

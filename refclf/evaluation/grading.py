@@ -67,12 +67,11 @@ def grade(
     posed = Posed.of(as_numbers(rows, best.is_exact), labels, None, given, words)
     try:
         if isinstance(best, SVMRecord):
-            model, verdict = (
-                posed.svm_words(best.kernel),
-                _grade_svm(answer, machines, best, posed, tol),
-            )
+            model = posed.svm_words(best.kernel)
+            verdict = _grade_svm(answer, machines, best, posed, tol)
         else:
-            model, verdict = posed.logistic_words(), _grade_logistic(machines, best, posed, tol)
+            model = posed.logistic_words()
+            verdict = _grade_logistic(machines, best, posed, tol)
     except Rejected as reason:
         return Verdict(False, None, f"no bound on the optimum could be proved: {reason}")
     return replace(verdict, problem=posed.statement(model, best.layout.classes), tol=tol)
@@ -170,7 +169,8 @@ def _grade_logistic(
         f"{number(float(bounds.primal))}"
     ]
     faults = intercept_faults(planes, posed)
-    ours, theirs = LinearScores(best.result.planes), LinearScores(planes)
+    ours = LinearScores(best.result.planes)
+    theirs = LinearScores(planes)
     shifts = [max(map(abs, subtract(theirs.probabilities(x), ours.probabilities(x)))) for x in X]
     advice = [
         f"your probabilities are off by up to {max(shifts):.2g}, in "

@@ -93,10 +93,8 @@ class PairMarking:
             ]
             advice = self._named([m <= 1 + 1e-9 for m in margins], "nearest to your plane")
         else:
-            findings, advice = (
-                [self._objectives(value[1] / Fraction(self.posed.C), "objective")],
-                wrong,
-            )
+            findings = [self._objectives(value[1] / Fraction(self.posed.C), "objective")]
+            advice = wrong
         advice += self._broken_conditions(margins, self.best.alpha, "at the optimum")
         return marked(
             share_apart(value, self.optimum),

@@ -189,13 +189,15 @@ class Evaluation:
 def evaluate(fitted: Any, X: Iterable[Any], y: Iterable[Any]) -> Evaluation:
     """Every metric that applies to this model. With two classes, the second is positive."""
     rows, own = as_rows(X), list(fitted.classes_)
-    labels, predicted = as_labels(y, len(rows)), as_labels(fitted.predict(rows))
+    labels = as_labels(y, len(rows))
+    predicted = as_labels(fitted.predict(rows))
     if labels and not set(labels) & set(own):
         raise InputError(
             f"the labels ({listing(map(repr, sorted_classes(labels)))}) are none of the model's "
             f"classes ({listing(map(repr, own))}); check the target"
         )
-    pairs, knows_all = _paired(labels, predicted), set(labels) <= set(own)
+    pairs = _paired(labels, predicted)
+    knows_all = set(labels) <= set(own)
     classes = list(dict.fromkeys([*own, *sorted_classes(labels), *predicted]))
     is_binary = knows_all and len(own) == 2
     has_loss = knows_all and isinstance(fitted, Estimator) and record_of(fitted).loss is not None
@@ -255,7 +257,8 @@ def _f1(pairs: Pairs, positive: Any) -> float | None:
 def _paired_with(y: Iterable[Any], predicted: Iterable[Any], positive: Any) -> Pairs:
     """A batch may lack the positive class. But having it in another spelling shows a slip."""
     pairs = _paired(y, as_labels(predicted))
-    seen, meant = set(chain(*pairs)), str(positive).strip().casefold()
+    seen = set(chain(*pairs))
+    meant = str(positive).strip().casefold()
     if positive not in seen and any(
         str(c).strip().casefold() == meant or isinstance(c, str) != isinstance(positive, str)
         for c in seen

@@ -94,23 +94,24 @@ def _verify_fit(
     require(
         not any(X.origin.surplus or []), "the data have features that the model was not fitted on"
     )
-    posed, classes = Posed.of(X, labels, weights, given, words), record.layout.classes
+    posed = Posed.of(X, labels, weights, given, words)
+    classes = record.layout.classes
     is_part = record.layout.whole == len(labels) and len(classes) == 2
     require(
         classes == posed.classes or (is_part and set(classes) < set(posed.classes)),
         f"the data have the classes {listing(posed.classes)}, and the model {listing(classes)}",
     )
     if isinstance(record, PerceptronRecord):
-        model, check = (
-            "a separating plane for each pair of classes",
-            partial(_check_perceptron, record),
-        )
+        model = "a separating plane for each pair of classes"
+        check = partial(_check_perceptron, record)
     else:
         mark = _PassMark(_own_tol(posed) if tol is None else tol, is_own=tol is None)
         if isinstance(record, SVMRecord):
-            model, check = posed.svm_words(record.kernel), partial(_check_svm, record, mark)
+            model = posed.svm_words(record.kernel)
+            check = partial(_check_svm, record, mark)
         else:
-            model, check = posed.logistic_words(), partial(_check_logistic, record, mark)
+            model = posed.logistic_words()
+            check = partial(_check_logistic, record, mark)
     try:
         verdict = check(posed)
     except Rejected as reason:
@@ -161,7 +162,8 @@ class _PassMark(NamedTuple):
             reason = "the objective, norm or slacks on these data are not those that the fit states"
         else:
             near = f"the objective is within a share of {at_most(gap)} of the least possible"
-            ok, reason = True, near if gap else "the fit is exactly optimal"
+            ok = True
+            reason = near if gap else "the fit is exactly optimal"
         return Verdict(
             ok, cast(float, gap) if exact else shown, reason, bounds.assumptions, tol=self.tol
         )

@@ -58,7 +58,8 @@ def export_libsvm(fitted: Any) -> str:
         "nr_sv": [len(group) for group in groups],
         "SV": [],
     }
-    rows, indices = [[key, *values] for key, values in header.items()], layout.indices
+    rows = [[key, *values] for key, values in header.items()]
+    indices = layout.indices
     for vector, weights in (item for group in groups for item in group.items()):
         rows.append(
             [*weights, *(f"{j}:{float(x)!r}" for j, x in sorted(zip(indices, vector)) if x)]

@@ -88,7 +88,8 @@ def read_libsvm(lines: Iterator[str]) -> ImportedModel:
 
 def _read(lines: Iterator[tuple[int, str]]) -> ImportedModel:
     header = _header(lines)
-    labels, sizes = [int(v) for v in header["label"]], [int(v) for v in header["nr_sv"]]
+    labels = [int(v) for v in header["label"]]
+    sizes = [int(v) for v in header["nr_sv"]]
     classes, K = sorted_classes(labels), len(labels)
     if K == 1:
         raise InputError(
@@ -113,7 +114,8 @@ def _read(lines: Iterator[tuple[int, str]]) -> ImportedModel:
         refuse_too_many_cells(
             len(vectors) * len(indices), "a kernel needs dense support vectors, and "
         )
-    order, rho = [classes.index(label) for label in labels], _floats(header["rho"], n_pairs)
+    order = [classes.index(label) for label in labels]
+    rho = _floats(header["rho"], n_pairs)
     arrays = LibsvmArrays(
         kernel, len(indices), vectors, transpose(weights), sizes, rho, platt, order
     )
@@ -151,7 +153,8 @@ def _kernel(header: dict[str, list[str]]) -> AnyKernel:
         )
     if name == "linear":
         return Linear()
-    (gamma,), degree = _floats(header["gamma"], 1), int(header.get("degree", ["3"])[0])
+    (gamma,) = _floats(header["gamma"], 1)
+    degree = int(header.get("degree", ["3"])[0])
     if gamma < 0 or not 0 <= degree <= 100:
         raise ValueError("gamma or degree is out of range")
     return RBF(gamma) if name == "rbf" else Polynomial(degree, gamma, *_floats(header["coef0"], 1))

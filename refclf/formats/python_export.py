@@ -88,9 +88,11 @@ def export_python(fitted: Any) -> str:
     layout, model = record.outer, record.model
     about = {"CLASSES": _literal(tuple(layout.classes)), "FEATURES": _literal(tuple(layout.names))}
     if _goes_by_name(record):
-        row, (scores, tables) = "row", _named_scores(model, layout.names)
+        row = "row"
+        scores, tables = _named_scores(model, layout.names)
     else:
-        row, (scores, tables) = _row(layout, record.encoder, about), _scores(model)
+        row = _row(layout, record.encoder, about)
+        scores, tables = _scores(model)
     decision, probabilities, choice = _rules(model, len(layout.classes), tables)
     choice = f"CLASSES[{choice}]"
     if loss := record.loss:
@@ -122,7 +124,8 @@ def _row(layout: Layout, encoder: Encoder, about: dict[str, str]) -> str:
     )
     row = f"in_order(row, FEATURES, {layout.is_mapped or layout.is_indexed})"
     if encoder.fill:
-        about["FILL"], row = _literal(tuple(encoder.fill)), f"filled({row}, FILL)"
+        about["FILL"] = _literal(tuple(encoder.fill))
+        row = f"filled({row}, FILL)"
     return f"encode({row}, LEVELS, SCALING, {layout.open_ended})"
 
 

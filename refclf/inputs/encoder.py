@@ -57,11 +57,13 @@ class Encoder:
         measures = [measure(column) for column in transpose(encoded)]
         for j in chain(*encoded.origin.indicators) if needs.counts_levels else ():
             measures[j] = 0.0, 1.0
-        centre, spread = [c for c, _ in measures], [s or 1.0 for _, s in measures]
+        centre = [c for c, _ in measures]
+        spread = [s or 1.0 for _, s in measures]
         if not all(abs(c) + s + 1 / s < inf for c, s in zip(centre, spread)):
             raise InputError("a column is too large or small to scale in floats; change its units")
         if needs.exact_scaling:  # multiplying by a float keeps the denominators powers of two
-            centre, spread = [*map(as_fraction, centre)], [1 / as_fraction(1 / s) for s in spread]
+            centre = [*map(as_fraction, centre)]
+            spread = [1 / as_fraction(1 / s) for s in spread]
         return replace(encoder, centre=centre, spread=spread)
 
     @cached_property

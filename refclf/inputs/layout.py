@@ -69,7 +69,8 @@ class Layout:
             raise InputError(
                 "the rows are mappings, and the model's columns have no names; give lists"
             )
-        records, places = map(rows.as_mapping, range(len(rows))), self._places
+        records = map(rows.as_mapping, range(len(rows)))
+        places = self._places
         origin = replace(rows.origin, columns=self.columns, is_mapped=False)
         if self.is_mapped or self.is_indexed:
             known = ({places[k]: v for k, v in x.items() if k in places} for x in records)

@@ -113,7 +113,8 @@ def as_rows(X: Any) -> Rows:
     if (framed := _rows_of_frame(X)) is not None:
         names = list(X.columns)
         is_named = names != list(range(len(names)))  # that is what pandas gives to an array
-        X, origin = framed, Origin([str(name) for name in names] if is_named else None)
+        X = framed
+        origin = Origin([str(name) for name in names] if is_named else None)
     items = X if isinstance(X, list) else as_items(X, "X")
     kinds = set(map(type, items))
     if kinds and all(issubclass(kind, Mapping) for kind in kinds):

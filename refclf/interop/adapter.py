@@ -98,7 +98,8 @@ class SklearnAdapter(Wrapper):
 
     def _accepted(self) -> dict[str, Any]:
         """scikit-learn's options for checking X. A Pipeline takes text, and may fill gaps."""
-        is_pipeline, takes_sparse = isinstance(self.estimator, Pipeline), False
+        is_pipeline = isinstance(self.estimator, Pipeline)
+        takes_sparse = False
         with suppress(InputError):  # fit reports bad arguments
             takes_sparse = needs_of(self.estimator).takes_sparse
         return {

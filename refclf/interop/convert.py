@@ -158,10 +158,8 @@ def _model(fitted: Any) -> Model:
 
 
 def _counted(fitted: Any) -> Generative:
-    priors, rows = (
-        [exp(v) for v in _lists(fitted.class_log_prior_)],
-        _lists(fitted.feature_log_prob_),
-    )
+    priors = [exp(v) for v in _lists(fitted.class_log_prior_)]
+    rows = _lists(fitted.feature_log_prob_)
     is_bernoulli = _kind(fitted) == "BernoulliNB"
     if min(priors) <= 0 or not all(-inf < v < (0 if is_bernoulli else 1) for v in chain(*rows)):
         raise _refusal(

@@ -16,12 +16,12 @@ from ..textbook.linalg import Matrix, Real, Vector
 from ..textbook.logistic import NewtonStep
 from ..textbook.perceptron import PerceptronStep
 from ..textbook.soft_margin import SubgradientStep
-from .outlines import Survey
+from .outlines import Point, Survey
 from .regions import draw_margins
-from .svg import Canvas, Figure, colour_of, strip
+from .svg import Axis, Canvas, Figure, colour_of, strip
 from .view import View
 
-_MOST_PANELS, _MOST_STEPS = 12, 100_000
+_MOST_PANELS, _MOST_STEPS, _MOST_POINTS = 12, 100_000, 100
 _PANEL = 180, 150
 Step = Union[PerceptronStep, SubgradientStep, NewtonStep, SMOStep]
 _TITLES = {
@@ -37,7 +37,7 @@ def steps(
 ) -> Figure:
     """The boundary after each step of a `textbook` algorithm, with rings on the rows that moved it.
 
-    Of more than twelve steps it draws the first four, the last, and some between.
+    Of more than twelve steps it draws the first few, the last, and some between.
     """
     taken = list(islice(steps, _MOST_STEPS + 1))
     if not taken or not all(type(step) in _TITLES for step in taken):
@@ -46,41 +46,42 @@ def steps(
         raise TooLargeError(
             f"there are over {_MOST_STEPS:,} steps; take some with itertools.islice"
         )
-    view = View(as_numbers(as_rows(X)), y, None)
+    view = View(as_numbers(as_rows(X)), y, None, most=_MOST_POINTS)
     if len(view.names) > 2 or len(classes := sorted_classes(view.labels)) != 2:
         raise InputError("plots.steps is for two classes, in one or two features")
-    signs, whole = (
-        [1 if label == classes[1] else -1 for label in view.labels],
-        view.canvas("", is_square=True),
-    )
+    signs = [1 if label == classes[1] else -1 for label in view.labels]
+    whole = view.canvas("", _room_around(view), is_square=True)
     panels = []
     for t in _chosen(len(taken)):
-        moved, caption = _what_moved(taken[t], taken[t - 1] if t else None, view.rows, signs)
+        step, before = taken[t], taken[t - 1] if t else None
+        moved, caption = _what_moved(step, before, view.rows, signs)
         panel = Canvas(f"step {t + 1}{caption}", whole.x, whole.y, _PANEL)
-        _draw_scores(
-            panel,
-            _scores_of(taken[t], view.rows, signs),
-            len(view.shown),
-            type(taken[t]) in (SubgradientStep, SMOStep),
-        )
+        has_margins = isinstance(step, (SubgradientStep, SMOStep))
+        _draw_scores(panel, _scores_of(step, view.rows, signs), len(view.shown), has_margins)
         view.scatter(panel, classes)
-        panel.rings([view.points[n] for n in sorted(set(moved) & set(view.drawn))], "moved it")
+        view.ring(panel, moved, "moved it")
         panels.append(panel)
     ranges = [
-        f"{axis.label} from {number(axis.low, 3)} to {number(axis.high, 3)}"
-        for axis in (whole.x, whole.y)
+        f"{way}: {axis.label} from {number(axis.low, 3)} to {number(axis.high, 3)}."
+        for way, axis in [("Across", whole.x), ("Up", whole.y)][: len(view.shown)]
     ]
-    notes = [
-        f"Across: {ranges[0]}." + (f" Up: {ranges[1]}." if len(view.shown) == 2 else ""),
-        *whole.notes,
-    ]
+    notes = [" ".join([*ranges, "A panel of one colour has no boundary in view."]), *whole.notes]
     return strip(_TITLES[type(taken[0])] if title is None else title, panels, notes)
 
 
+def _room_around(view: View) -> list[Point]:
+    """Two corners beyond the points, since the first boundaries often miss them all."""
+    xs, ys = zip(*view.points)
+    x, y = Axis.around("x", xs, 0.25), Axis.around("y", ys, 0.25)
+    return [(x.low, y.low), (x.high, y.high)]
+
+
 def _chosen(count: int) -> list[int]:
-    if count <= _MOST_PANELS:
-        return list(range(count))
-    return [0, 1, 2, *(3 + round((count - 4) * k / 8) for k in range(9))]
+    """Which steps to draw. Most happens early, so the gaps between them grow."""
+    chosen = [0]
+    for k in range(1, min(count, _MOST_PANELS)):
+        chosen.append(max(chosen[-1] + 1, round(count ** (k / (_MOST_PANELS - 1))) - 1))
+    return chosen
 
 
 def _what_moved(step: Step, before: Step | None, X: Matrix, y: list[int]) -> tuple[list[int], str]:

@@ -135,10 +135,8 @@ def roc(
     For several curves, `scores` maps each one's name to its scores.
     """
     labels = as_labels(y)
-    x_axis, y_axis = (
-        Axis("false positive rate", -0.02, 1.02),
-        Axis("true positive rate", -0.02, 1.02),
-    )
+    x_axis = Axis("false positive rate", -0.02, 1.02)
+    y_axis = Axis("true positive rate", -0.02, 1.02)
     canvas = Canvas(f"ROC, positive class {positive}", x_axis, y_axis)
     named = scores if isinstance(scores, Mapping) else {"AUC": scores}
     for k, (name, given) in enumerate(named.items()):
@@ -167,10 +165,8 @@ def tuning(search: GridSearch, *, title: str | None = None) -> Figure:
         for r in search.results
     ]
     across, up = (list(dict.fromkeys(side)) for side in zip(*places))
-    x, y = (
-        Axis(names[0], -0.5, len(across) - 0.5, names=across),
-        Axis(", ".join(names[1:]), -0.5, len(up) - 0.5, names=up),
-    )
+    x = Axis(names[0], -0.5, len(across) - 0.5, names=across)
+    y = Axis(", ".join(names[1:]), -0.5, len(up) - 0.5, names=up)
     score, note = score_name(search)
     canvas = Canvas(f"Cross-validated {score}{note}", x, y)
     finite = [r.mean for r in search.results if isfinite(r.mean)]

@@ -47,7 +47,8 @@ class Survey(Generic[Answer]):
             for (a, b), (c, d) in zip(sides, sides[1:] + sides[:1]):
                 if a in inside:
                     following[a, b] = d, c
-        crossings, loops = self._crossings(list(following), is_inside), []
+        crossings = self._crossings(list(following), is_inside)
+        loops = []
         while following:
             loop = [next(iter(following))]
             while loop[-1] in following:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from math import isqrt
@@ -12,9 +12,10 @@ from typing import Any
 from ..errors import InputError, listing
 from ..estimators.base import record_of
 from ..estimators.margin_fit import SVMRecord
+from ..estimators.record import Record
 from ..estimators.text import number
 from ..inputs.labels import MAX_CLASSES, as_labels, sorted_classes
-from ..inputs.rows import as_rows
+from ..inputs.rows import Rows, as_rows
 from ..textbook.hyperplane import Hyperplane
 from ..textbook.linalg import Real, norm
 from .outlines import CELLS, Point, Survey
@@ -23,6 +24,7 @@ from .svg import Axis, Canvas, Figure, colour_of
 from .view import View, with_gaps_filled
 
 _WORK = 3_000_000  # products for one survey; a wide or many-class model gets a coarser grid
+_MOST_SLACKS = 300  # rows; the segments of more would run together
 
 
 def boundary(
@@ -38,58 +40,66 @@ def boundary(
     An SVM also shows its margins, support vectors and slacks, and a `Hyperplane` its margin or its
     mistakes. `features` are two columns, by name or index; by default, two that show the rule well.
     """
-    record = record_of(fitted) if not (isinstance(fitted, Hyperplane) or callable(fitted)) else None
-    rows, labels = as_rows(X), as_labels(y)
-    if record:
-        rows = with_gaps_filled(record.outer.arrange(rows), record.encoder)
-        rows.origin = replace(rows.origin, columns=record.outer.names)
-        record.encode(rows)  # it names any cell that the model cannot take
+    record = None if isinstance(fitted, Hyperplane) or callable(fitted) else record_of(fitted)
+    rows = _as_the_model_reads(X, record) if record else as_rows(X)
+    labels = as_labels(y)
     classes = record.layout.classes if record else sorted_classes(labels)
     predict = _predictor(fitted, classes)
-    view = View(
-        rows, labels, best_features(rows, predict) if features is None and rows else features
-    )
+    if features is None and rows:
+        features = best_features(rows, predict)
+    view = View(rows, labels, features)
+    cut = Slice(spaced_rows(rows, 2000), view.shown)
+
     is_flat = isinstance(fitted, Hyperplane) or bool(record and record.planes())
+    is_whole_plane = is_flat and len(view.shown) == 2 == len(view.names)
     name = record.kind.__name__ if record else "A hyperplane" if is_flat else "A rule's regions"
-    canvas, cut = view.canvas(name, is_square=is_flat), Slice(spaced_rows(rows, 2000), view.shown)
+    canvas = view.canvas(name, is_square=is_whole_plane)
     has_curve = len(view.shown) == 1 and len(classes) == 2 and hasattr(fitted, "predict_proba")
     if has_curve:
         canvas.y = Axis(f"probability of {classes[1]}", -0.08, 1.08)
-        view.points = [
-            (u, float(label == classes[1])) for (u, _), label in zip(view.points, labels)
-        ]
+        view.points = [(u, float(c == classes[1])) for (u, _), c in zip(view.points, labels)]
     if hidden := [name for j, name in enumerate(view.names) if j not in view.shown]:
         canvas.notes.append(
             f"A slice. The other features ({listing(hidden, 4)}) are held at their means given "
-            "what is shown, by least "
-            "squares, or at their commonest level. So a point in another class's region need not "
-            "be a mistake."
+            "what is shown, by least squares, or at their commonest level. So a point in another "
+            "class's region need not be a mistake."
         )
-    work = len(view.names) * max(len(classes) * (len(classes) - 1) // 2, 1) + 3 * len(classes) ** 2
-    cells = max(14, min(CELLS, isqrt(_WORK // work)))
-    classes = _regions(canvas, Survey(cut.asking(predict), canvas.x, canvas.y, cells), classes)
+
+    def survey(ask: Predictor[Any]) -> Survey[Any]:
+        return Survey(cut.asking(ask), canvas.x, canvas.y, _cells(len(view.names), len(classes)))
+
+    guesses = _regions(canvas, survey(predict), classes)
     if has_curve:
-        xs = [canvas.x.low + (canvas.x.high - canvas.x.low) * i / 200 for i in range(201)]
-        chances = cut.asking(fitted.predict_proba)([(u, 0.0) for u in xs])
-        canvas.line(
-            [zip(xs, (p[1] for p in chances))], colour_of(2), width=2.4, label="probability"
-        )
+        _draw_probability(canvas, cut.asking(fitted.predict_proba))
     elif isinstance(record, SVMRecord) and len(record.result) == 1:
-        draw_margins(
-            canvas, Survey(cut.asking(fitted.decision_function), canvas.x, canvas.y, cells), 1
-        )
-        if is_flat and len(view.shown) == 2 == record.layout.width:
+        draw_margins(canvas, survey(fitted.decision_function), 1)
+        if is_whole_plane and len(rows) <= _MOST_SLACKS:
             segments = _slack_segments(fitted, view, record.encoder.spread or [1, 1])
             canvas.line(segments, "#666666", width=1.2, label="slack")
-    view.scatter(canvas, classes)
+    view.scatter(canvas, guesses)
     if isinstance(fitted, Hyperplane):
         _mark_plane(canvas, fitted, view, cut)
     elif isinstance(record, SVMRecord) and len(rows) == record.layout.n_rows:
-        canvas.rings(
-            [view.points[n] for n in sorted(set(record.support) & set(view.drawn))],
-            "support vector",
-        )
+        view.ring(canvas, record.support, "support vector")
     return canvas.figure(title)
+
+
+def _as_the_model_reads(X: Iterable[Any], record: Record[Any]) -> Rows:
+    rows = with_gaps_filled(record.outer.arrange(as_rows(X)), record.encoder)
+    rows.origin = replace(rows.origin, columns=record.outer.names)
+    record.encode(rows)  # it names any cell that the model cannot take
+    return rows
+
+
+def _cells(width: int, classes: int) -> int:
+    pairs = max(classes * (classes - 1) // 2, 1)
+    return max(14, min(CELLS, isqrt(_WORK // (width * pairs + 3 * classes**2))))
+
+
+def _draw_probability(canvas: Canvas, ask: Callable[[list[Point]], list[list[float]]]) -> None:
+    xs = [canvas.x.low + (canvas.x.high - canvas.x.low) * i / 200 for i in range(201)]
+    chances = [p[1] for p in ask([(u, 0.0) for u in xs])]
+    canvas.line([zip(xs, chances)], colour_of(2), width=2.4, label="probability")
 
 
 def _predictor(rule: Any, classes: list[Any]) -> Predictor[Any]:
@@ -128,19 +138,13 @@ def _mark_plane(canvas: Canvas, plane: Hyperplane, view: View, cut: Slice) -> No
     ]
     least = min(margins)
     if least <= 0:
-        canvas.rings([view.points[n] for n in view.drawn if margins[n] <= 0], "not on its side")
+        view.ring(canvas, [n for n, m in enumerate(margins) if m <= 0], "not on its side")
         return
-    draw_margins(
-        canvas,
-        Survey(cut.asking(lambda rows: [*map(plane.value, rows)]), canvas.x, canvas.y),
-        least,
-    )
-    canvas.rings(
-        [view.points[n] for n in view.drawn if margins[n] <= least * (1 + 1e-9)], "nearest"
-    )
-    canvas.notes.append(
-        f"The plane separates, with a margin of {number(least / norm(plane.coef), 4)}."
-    )
+    scores = cut.asking(lambda rows: [*map(plane.value, rows)])
+    draw_margins(canvas, Survey(scores, canvas.x, canvas.y), least)
+    view.ring(canvas, [n for n, m in enumerate(margins) if m <= least * (1 + 1e-9)], "nearest")
+    margin = number(least / norm(plane.coef), 4)
+    canvas.notes.append(f"The plane separates, with a margin of {margin}.")
 
 
 def _slack_segments(fitted: Any, view: View, spread: Sequence[float]) -> list[list[Point]]:
@@ -150,7 +154,8 @@ def _slack_segments(fitted: Any, view: View, spread: Sequence[float]) -> list[li
     way = [c * spread[j] ** 2 for c, j in zip(coef, view.shown)]
     rate = coef[0] * way[0] + coef[1] * way[1]
     for n in view.drawn:
-        sign, (u, v) = 1 if view.labels[n] == classes[1] else -1, view.points[n]
+        sign = 1 if view.labels[n] == classes[1] else -1
+        u, v = view.points[n]
         slack = 1 - sign * (coef[0] * u + coef[1] * v + float(plane.intercept))
         if slack > 1e-6 and rate and view.labels[n] in classes:
             segments.append(

@@ -93,7 +93,8 @@ def best_features(rows: Rows, predict: Predictor[Any]) -> list[int]:
 
 def _share_between_classes(column: Vector, guesses: list[Any]) -> float:
     """Of the column's variance."""
-    mean, totals = fsum(column) / len(column), dict.fromkeys(guesses, 0.0)
+    mean = fsum(column) / len(column)
+    totals = dict.fromkeys(guesses, 0.0)
     deviations = [float(x) - mean for x in column]
     size = norm(deviations) or 1
     for d, guess in zip(deviations, guesses):

@@ -78,7 +78,8 @@ class Axis:
                 (10.0**k, f"{10.0**k:g}" if -4 < k < 5 else f"1e{k}")
                 for k in powers[:: len(powers) // 9 + 1]
             ]
-        span, size = self.high - self.low, max(abs(self.low), abs(self.high))
+        span = self.high - self.low
+        size = max(abs(self.low), abs(self.high))
         most = 8 if size < 1e4 * span else 4  # long labels need more room
         unit = 10.0 ** floor(log10(span / most))
         step = next(m * unit for m in (1, 2, 5, 10) if span / (m * unit) <= most)

@@ -15,11 +15,14 @@ from ..inputs.rows import as_numbers
 from .outlines import Point
 from .svg import HEIGHT, WIDTH, Axis, Canvas
 
-_MOST_POINTS = 1200
+_MOST_RINGS = 150  # more would black out the points under them
+_LAYER = 100  # points that are drawn before the next class has its turn
 
 
 class View:
-    def __init__(self, rows: Rows, y: Iterable[Any], features: Sequence[Any] | None) -> None:
+    def __init__(
+        self, rows: Rows, y: Iterable[Any], features: Sequence[Any] | None, most: int = 1200
+    ) -> None:
         if not rows:
             raise InputError("X is empty; there is nothing to draw")
         self.rows, self.labels = rows, as_labels(y, len(rows))
@@ -40,7 +43,7 @@ class View:
             (x[0], x[1] if x[1:] else classes.index(c)) for x, c in zip(cells, self.labels)
         ]
         # A random choice, since every kth row could be all of one class.
-        self.drawn = sorted(Random(0).sample(range(len(rows)), min(len(rows), _MOST_POINTS)))
+        self.drawn = sorted(Random(0).sample(range(len(rows)), min(len(rows), most)))
 
     def canvas(self, title: str, also: Sequence[Point] = (), is_square: bool = False) -> Canvas:
         xs, ys = zip(*self.points, *also)
@@ -56,13 +59,23 @@ class View:
         return canvas
 
     def scatter(self, canvas: Canvas, classes: list[Any]) -> None:
+        """The classes take turns, so that in a crowd the last does not hide the others."""
         others = [label for label in sorted_classes(self.labels) if label not in classes]
-        for k, label in enumerate(classes + others):
-            canvas.points(
-                [self.points[n] for n in self.drawn if self.labels[n] == label],
-                k,
-                str(label) or " ",
-            )
+        groups = [
+            (label, [self.points[n] for n in self.drawn if self.labels[n] == label])
+            for label in classes + others
+        ]
+        layers = len(self.drawn) // _LAYER + 1
+        for layer in range(layers):
+            for k, (label, points) in enumerate(groups):
+                canvas.points(points[layer::layers], k, "" if layer else str(label) or " ")
+
+    def ring(self, canvas: Canvas, rows: Iterable[int], label: str) -> None:
+        chosen = sorted(set(rows) & set(self.drawn))
+        if len(chosen) <= _MOST_RINGS:
+            canvas.rings([self.points[n] for n in chosen], label)
+        else:
+            canvas.notes.append(f"Too many to ring: {len(chosen):,} points drawn ({label}).")
 
 
 def _squared(x: Axis, y: Axis) -> tuple[Axis, Axis]:

@@ -71,8 +71,10 @@ class Basis:
                     if i != j and abs(c) * norm(u) > _OF_SPREAD * sqrt(square)
                 ]
                 return False
-            column, mix = [x / length for x in column], [c / length for c in mix]
-            left, square = solve_lower(self._L, times(self.columns, column)), 1.0
+            column = [x / length for x in column]
+            mix = [c / length for c in mix]
+            left = solve_lower(self._L, times(self.columns, column))
+            square = 1.0
         self._L.append([*left, sqrt(square - dot(left, left))])
         self.columns.append(column)
         self.mixes.append(mix)

@@ -92,7 +92,8 @@ def independent_gaussians(mean: Vector, variances: Vector) -> GaussianBumps:
 
 def kernel_density(sample: Sample, bandwidths: Vector) -> GaussianBumps:
     """P(x | c) = mean_n prod_j Normal(x_j; x_nj, bandwidth_j^2)."""
-    origin, precisions = sample.mean, [1 / h if h else 0.0 for h in bandwidths]
+    origin = sample.mean
+    precisions = [1 / h if h else 0.0 for h in bandwidths]
     centres = [tuple((x_j - o) * s for x_j, o, s in zip(x, origin, precisions)) for x in sample.X]
     log_weights = [log(w) - log(sample.count) for w in sample.weights]
     return GaussianBumps(origin, precisions, centres, log_weights)

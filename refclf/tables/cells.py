@@ -44,10 +44,7 @@ _TO_ASCII = {
     0x2013: "-",
     **{0xFEE0 + c: chr(c) for c in b"+,-.0123456789"},
 }  # full width
-_PLAIN = {
-    ".": str.maketrans("", "", "," + _SPACERS),
-    ",": str.maketrans(",", ".", "." + _SPACERS),
-}
+_PLAIN = {".": str.maketrans("", "", "," + _SPACERS), ",": str.maketrans(",", ".", "." + _SPACERS)}
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\\.?"
 _DATE = re.compile(
     rf"(?:\d{{4}}([-/.])\d\d?\1\d\d?|\d\d?([-/.])\d\d?\2\d\d(?:\d\d)?|\d{{4}}-[01]\d"

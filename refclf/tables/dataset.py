@@ -180,7 +180,8 @@ def _from_sheet(
     shown = options.shown_marks(sheet, {j: texts[j] for j in texts if is_numeric.get(j, True)})
     values: dict[int, Sequence[Any]] = {}
     for j, rows in present.items():
-        mark, own_lines = shown.get(j) or sheet.default_mark(texts[j]), [lines[n] for n in rows]
+        mark = shown.get(j) or sheet.default_mark(texts[j])
+        own_lines = [lines[n] for n in rows]
         if j in as_written or (
             sheet.declared
             and not is_numeric.get(
@@ -196,7 +197,8 @@ def _from_sheet(
             values[j] = columns.merged_spellings(names[j], texts[j], notices)
         if len(rows) < len(kept):
             values[j] = [*map(dict(zip(rows, values[j])).get, kept)]
-    features, marks = [names[j] for j in is_numeric], [*map(shown.get, range(len(names)))]
+    features = [names[j] for j in is_numeric]
+    marks = [*map(shown.get, range(len(names)))]
     na = None if options.na is None else list(options.na)
     dialect = Dialect(sheet.delimiter, bool(sheet.has_header), options.encoding, marks, na)
     origin = Origin(features, names[t], names, [lines[n] for n in kept], dialect=dialect)
@@ -230,15 +232,14 @@ def _usable_columns(
     """The columns to learn from, and whether each holds numbers."""
     usable = {}
     for j in chosen:
-        name, present = sheet.names[j], [cell for cell in cells[j] if cell not in sheet.missing]
+        name = sheet.names[j]
+        present = [cell for cell in cells[j] if cell not in sheet.missing]
         if j in as_written:
             is_numeric, reason = False, None
         elif sheet.declared and present:
             kind = sheet.declared.kinds[j]
-            is_numeric, reason = (
-                kind == "number",
-                "the file declares it no feature" if kind == "other" else None,
-            )
+            is_numeric = kind == "number"
+            reason = "the file declares it no feature" if kind == "other" else None
         else:
             is_numeric = columns.holds_numbers(present)
             reason = columns.why_unusable(name, present, is_numeric, j == 0)

@@ -96,7 +96,8 @@ class Delimited(Sheet):
         self._records = chain(sample[start + self.has_header :], records)
 
     def __iter__(self) -> Iterator[Line]:
-        width, keeps_all = len(self.names), self._expected.every_record
+        width = len(self.names)
+        keeps_all = self._expected.every_record
         for (line, cells), is_last in _with_last_marked(self._records):
             kind = self._kind_of_aside(cells, is_last)
             if kind is None and (len(cells) < width or any(cells[width:])):
@@ -117,7 +118,8 @@ class Delimited(Sheet):
 
     def _kind_of_aside(self, cells: list[str], is_last: bool) -> str | None:
         """What a record is, if it is no data."""
-        width, keeps_all = len(self.names), self._expected.every_record
+        width = len(self.names)
+        keeps_all = self._expected.every_record
         is_odd = len(cells) != width or self.starts_with_numbers
         if not any(cells):
             return None if keeps_all and len(cells) >= width else "empty row on line"
@@ -148,7 +150,8 @@ class Delimited(Sheet):
         filled = [i for i, (_, cells) in enumerate(sample) if any(cells)]
         if not filled:
             raise InputError("the file is empty; it needs a row for each observation")
-        expected, rows = self._expected, [sample[i][1] for i in filled]
+        expected = self._expected
+        rows = [sample[i][1] for i in filled]
         top, names = _preamble(rows, expected.names)
         start, first = filled[top], names or rows[top]
         self.sample = [cells for cells in rows[top + 1 :] if not is_comment(cells)]

@@ -25,7 +25,9 @@ class _Counted(io.RawIOBase):
     """A stream that counts its bytes, and whose first few can be seen even if it is a pipe."""
 
     def __init__(self, stream: Any) -> None:
-        self.stream, self.head, self.count = stream, stream.read(512), 0
+        self.stream = stream
+        self.head = stream.read(512)
+        self.count = 0
         if not isinstance(self.head, bytes):
             raise InputError("the file is open as text; give its path, or open it with 'rb'")
 

@@ -137,7 +137,8 @@ class Matcher:
         numeric = {
             j: name for j, name, known in zip(places, self.layout.names, spellings) if not known
         }
-        missing, shown = set(sheet.missing), dict[int, Optional[str]]()
+        missing = set(sheet.missing)
+        shown = dict[int, Optional[str]]()
         for batch in _batched(sheet, size):
             rows: dict[int, list[Any]] = {}
             for line, cells in batch:

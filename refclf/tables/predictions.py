@@ -59,10 +59,8 @@ def predict_table(
     A row that the model cannot answer is empty. `target` is a column to pass over, in a file
     whose columns go by position.
     """
-    predictions, classes = (
-        Predictions(fitted, path, proba, scores, target, reading),
-        fitted.classes_,
-    )
+    predictions = Predictions(fitted, path, proba, scores, target, reading)
+    classes = fitted.classes_
     header = ["prediction"]
     if proba:
         header += [f"p({label})" for label in classes]

@@ -46,7 +46,8 @@ class Reading:
     def open(
         self, source: Source, expected: Expected, exact: bool, in_memory: bool
     ) -> Sheet | Iterator[SparseLine]:
-        delimiter, usual = _DELIMITERS.get(self.delimiter or "", self.delimiter), expected.dialect
+        delimiter = _DELIMITERS.get(self.delimiter or "", self.delimiter)
+        usual = expected.dialect
         if delimiter is not None and (len(delimiter) != 1 or delimiter in '"\r\n'):
             raise InputError(f"delimiter is {delimiter!r}; use one character, 'tab' or 'space'")
         if self.decimal is not None:

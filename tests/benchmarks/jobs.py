@@ -260,10 +260,8 @@ class Bench:
 
         for name in ("SAheart.data", "heart_scale") if DATA.exists() else []:
             data = refclf.read_table(DATA / name)
-            X, y = (
-                scale([[v == "Present" if isinstance(v, str) else v for v in x] for x in data.X]),
-                data.y,
-            )
+            X = scale([[v == "Present" if isinstance(v, str) else v for v in x] for x in data.X])
+            y = data.y
             grid = [
                 {"C": 2.0**c, "gamma": 2.0**g} for c in range(-5, 16, 2) for g in range(-15, 4, 2)
             ]
@@ -294,11 +292,9 @@ class Bench:
         X, y = workload("20000x20")
         report("rbf, 20000x20", self.ask(action="fit", X=X, y=y, params={"kernel": "rbf"}))
         with tempfile.TemporaryDirectory() as folder:
-            model, file, refclf = (
-                Path(folder) / "model.json",
-                Path(folder) / "rows.csv",
-                [self.python, "-m", "refclf"],
-            )
+            model = Path(folder) / "model.json"
+            file = Path(folder) / "rows.csv"
+            refclf = [self.python, "-m", "refclf"]
             whole_process([*refclf, "fit", "iris", "--model", "logistic", "-C", "1", "-o", model])
             for n in (100_000, 1_000_000):
                 file.write_text(

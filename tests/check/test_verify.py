@@ -310,10 +310,8 @@ def test_logistic_bounds_by_hand():
 @pytest.mark.parametrize(("lam", "intercept"), [(0, True), (0, False), (0.75, True), (0.75, False)])
 def test_logistic_boundsenclose_the_optimum(classes, lam, intercept):
     (X, labels), weights = blobs(classes, spread=2.5), [1 + n % 5 / 4 for n in range(12 * classes)]
-    model, y = (
-        LogisticRegression(lam=lam, fit_intercept=intercept).fit(X, labels, weights),
-        ["abcd".index(c) for c in labels],
-    )
+    model = LogisticRegression(lam=lam, fit_intercept=intercept).fit(X, labels, weights)
+    y = ["abcd".index(c) for c in labels]
     best = model.objective_
     for step in (1e-3, -1e-4):
         record_of(model).result.planes[-1].coef[0] += step
@@ -327,10 +325,8 @@ def test_logistic_boundsenclose_the_optimum(classes, lam, intercept):
 
 def test_the_enclosure_holds_the_solution():
     n = 7  # Hilbert's matrix, times 360360: floats solve it badly
-    G, t = (
-        [[360360 // (i + j + 1) * 8 ** (i + j) for j in range(n)] for i in range(n)],
-        [(-1) ** i * 8 ** (n - i) for i in range(n)],
-    )
+    G = [[360360 // (i + j + 1) * 8 ** (i + j) for j in range(n)] for i in range(n)]
+    t = [(-1) ** i * 8 ** (n - i) for i in range(n)]
     centres, radii = enclose(G, [sum(g * t_j for g, t_j in zip(row, t)) for row in G])
     assert all(0 < abs(c - t_j) <= r < abs(t_j) / 1000 for c, r, t_j in zip(centres, radii, t))
     with pytest.raises(Rejected, match="too flat"):

@@ -187,11 +187,9 @@ def assert_svm_predict_agrees(program, model, model_file, test_file, proba_toler
 @pytest.mark.parametrize("classes", [2, 4])
 @pytest.mark.parametrize("options", ["-t 0 -b 1", "-t 1 -d 2 -r -1", "-t 2 -b 1", "-s 1 -t 2"])
 def test_files_from_svm_train(program, classes, options, tmp_path):
-    train, test, path = (
-        sparse_file(tmp_path / "train", classes),
-        sparse_file(tmp_path / "test", classes, width=3),
-        tmp_path / "model",
-    )
+    train = sparse_file(tmp_path / "train", classes)
+    test = sparse_file(tmp_path / "test", classes, width=3)
+    path = tmp_path / "model"
     subprocess.run([program("svm-train"), "-q", *options.split(), train, path], check=True)
     model = load(path)
     assert_svm_predict_agrees(program, model, path, test, 1e-6)  # it prints six digits

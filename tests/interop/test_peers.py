@@ -34,10 +34,8 @@ except ImportError:
     pytest.skip("install the extra 'peers'", allow_module_level=True)
 
 pytestmark = pytest.mark.filterwarnings("ignore::FutureWarning")
-LDA, QDA = (
-    discriminant_analysis.LinearDiscriminantAnalysis,
-    discriminant_analysis.QuadraticDiscriminantAnalysis,
-)
+LDA = discriminant_analysis.LinearDiscriminantAnalysis
+QDA = discriminant_analysis.QuadraticDiscriminantAnalysis
 
 
 def generated(classes=2, seed=0):
@@ -152,10 +150,8 @@ def test_same_answers_as_statsmodels(classes, seed):
 
 
 def test_arrays_and_frames_in_the_formulas():
-    frame, plane = (
-        pandas.DataFrame([[1.0, 2], [3, 4]], columns=[2022, 2023]),
-        refclf.Hyperplane(np.array([1.0, 0])),
-    )
+    frame = pandas.DataFrame([[1.0, 2], [3, 4]], columns=[2022, 2023])
+    plane = refclf.Hyperplane(np.array([1.0, 0]))
     assert refclf.kernels.gram(refclf.kernels.Linear(), frame) == [[5, 11], [11, 25]]
     assert plane.margin(frame, np.ones(2)) == 1 and type(plane.value(np.ones(2))) is float
     model = refclf.SoftMarginSVM().fit(frame * [1, 5], pandas.DataFrame({"y": [0, 1]}))

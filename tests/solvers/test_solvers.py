@@ -79,10 +79,8 @@ def test_one_smo_step_takes_the_second_order_partner():
 def test_interior_point_alone(C, spread, intercept):
     posed = task(C, intercept, spread=spread)
     points = [point for _, point in islice(interior_point(problem(posed)), 40)]
-    best, exact = (
-        min(points, key=lambda point: abs(point.gap)),
-        solve_exactly(posed, [0] * 40).point,
-    )
+    best = min(points, key=lambda point: abs(point.gap))
+    exact = solve_exactly(posed, [0] * 40).point
     assert len(points) <= 16 and abs(points[11].gap if len(points) > 11 else best.gap) < 1e-9
     assert best.beta == approx(exact.beta, abs=1e-9) and all(
         is_feasible(point.a, posed) for point in points
@@ -136,10 +134,8 @@ def test_the_hessian_as_an_operator(K):
     )
     posed = LogisticProblem(*setting) if K == 2 else MultinomialProblem(*setting, K)
     v = [0.3 * j - 0.5 for j in range(posed.size)]
-    H, (product, diagonal) = (
-        posed.hessian(posed.margins(v)),
-        posed.hessian_operator(posed.margins(v)),
-    )
+    H = posed.hessian(posed.margins(v))
+    product, diagonal = posed.hessian_operator(posed.margins(v))
     assert product(v) == approx(times(H, v)) and diagonal == approx(
         [row[j] for j, row in enumerate(H)]
     )
@@ -232,10 +228,8 @@ def test_floats_find_the_separator_or_the_ray(intercept):
 
 def test_each_kind_of_separation():
     assert find_separation([[1, 0], [-1, 1], [0, -1]]) is None
-    quasi, complete = (
-        find_separation([[2, 0], [-1, 0], [1, 1]]),
-        find_separation([[5, 0], [-1, 1]]),
-    )
+    quasi = find_separation([[2, 0], [-1, 0], [1, 1]])
+    complete = find_separation([[5, 0], [-1, 1]])
     assert (
         quasi.direction[0] == 0 < quasi.direction[1]
         and 2 * quasi.ties[0] == quasi.ties[1] > 0 == quasi.ties[2]

@@ -161,10 +161,9 @@ def test_options_settle_doubts():
     assert read_table(file("a;b;y\n1.200;0,5;u\n3.400;1;v\n")).X == [[1200, 0.5], [3400, 1]]
     assert read_table(file("x,2019,y\n1,2,u\n3,4,v\n"), header=True).features == ["x", "2019"]
     assert read_table(file("a,y\n1,u\n3+,U\n2,u\n"), categorical=["a", "y"]).y == ["u", "U", "u"]
-    assert [
-        [Fraction(1, 10)],
-        [Fraction(1, 100)],
-    ] == read_table(file("a,y\n0.1,u\n1e-2,v\n"), exact=True).X
+    assert [[Fraction(1, 10)], [Fraction(1, 100)]] == read_table(
+        file("a,y\n0.1,u\n1e-2,v\n"), exact=True
+    ).X
     assert read_table(file("0,1,2\n0.5,1.5,0\n2.5,3.5,1\n")).y == [0, 1]
 
 

@@ -77,10 +77,8 @@ def newton(
         moves, slope = problem.margins(step), dot(g, step)
         shift, t = max(map(abs, moves)), 1.0
         while True:
-            new_theta, new_margins = (
-                plus_multiple(theta, -t, step),
-                plus_multiple(margins, -t, moves),
-            )
+            new_theta = plus_multiple(theta, -t, step)
+            new_margins = plus_multiple(margins, -t, moves)
             new_primal = problem.primal(new_theta, new_margins)
             # Moving margins by s changes the curvature by a factor e^2s at most, so a short
             # step is sure to descend, even where rounding hides the fall in P.

@@ -140,7 +140,9 @@ class MultinomialProblem(LogisticProblem):
 
     def gradient(self, theta: Floats, margins: Floats) -> list[float]:
         """For class k: sum_n w_n (p_nk - I(y_n = k)) x_n + 2 lam (beta_k - mean beta)"""
-        P, centred, gradient = [softmax(f) for f in self._scores(margins)], self.centred(theta), []
+        P = [softmax(f) for f in self._scores(margins)]
+        centred = self.centred(theta)
+        gradient = []
         for k in range(1, self.K):
             rows = zip(self.weights, P, self.y)
             slopes = self.data.transposed_times(
@@ -151,7 +153,9 @@ class MultinomialProblem(LogisticProblem):
 
     def hessian(self, margins: Floats) -> list[list[float]]:
         """For classes k, j: sum_n w_n p_nk (I(k = j) - p_nj) x_n x_n' + 2 lam (I(k = j) - 1/K) I"""
-        P, blocks, others = [softmax(f) for f in self._scores(margins)], {}, range(1, self.K)
+        P = [softmax(f) for f in self._scores(margins)]
+        blocks = {}
+        others = range(1, self.K)
         for k in others:
             for j in range(1, k + 1):
                 rows = zip(self.weights, P)
@@ -166,11 +170,14 @@ class MultinomialProblem(LogisticProblem):
     def hessian_operator(
         self, margins: Floats
     ) -> tuple[Callable[[Floats], list[float]], list[float]]:
-        P, others = [softmax(f) for f in self._scores(margins)], range(1, self.K)
+        P = [softmax(f) for f in self._scores(margins)]
+        others = range(1, self.K)
 
         def product(v: Floats) -> list[float]:
             moves = list(zip([0.0] * len(P), *map(self.data.times, self.by_class(v)[1:])))
-            means, centred, result = list(map(dot, P, moves)), self.centred(v), []
+            means = list(map(dot, P, moves))
+            centred = self.centred(v)
+            result = []
             for k in others:
                 rows = zip(self.weights, P, moves, means)
                 bends = self.data.transposed_times(

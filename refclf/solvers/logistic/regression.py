@@ -185,7 +185,8 @@ class MaximumLikelihood:
 
     def _roots(self, step: NewtonStep) -> list[Vector | None]:
         """The estimates c . theta and d . theta have the covariance c' H^-1 d, and H = L L'."""
-        L, width = cholesky(self.problem.hessian(step.margins), 0), len(self.mixes)
+        L = cholesky(self.problem.hessian(step.margins), 0)
+        width = len(self.mixes)
         units = [self.coordinates.plane(mix[:-1], mix[-1]) for mix in self.mixes]
         terms: list[Vector | None] = (
             [[unit.intercept for unit in units]] if self.has_intercept else []

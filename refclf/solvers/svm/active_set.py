@@ -86,10 +86,8 @@ def most_eager(
 ) -> list[int]:
     """The held rows that most want to move. With none moving to balance them, at least a pair."""
     held = sorted(set(range(len(a))).difference(moving))
-    rising, falling = (
-        [n for n in held if a[n] < dual.high[n]],
-        [n for n in held if a[n] > dual.low[n]],
-    )
+    rising = [n for n in held if a[n] < dual.high[n]]
+    falling = [n for n in held if a[n] > dual.low[n]]
     b = r[moving[0]] if dual.has_intercept and moving else 0
     first = []
     if dual.has_intercept and not moving:

@@ -48,7 +48,8 @@ def interior_point(problem: SVMProblem) -> Iterator[tuple[int, Point]]:
         d_theta, dm, ds = direction([aim - c - u * v for c, u, v in zip(products, dm, ds)])
         t = _NEARLY * min(_room(multipliers, dm), _room(slacks, ds))
         theta = plus_multiple(theta, t, d_theta)
-        multipliers, slacks = plus_multiple(multipliers, t, dm), plus_multiple(slacks, t, ds)
+        multipliers = plus_multiple(multipliers, t, dm)
+        slacks = plus_multiple(slacks, t, ds)
         point = problem.assess(_snapped(problem, multipliers, slacks), beta=theta[:p])
         yield 1, point
         if not dot(multipliers, slacks) > EPSILON**1.25 * sum(multipliers[:N]):

@@ -72,7 +72,8 @@ def _simplest(column: Vector, may_shift: bool) -> Vector:
 def _cancels(K: KernelMatrix, ray: Vector) -> bool:
     """Whether ||sum_n ray_n phi(x_n)||^2 is no more than the rounding in the kernel's values."""
     rows = [n for n, d in enumerate(ray) if d]
-    d, block = [ray[n] for n in rows], [[as_fraction(k) for k in row] for row in K.block(rows)]
+    d = [ray[n] for n in rows]
+    block = [[as_fraction(k) for k in row] for row in K.block(rows)]
     size = max(K.diagonal[n] for n in rows) * sum(map(abs, d)) ** 2
     return bool(dot(d, times(block, d)) <= 16 * EPSILON * size)
 

@@ -39,7 +39,9 @@ class PairProblem:
         return self.kernel.dimension(len(self.X[0])) < inf
 
     def restricted(self, rows: Sequence[int]) -> PairProblem:
-        X, y, C = [self.X[n] for n in rows], [self.y[n] for n in rows], [self.C[n] for n in rows]
+        X = [self.X[n] for n in rows]
+        y = [self.y[n] for n in rows]
+        C = [self.C[n] for n in rows]
         return PairProblem(X, y, C, self.kernel, self.has_intercept)
 
     def converted(self, number: Callable[[Real], Real]) -> PairProblem:

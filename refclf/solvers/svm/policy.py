@@ -141,7 +141,8 @@ def solve_in_floats(pair: PairProblem, settings: Settings, warm: WarmStart) -> S
             X = transpose(coordinates.columns)
         warm.K = KernelMatrix(pair.kernel, X, settings.cache_size)
     elif warm.K is None or warm.K.kernel != pair.kernel:
-        warm.K, warm.shares = KernelMatrix(pair.kernel, pair.X, settings.cache_size), []
+        warm.K = KernelMatrix(pair.kernel, pair.X, settings.cache_size)
+        warm.shares = []
     problem = SVMProblem.of(warm.K, pair.y, pair.C, pair.has_intercept)
     zero = [0.0] * len(pair.y)
     start = problem.balanced([s * C_n for s, C_n in zip(warm.shares, pair.C)]) or zero
@@ -167,7 +168,9 @@ def first_solver(solver: Solver, is_linear: bool, X: Matrix) -> str:
 
 
 def announce_work(solver: Solver, is_linear: bool, X: Matrix) -> None:
-    first, n, p = first_solver(solver, is_linear, X), len(X), len(X[0])
+    first = first_solver(solver, is_linear, X)
+    n = len(X)
+    p = len(X[0])
     if first == "interior-point":
         announce_matrix_work(n, min(n, p), rounds=30)
     elif first == "smo" or not is_linear:

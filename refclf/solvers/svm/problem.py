@@ -118,10 +118,12 @@ class SVMProblem(Dual):
             v = self.K.data.transposed_times(a)
             beta = v if beta is None else beta
             r = subtract(self.y, self.K.data.times(beta))
-            squared_norm, dual = dot(beta, beta), dot(self.y, a) - dot(v, v) / 2
+            squared_norm = dot(beta, beta)
+            dual = dot(self.y, a) - dot(v, v) / 2
         else:
             r = self.residuals(a) if r is None else r
-            squared_norm, dual = dot(a, subtract(self.y, r)), self.value(a, r)
+            squared_norm = dot(a, subtract(self.y, r))
+            dual = self.value(a, r)
         b = self.best_intercept(r)
         margins = [1 + y_n * (b - r_n) for y_n, r_n in zip(self.y, r)]
         return Point(a, beta, b, margins, squared_norm, self.primal(squared_norm, margins), dual)
@@ -145,7 +147,8 @@ class SVMProblem(Dual):
             positives = max(r_n for r_n, y_n in zip(r, self.y) if y_n > 0)
             negatives = min(r_n for r_n, y_n in zip(r, self.y) if y_n < 0)
             return (positives + negatives) / 2
-        order, slope = sorted(range(len(r)), key=r.__getitem__), -sum(self.high)
+        order = sorted(range(len(r)), key=r.__getitem__)
+        slope = -sum(self.high)
         flat = 0 if self.K.is_exact else -slope * len(r) * EPSILON  # the rounding in the sum
         for n, following in zip(order, order[1:]):
             slope += self.C[n]

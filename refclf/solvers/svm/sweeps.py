@@ -29,12 +29,17 @@ def sweeps(
     problem: SVMProblem, start: Vector, tol: float, budget: float
 ) -> Iterator[tuple[int, Point]]:
     """Yield a point after each round, with the number of steps in it."""
-    data, y, low, high = SparseDesign(problem.K.X), problem.y, problem.low, problem.high
+    data = SparseDesign(problem.K.X)
+    y = problem.y
+    low = problem.low
+    high = problem.high
     rho = _STIFFNESS * sum(problem.K.diagonal) / len(y) or 1.0 if problem.has_intercept else 0.0
     curvatures = [K_nn + rho or EPSILON for K_nn in problem.K.diagonal]
     a, cells, random = list(start), data.cells, Random(0).random
     point = problem.assess(a)
-    beta, b, goal = list(point.beta or []), point.b if any(a) else 0.0, 1.0
+    beta = list(point.beta or [])
+    b = point.b if any(a) else 0.0
+    goal = 1.0
     while budget > 0:
         awake, steps, violation = list(range(len(y))), 0, inf
         for _ in range(_MOST_SWEEPS):

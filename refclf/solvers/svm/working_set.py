@@ -22,9 +22,14 @@ _FEW = 100  # so many free rows are settled together at the start, which polishe
 
 def working_set(dual: Dual, start: Vector) -> Iterator[State]:
     """Yield the state before each batch. The last has a ray, or is as good as floats allow."""
-    a, r, factor = list(start), dual.residuals(start), Factor(dual)
+    a = list(start)
+    r = dual.residuals(start)
+    factor = Factor(dual)
     moving: list[int] = []
-    noise, batch, steps, best = NOISE * max(map(abs, dual.y)), _BATCH, 0, -inf
+    noise = NOISE * max(map(abs, dual.y))
+    batch = _BATCH
+    steps = 0
+    best = -inf
     unsettled = dual.free(a) if len(dual.free(a)) <= _FEW else []
     while True:
         value = dual.value(a, r)
