@@ -113,9 +113,8 @@ def enclose(G: Integers, v: list[int]) -> tuple[list[Fraction], list[Fraction]]:
         ]
     R, r_unit = integer_rows([row[len(G) :] for row in work])
     one = unit * r_unit
-    rho = Fraction(
-        max(sum(abs((i == j) * one - inner(R[i], scaled[j])) for j in size) for i in size), one
-    )
+    errors = [[(i == j) * one - inner(R[i], scaled[j]) for j in size] for i in size]
+    rho = Fraction(max(sum(map(abs, row)) for row in errors), one)
     require(2 * rho < 1, _SINGULAR)
     t = products(R, r_unit, [Fraction(v_j, s_j) for v_j, s_j in zip(v, s)])
     radius = 2 * rho * max(map(abs, t))

@@ -86,9 +86,8 @@ def logistic_bounds(
                 H = max(H, whole := entropy([1] * K))
                 dual = max(dual, whole * (1 - 2 * epsilon) - left / (4 * Fraction(lam) * unit**2))
     rounding = _rounding(loss + H, K, w)
-    return Bounds(
-        primal + rounding, dual - rounding, (_ASSUMED, COLLINEAR) if omitted else (_ASSUMED,)
-    )
+    assumed = (_ASSUMED, COLLINEAR) if omitted else (_ASSUMED,)
+    return Bounds(primal + rounding, dual - rounding, assumed)
 
 
 def logistic_objective_bounds(
@@ -148,9 +147,8 @@ def _loss_and_shares(
         scale = (1 - 2.0**-48) / (1 + rest)
         q.append([exp(f_k - top) * scale * (k != c) for k, f_k in enumerate(f)])
     floor = max(max(map(max, q)) * 2.0**-100, 2.0**-1000)
-    return Fraction(fsum(map(mul, w, losses))), [
-        [max(q_k, floor) * (k != c) for k, q_k in enumerate(q_n)] for q_n, c in zip(q, y)
-    ]
+    q = [[max(q_k, floor) * (k != c) for k, q_k in enumerate(q_n)] for q_n, c in zip(q, y)]
+    return Fraction(fsum(map(mul, w, losses))), q
 
 
 def _squared_pulls(
@@ -234,9 +232,8 @@ def _repair(columns: Integers, y: Sequence[int], u: Integers) -> Fraction:
         for column in columns
     ]
     weighted = [[u[n][k] * z_i for (n, k), z_i in zip(wrong, z)] for z in Z]
-    (t, radii), unit = integer_rows(
-        enclose(integer_gram(weighted, Z), [sum(uz) for uz in weighted])
-    )
+    G, v = integer_gram(weighted, Z), [sum(uz) for uz in weighted]
+    (t, radii), unit = integer_rows(enclose(G, v))
     epsilon = Fraction(max(abs(inner(z, t)) + inner([*map(abs, z)], radii) for z in zip(*Z)), unit)
     require(2 * epsilon < 1, "the coefficients are not near a maximum of the likelihood")
     return epsilon

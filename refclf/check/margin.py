@@ -115,20 +115,11 @@ def kernel_sums(
     """sum_i a_i k(x, vectors_i) for each x, and a bound on the error of each."""
     if isinstance(kernel, RBF):
         require(0 < kernel.gamma < inf, "gamma is not positive")
-        f = [
-            fsum(
-                [
-                    a_i * exp(-kernel.gamma * d * d)
-                    for a_i, d in zip(a, [dist(x, v) for v in vectors])
-                ]
-            )
-            for x in X
-        ]
+        f = [_rbf_sum(kernel.gamma, vectors, a, x) for x in X]
         # Rounding moves each kernel value by under 5 epsilon, and the sum by 1 more.
         error = 10 * _EPSILON * sum(abs(Fraction(a_i)) for a_i in a) + Fraction(len(a), 2**1074)
-        if (
-            1e-7 < error < 1e-4 and len(X) * len(a) <= _MOST_IN_DECIMALS
-        ):  # it alone could fail a fit
+        could_fail_a_fit = 1e-7 < error < 1e-4
+        if could_fail_a_fit and len(X) * len(a) <= _MOST_IN_DECIMALS:
             return _rbf_sums_in_decimals(kernel.gamma, vectors, a, X), error / 10**20
         return [Fraction(f_n) for f_n in f], error
     if isinstance(kernel, Custom):
@@ -149,6 +140,11 @@ def kernel_sums(
     return products(K, common**kernel.degree, a), Fraction(0)
 
 
+def _rbf_sum(gamma: float, vectors: Rows, a: Numbers, x: Numbers) -> float:
+    distances = [dist(x, v) for v in vectors]
+    return fsum([a_i * exp(-gamma * d * d) for a_i, d in zip(a, distances)])
+
+
 def _rbf_sums_in_decimals(gamma: float, vectors: Rows, a: Numbers, X: Rows) -> list[Fraction]:
     """With 50 digits, which leaves far under 10^-20 of the error in doubles."""
     with localcontext(Context(prec=50)):
@@ -163,9 +159,9 @@ def _rbf_sums_in_decimals(gamma: float, vectors: Rows, a: Numbers, X: Rows) -> l
 
 
 def _decimal(value: Number) -> Decimal:
-    return (
-        Decimal(value) if isinstance(value, float) else Decimal(value.numerator) / value.denominator
-    )
+    if isinstance(value, float):
+        return Decimal(value)
+    return Decimal(value.numerator) / value.denominator
 
 
 def check_overlap(
@@ -191,8 +187,10 @@ def check_overlap(
     if isinstance(kernel, Custom):
         size = max(Fraction(float(kernel.function(x, x))) for x in points)
         require(squared_distance * 2**46 <= size, "the weighted rows do not cancel")
+        if not squared_distance:
+            return _ASSUMED[Custom]
         blur = f"means {sqrt(abs(squared_distance)):.1e} apart in feature space count as equal"
-        return (*_ASSUMED[Custom], *[blur] * (squared_distance > 0))
+        return (*_ASSUMED[Custom], blur)
     require(squared_distance == 0, "the weighted rows do not cancel")
     return ()
 

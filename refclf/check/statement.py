@@ -79,14 +79,11 @@ def indicators(
             known is None or {x[j] for x in X} <= set(known),
             "a text column has a level that the model lacks",
         )
-    return [
-        [
-            v
-            for cell, known in zip(x, levels)
-            for v in ([cell] if known is None else [float(cell == level) for level in known[1:]])
-        ]
-        for x in X
-    ]
+    return [[v for cell, known in zip(x, levels) for v in _columns_of(cell, known)] for x in X]
+
+
+def _columns_of(cell: Any, levels: Sequence[str] | None) -> list[Any]:
+    return [cell] if levels is None else [float(cell == level) for level in levels[1:]]
 
 
 def check_medians(columns: Mapping[int, Vector], fill: Sequence[Any]) -> None:

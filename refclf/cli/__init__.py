@@ -26,11 +26,8 @@ def _stop(number: int, _: object) -> NoReturn:
 
 def main(argv: Sequence[str] | None = None) -> NoReturn:
     prepare_streams()
-    handled = [
-        n
-        for n in (signal.SIGTERM, getattr(signal, "SIGHUP", None))
-        if n and signal.getsignal(n) == signal.SIG_DFL
-    ]
+    stops = signal.SIGTERM, getattr(signal, "SIGHUP", None)
+    handled = [n for n in stops if n and signal.getsignal(n) == signal.SIG_DFL]
     try:
         with suppress(ValueError):  # only the main thread can have handlers
             for n in handled:

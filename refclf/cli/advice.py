@@ -52,12 +52,9 @@ def suggest_scaling(model: Pipeline, data: Dataset) -> None:
     """Counts and other sparse columns share a unit, and scaling would fill in their zeros."""
     params = model.estimator.get_params()
     feels_units = ("tol" in params or "max_epochs" in params) and needs_of(model).feels_scale
-    if (
-        model.scale == "none"
-        and feels_units
-        and not isinstance(data.X[0], SparseRow)
-        and (found := _unlike_scales(data.X))
-    ):
+    if model.scale != "none" or not feels_units or isinstance(data.X[0], SparseRow):
+        return
+    if found := _unlike_scales(data.X):
         wide, narrow, ratio = found
         say(
             f"column {data.features[wide]!r} varies {ratio:.3g} times as much as "

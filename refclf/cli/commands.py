@@ -33,6 +33,27 @@ from .workers import worker_pool
 _library: Any = sys.modules[__name__.rsplit(".", 2)[0]]
 
 
+# The fitted attributes that --json prints, where a model has them.
+_REPORTED = (
+    "coef",
+    "intercept",
+    "objective",
+    "margin",
+    "gap",
+    "converged",
+    "standard_errors",
+    "deviance",
+    "feature_names",
+    "covariance",
+    "p_values",
+    "aic",
+    "gamma",
+    "support_vectors",
+    "priors",
+    "means",
+)
+
+
 def fit(args: Namespace) -> int:
     data = training_data(args, args.exact)
     model, _ = choose(args, data.y)
@@ -72,12 +93,8 @@ def tune(args: Namespace) -> int:
         {"params": r.params, "mean": r.mean, "std": r.std, "scores": r.scores, "failure": r.failure}
         for r in search.results
     ]
-    status = _finish(
-        args,
-        search.best_estimator,
-        data,
-        {"scoring": args.scoring, "best": search.best.params, "results": results},
-    )
+    report = {"scoring": args.scoring, "best": search.best.params, "results": results}
+    status = _finish(args, search.best_estimator, data, report)
     if args.plot:
         _library.plots.tuning(search).save(args.plot)
     return status
@@ -142,11 +159,8 @@ def path(args: Namespace) -> int:
     data = training_data(args, exact=True)
     rows = as_rows(data.X)
     with working("following the path"):
-        solution = soft_margin_path(
-            Encoder.learn(rows, "none", False, Needs("the path")).encode(rows),
-            data.y,
-            not args.no_intercept,
-        )
+        encoder = Encoder.learn(rows, "none", False, Needs("the path"))
+        solution = soft_margin_path(encoder.encode(rows), data.y, not args.no_intercept)
         lams, threshold = solution.breakpoints[::-1], solution.threshold
         planes = [solution.at(lam) for lam in lams]
 
@@ -174,13 +188,8 @@ def path(args: Namespace) -> int:
         "coef": [f.coef for f in planes[::-1]],
         "intercept": [f.intercept for f in planes[::-1]],
     }
-    _print(
-        args,
-        report,
-        "\n\n".join(
-            [heading, table([["lam", "C", "intercept", *solution.features], *lines]), ending]
-        ),
-    )
+    body = table([["lam", "C", "intercept", *solution.features], *lines])
+    _print(args, report, f"{heading}\n\n{body}\n\n{ending}")
     if args.plot:
         _library.plots.path(solution).save(args.plot)
     return 0
@@ -216,25 +225,8 @@ def _finish(args: Namespace, model: Pipeline, data: Dataset, extra: dict[str, An
         "rows": len(data.y),
         "accuracy": accuracy,
     }
-    for name in (
-        "coef",
-        "intercept",
-        "objective",
-        "margin",
-        "gap",
-        "converged",
-        "standard_errors",
-        "deviance",
-        "feature_names",
-        "covariance",
-        "p_values",
-        "aic",
-        "gamma",
-        "support_vectors",
-        "priors",
-        "means",
-    ):
-        if (args.json or name == "converged") and hasattr(model, f"{name}_"):
+    for name in _REPORTED if args.json else ["converged"]:
+        if hasattr(model, f"{name}_"):
             report[name] = getattr(model, f"{name}_")
     if hasattr(model, "support_"):
         report["n_support"] = len(model.support_)

@@ -85,12 +85,8 @@ def working(activity: str) -> Iterator[Callable[[int, int], None]]:
 
     def tick() -> None:
         while not finished.wait(1):
-            print(
-                f"\r{activity}{folds[0]}, {time.monotonic() - start:.0f} s ",
-                end="",
-                file=sys.stderr,
-                flush=True,
-            )
+            seconds = time.monotonic() - start
+            print(f"\r{activity}{folds[0]}, {seconds:.0f} s ", end="", file=sys.stderr, flush=True)
 
     ticker = threading.Thread(target=tick, daemon=True)
     ticker.start()

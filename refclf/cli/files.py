@@ -68,10 +68,8 @@ def check_outputs(args: Namespace) -> None:
     for name in filter(None, (getattr(args, key, None) for key in ("output", "plot", "roc"))):
         check_writable(name)
         identity = _identity(name)
-        if identity and (
-            identity in taken
-            or (identity == _identity(1) and not name.startswith(("/dev/", "/proc/")))
-        ):
+        is_our_output = identity == _identity(1) and not name.startswith(("/dev/", "/proc/"))
+        if identity and (identity in taken or is_our_output):
             raise InputError(
                 f"{name!r} is named twice, and writing it would lose the first; choose another name"
             )

@@ -27,9 +27,8 @@ def calibrate(
         scores = [_value(machine, x) for x in pair.X]
     else:
         for held in stratified_folds(pair.y, FOLDS, seed):
-            part = solve_in_floats(
-                pair.restricted(others(held, len(scores))), settings, WarmStart()
-            )
+            rest = pair.restricted(others(held, len(scores)))
+            part = solve_in_floats(rest, settings, WarmStart())
             for n in held:
                 scores[n] = _value(part.machine, pair.X[n])
     sigmoid = fit_sigmoid(scores, pair.y, weights)

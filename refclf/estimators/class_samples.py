@@ -55,9 +55,8 @@ class ClassSamples:
     def floored(self, variances: Matrix, columns: Sequence[int]) -> list[list[float]]:
         """Each class's variances, with a floor in place of zero. It warns of the `columns`."""
         for label, row in zip(self.data.classes, variances):
-            self.warn_of_floor(
-                f"class {label!r}", [j for j in columns if self.floors[j] and not row[j]]
-            )
+            flat = [j for j in columns if self.floors[j] and not row[j]]
+            self.warn_of_floor(f"class {label!r}", flat)
         return [[v or floor for v, floor in zip(row, self.floors)] for row in variances]
 
     def warn_of_floor(
@@ -102,14 +101,13 @@ def normal_shapes(
         if floored and is_wide:
             message = (
                 f"within {where} there are too few rows to estimate the covariance of "
-                f"{len(kept):,} "
-                "columns, so probabilities will be extreme; set shrinkage, to 0.1 for a start"
+                f"{len(kept):,} columns, so probabilities will be extreme; set shrinkage, to 0.1 "
+                "for a start"
             )
             data.warnings.append(DataWarning(message))
         else:
-            samples.warn_of_floor(
-                where, [kept[i] for i in floored], "you leave such columns out, or set shrinkage"
-            )
+            remedy = "you leave such columns out, or set shrinkage"
+            samples.warn_of_floor(where, [kept[i] for i in floored], remedy)
     return shapes * len(data.classes) if is_pooled else shapes
 
 

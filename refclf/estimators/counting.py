@@ -16,7 +16,8 @@ def count_classes(
     data: Training, numeric: list[int], density: str, smoothing: float
 ) -> tuple[list[Hyperplane], list[list[float]]]:
     """Each class's log density of the `numeric` and the indicator columns, and its means."""
-    planes, means, p = [], [], len(data.X[0])
+    p = len(data.X[0])
+    planes, means = [], []
     for rows in map(data.rows_of, range(len(data.classes))):
         totals, present = [0.0] * p, [0.0] * p
         for n in rows:
@@ -43,8 +44,7 @@ def count_classes(
         else:
             parts.append((numeric, multinomial([totals[j] for j in numeric], smoothing)))
         coef = {j: c for columns, part in parts for j, c in zip(columns, part.coef)}
-        planes.append(
-            Hyperplane([coef.get(j, 0.0) for j in range(p)], fsum(f.intercept for _, f in parts))
-        )
+        intercept = fsum(part.intercept for _, part in parts)
+        planes.append(Hyperplane([coef.get(j, 0.0) for j in range(p)], intercept))
         means.append([total / count for total in totals])
     return planes, means

@@ -107,31 +107,29 @@ class NaiveBayes(GenerativeClassifier):
 
     def _estimate(self, data: Training) -> Estimates:
         smoothing = arguments.positive("smoothing", self.smoothing, or_zero=True)
-        groups = data.X.origin.indicators
-        numeric = sorted(set(range(len(data.X[0]))).difference(*groups))
-        if self.density != "gaussian":
-            planes, means = count_classes(data, numeric, self.density, smoothing)
-            threshold = 0.0 if self.density == "bernoulli" else None
-            return Estimates(
-                [Counted(plane, threshold, None) for plane in planes], means, [[] for _ in means]
-            )
+        numeric = sorted(set(range(len(data.X[0]))).difference(*data.X.origin.indicators))
+        if self.density == "gaussian":
+            return self._normal_estimates(data, numeric, smoothing)
+        planes, means = count_classes(data, numeric, self.density, smoothing)
+        threshold = 0.0 if self.density == "bernoulli" else None
+        densities: list[Density] = [Counted(plane, threshold, None) for plane in planes]
+        return Estimates(densities, means, [[] for _ in means])
+
+    def _normal_estimates(self, data: Training, numeric: list[int], smoothing: float) -> Estimates:
         samples = ClassSamples(data)
         lost = samples.lost(self.variance if numeric else "ml")
-        variances = samples.floored(
-            [s.variances(used) for s, used in zip(samples.classes, lost)], numeric
-        )
+        variances = [s.variances(used) for s, used in zip(samples.classes, lost)]
+        variances = samples.floored(variances, numeric)
         _warn_of_zeros_and_ones(data, numeric)
         is_normal = set(numeric)
-        densities: list[Density] = []
         normals = [
             independent_gaussians(s.mean, [v if j in is_normal else 0 for j, v in enumerate(row)])
             for s, row in zip(samples.classes, variances)
         ]
-        if any(groups):
+        densities: list[Density] = [*normals]
+        if any(data.X.origin.indicators):
             planes, _ = count_classes(data, [], "multinomial", smoothing)
-            densities += [Counted(plane, None, normal) for plane, normal in zip(planes, normals)]
-        else:
-            densities += normals
+            densities = [Counted(plane, None, normal) for plane, normal in zip(planes, normals)]
         return Estimates(densities, [s.mean for s in samples.classes], [[v] for v in variances])
 
 
@@ -163,12 +161,9 @@ class KernelDensityClassifier(GenerativeClassifier):
         p = len(data.X[0])
         announce(kernel_values(len(data.X) ** 2, p))
         samples = ClassSamples(data)
-        if self.bandwidth is None or (
-            isinstance(self.bandwidth, str) and self.bandwidth == "scott"
-        ):
-            variances = samples.floored(
-                [sample.variances() for sample in samples.classes], range(p)
-            )
+        is_scott = isinstance(self.bandwidth, str) and self.bandwidth == "scott"
+        if is_scott or self.bandwidth is None:
+            variances = samples.floored([s.variances() for s in samples.classes], range(p))
             widths = [scott_bandwidths(v, s.count) for v, s in zip(variances, samples.classes)]
         else:
             widths = [[arguments.positive("bandwidth", self.bandwidth)] * p for _ in data.classes]
@@ -193,9 +188,8 @@ class Discriminant(GenerativeClassifier):
         return self._record.result.spreads
 
     def _needs(self) -> Needs:
-        return Needs(
-            type(self).__name__, least_rows=1 if self.variance == "ml" or self._is_pooled else 2
-        )
+        least_rows = 1 if self.variance == "ml" or self._is_pooled else 2
+        return Needs(type(self).__name__, least_rows=least_rows)
 
     def _estimate(self, data: Training) -> Estimates:
         shrinkage = arguments.positive("shrinkage", self.shrinkage, or_zero=True)
@@ -204,9 +198,8 @@ class Discriminant(GenerativeClassifier):
         K = len(data.classes)
         announce_matrix_work(len(data.X) // K, len(data.X[0]), rounds=2 * K)
         samples = ClassSamples(data)
-        shapes = normal_shapes(
-            samples, samples.lost(self.variance, self._is_pooled), shrinkage, self._is_pooled
-        )
+        lost = samples.lost(self.variance, self._is_pooled)
+        shapes = normal_shapes(samples, lost, shrinkage, self._is_pooled)
         means = [s.mean for s in samples.classes]
         densities: list[Density] = [
             Gaussian(mean, W, log_det) for mean, (_, W, log_det) in zip(means, shapes)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import cast
 
 from ..errors import InputError
 from ..inputs.layout import Layout
@@ -27,17 +26,14 @@ class ImportedRecord(Record[ImportedFit]):
         return result.model
 
     def planes(self) -> dict[str, Hyperplane]:
-        is_linear = isinstance(self.model, LinearScores)
-        return headed(
-            cast(LinearScores, self.model).planes if is_linear else [], self.layout.classes
-        )
+        planes = self.model.planes if isinstance(self.model, LinearScores) else []
+        return headed(planes, self.layout.classes)
 
     def describe(self) -> Description:
         details: Facts = []
         if self.layout.open_ended:
-            details.append(
-                ("columns", f"the first column of an array is index {self.layout.indices[0]}")
-            )
+            first = self.layout.indices[0]
+            details.append(("columns", f"the first column of an array is index {first}"))
         return Description(f"Imported from {self.result.source}", details, self.coefficient_table())
 
 

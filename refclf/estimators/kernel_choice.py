@@ -67,9 +67,8 @@ def _default_gamma(rule: str, X: Matrix, one: Real) -> Real:
 def check_semidefinite(kernel: Custom, X: Matrix) -> None:
     """Refuse a function that is no kernel on these rows, or on an even sample of many."""
     K = gram(kernel, X[:: len(X) // _SAMPLE + 1])
-    noise = (
-        1e-7 * max((abs(k) for row in K for k in row), default=0) or 1
-    )  # allows single precision
+    largest = max((abs(k) for row in K for k in row), default=0)
+    noise = 1e-7 * largest or 1  # it allows single precision
     if any(abs(row[j] - K[j][i]) > noise for i, row in enumerate(K) for j in range(i)):
         raise InputError(
             "kernel is not symmetric, so not positive semidefinite; k(x, z) must equal k(z, x)"

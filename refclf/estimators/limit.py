@@ -76,9 +76,8 @@ def soft_margin_path(
         start = solve_in_floats(pair, Settings(exact=True), WarmStart()).point.a
     except (OverflowError, ZeroDivisionError):
         start = [0] * len(pair.y)
-    return SoftMarginPath(
-        data.classes, features, pair, list(_straight_pieces(pair, as_fraction(1), start))
-    )
+    straight = list(_straight_pieces(pair, as_fraction(1), start))
+    return SoftMarginPath(data.classes, features, pair, straight)
 
 
 def hard_margin_threshold(

@@ -64,9 +64,8 @@ class LogisticRegression(Classifier[LogisticRecord]):
     @coef_.setter
     def coef_(self, coef: Any) -> None:
         planes = self._record.result.planes
-        rows = [
-            assigned(row, "coef_") for row in (as_items(coef, "coef_") if planes[1:] else [coef])
-        ]
+        given = as_items(coef, "coef_") if len(planes) > 1 else [coef]
+        rows = [assigned(row, "coef_") for row in given]
         if [*map(len, rows)] != [len(plane.coef) for plane in planes]:
             raise InputError("coef_ has the wrong shape; give that of the present one")
         self._set_planes([Hyperplane(row, plane.intercept) for row, plane in zip(rows, planes)])
@@ -78,7 +77,7 @@ class LogisticRegression(Classifier[LogisticRecord]):
     @intercept_.setter
     def intercept_(self, intercept: Any) -> None:
         planes = self._record.result.planes
-        values = assigned(intercept if planes[1:] else [intercept], "intercept_")
+        values = assigned(intercept if len(planes) > 1 else [intercept], "intercept_")
         if len(values) != len(planes):
             raise InputError(f"intercept_ has {len(values)} entries; give one for each class")
         self._set_planes([Hyperplane(plane.coef, b) for plane, b in zip(planes, values)])
@@ -157,9 +156,8 @@ class LogisticRegression(Classifier[LogisticRecord]):
             try:
                 outcome = likelihood.solve(max_iter)
             except TooLargeError as error:
-                raise TooLargeError(
-                    f"{error}; {data.doubt_about_labels or 'add a penalty'}"
-                ) from None
+                remedy = data.doubt_about_labels or "add a penalty"
+                raise TooLargeError(f"{error}; {remedy}") from None
             if isinstance(outcome, Unbounded):
                 raise separated(data, outcome, has_intercept, omitted)
             if omitted:

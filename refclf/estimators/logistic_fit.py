@@ -57,9 +57,8 @@ class LogisticRecord(Record[LogisticFit]):
 
     @property
     def n_estimated(self) -> int:
-        return (len(self.layout.classes) - 1) * (
-            len(self.errors("aic_")[0]) - len(self.result.omitted)
-        )
+        in_a_plane = len(self.errors("aic_")[0]) - len(self.result.omitted)
+        return (len(self.layout.classes) - 1) * in_a_plane
 
     @property
     def aic(self) -> float:
@@ -99,27 +98,22 @@ class LogisticRecord(Record[LogisticFit]):
         ]
 
     def _wald_tables(self) -> list[str]:
-        (first, *others), tables = self.layout.classes, []
+        first, *others = self.layout.classes
+        tables = []
         for label, estimates in zip(others, self.estimates()[-len(others) :]):
             heading = f"{label} vs {first}" if len(others) > 1 else ""
             rows = [[heading, "Estimate", "Std. Error", "z value", "Pr(>|z|)"]]
-            for name, (estimate, error) in zip(
-                ["(Intercept)", *self.layout.names][-len(estimates) :], estimates
-            ):
-                if 0 < error < inf:
-                    rows.append(
-                        [
-                            name,
-                            number(estimate),
-                            number(error),
-                            f"{estimate / error:.3f}",
-                            f"{p_value(estimate, error):.3g}",
-                        ]
-                    )
-                else:
-                    rows.append([name, "NA", "NA", "NA", "NA"])
+            names = ["(Intercept)", *self.layout.names][-len(estimates) :]
+            rows += [[name, *_wald_cells(*pair)] for name, pair in zip(names, estimates)]
             tables.append(table(rows))
         return tables
+
+
+def _wald_cells(estimate: float, error: float) -> list[str]:
+    if not 0 < error < inf:
+        return ["NA"] * 4
+    z, p = estimate / error, p_value(estimate, error)
+    return [number(estimate), number(error), f"{z:.3f}", f"{p:.3g}"]
 
 
 def p_value(estimate: float, error: float) -> float:

@@ -62,11 +62,9 @@ class SVMRecord(PairwiseRecord[MarginFit]):
 
     @property
     def C(self) -> Real:
-        return (
-            inf
-            if self.is_hard
-            else soft_penalty(self.arguments["lam"], self.arguments["C"], self.is_exact)
-        )
+        if self.is_hard:
+            return inf
+        return soft_penalty(self.arguments["lam"], self.arguments["C"], self.is_exact)
 
     @property
     def kernel(self) -> AnyKernel:
@@ -115,14 +113,8 @@ class SVMRecord(PairwiseRecord[MarginFit]):
             ("converged", f"{'yes' if self.converged else 'NO'} ({solvers}, {steps})"),
         ]
         if len(fits) > 1:
-            rows: list[list[object]] = [
-                [
-                    "one versus one",
-                    "support vectors",
-                    "margin" if self.is_hard else "objective",
-                    "gap",
-                ]
-            ]
+            measure = "margin" if self.is_hard else "objective"
+            rows: list[list[object]] = [["one versus one", "support vectors", measure, "gap"]]
             for heading, fit in zip(self.headings(), fits):
                 value = sqrt(self.squared_margin(fit)) if self.is_hard else self.objective(fit)
                 rows.append([heading, len(fit.support), value, f"{float(fit.gap):.1e}"])
@@ -141,18 +133,11 @@ class SVMRecord(PairwiseRecord[MarginFit]):
             lines.append(("class weights", self.arguments["class_weight"]))
         first = self.result[0]
         if len(self.result) == 1:
-            lines += [
-                ("objective", self.objective(first)),
-                ("total slack", sum(self.shown_list(first.slacks))),
-            ]
+            lines.append(("objective", self.objective(first)))
+            lines.append(("total slack", sum(self.shown_list(first.slacks))))
         if first.sigmoid:
             lines.append(("probabilities", "by Platt's calibration"))
             if min(self.layout.counts or [FOLDS]) < FOLDS:
-                lines.append(
-                    (
-                        "",
-                        "on training scores, and so too sure, where a class has under "
-                        f"{FOLDS} rows",
-                    )
-                )
+                note = f"on training scores, and so too sure, where a class has under {FOLDS} rows"
+                lines.append(("", note))
         return lines

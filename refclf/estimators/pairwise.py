@@ -131,9 +131,8 @@ class Pairwise(Classifier[Votes]):
         holder: Pairwise[Votes] | None = self
         while holder:
             record = holder._record
-            holder._state = record.with_result(
-                [new if fit is old else fit for fit in record.result]
-            )
+            fits = [new if fit is old else fit for fit in record.result]
+            holder._state = record.with_result(fits)
             holder = holder._owner
 
     def __getstate__(self) -> dict[str, Any]:

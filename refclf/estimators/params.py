@@ -84,11 +84,9 @@ class Wrapper(Configurable):
         return {**super().get_params(), **{f"estimator__{name}": v for name, v in inner.items()}}
 
     def set_params(self: Around, **params: Any) -> Around:
-        Configurable.set_params(
-            self, **{name: params.pop(name) for name in self._defaults if name in params}
-        )
+        own = {name: params.pop(name) for name in self._defaults if name in params}
+        Configurable.set_params(self, **own)
         if params:
-            self.estimator.set_params(
-                **{k.removeprefix("estimator__"): v for k, v in params.items()}
-            )
+            inner = {name.removeprefix("estimator__"): v for name, v in params.items()}
+            self.estimator.set_params(**inner)
         return self

@@ -64,14 +64,7 @@ class Pipeline(Wrapper, Estimator):
         preparation, inner = self._stages()
         value, encoder = getattr(inner, name), preparation.encoder
         if name == "pairs_":
-            layout = preparation.layout
-            return {
-                pair: around(
-                    member,
-                    replace(preparation, layout=replace(layout, classes=list(pair)), loss=None),
-                )
-                for pair, member in value.items()
-            }
+            return {pair: around(fit, _for_pair(preparation, pair)) for pair, fit in value.items()}
         if name not in _IN_OWN_UNITS or not encoder.centre or not encoder.spread:
             return value
         record = self._record
@@ -131,10 +124,8 @@ class Pipeline(Wrapper, Estimator):
             setting_of(error).encoder = encoder
             raise
         layout = replace(record_of(inner).layout, width=len(encoder.levels), columns=origin.columns)
-        self._state = (
-            Preparation(asked, layout, encoder, loss_table(self.loss, layout.classes)),
-            inner,
-        )
+        loss = loss_table(self.loss, layout.classes)
+        self._state = Preparation(asked, layout, encoder, loss), inner
         return raised
 
     def _require_probabilities(self) -> None:
@@ -149,6 +140,11 @@ def around(inner: Classifier[Any], preparation: Preparation) -> Pipeline:
     pipeline = Pipeline(clone(inner), scale, impute=impute, loss=snapshot(preparation.loss))
     pipeline._state = preparation, inner
     return pipeline
+
+
+def _for_pair(preparation: Preparation, classes: tuple[Any, Any]) -> Preparation:
+    layout = replace(preparation.layout, classes=list(classes))
+    return replace(preparation, layout=layout, loss=None)
 
 
 def loss_table(loss: Any, classes: list[Any]) -> dict[Any, dict[Any, Any]] | None:

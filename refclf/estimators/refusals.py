@@ -73,14 +73,16 @@ def separated(
     data: Training, found: Unbounded, has_intercept: bool, omitted: list[int]
 ) -> SeparationError:
     columns = [j for j in range(len(data.X[0])) if any(plane.coef[j] for plane in found.planes)]
+    kind = "complete" if found.ties is None else "quasi-complete"
     error = SeparationError(
-        f"{'' if found.ties is None else 'quasi-'}complete separation: the likelihood "
-        "rises for ever "
-        f"along a direction in {data.X.origin.name_columns(columns)}, so no maximum-likelihood "
-        f"fit exists; {data.doubt_about_labels or 'add a penalty (lam or C)'}"
+        f"{kind} separation: the likelihood rises for ever along a direction in "
+        f"{data.X.origin.name_columns(columns)}, so no maximum-likelihood fit exists; "
+        f"{data.doubt_about_labels or 'add a penalty (lam or C)'}"
     )
     error.direction = found.planes[0] if len(found.planes) == 1 else found.planes
-    error.complete, error.classes, error._ties = found.ties is None, data.classes, found.ties
+    error.complete = found.ties is None
+    error.classes = data.classes
+    error._ties = found.ties
     error._setting = Setting(has_intercept, Linear(), omitted=omitted)
     return error
 

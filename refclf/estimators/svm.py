@@ -129,9 +129,8 @@ class SVM(Pairwise[SVMRecord]):
         # Only one pair's kernel values are kept for a later fit, so that cache_size holds.
         shared = memory.setdefault(SVM, WarmStart()) if len(data.classes) == 2 else None
         for classes, rows, y in two_class_parts(data):
-            pair = PairProblem(
-                [data.X[n] for n in rows], y, alpha_bounds(C, data, rows), kernel, has_intercept
-            )
+            X = [data.X[n] for n in rows]
+            pair = PairProblem(X, y, alpha_bounds(C, data, rows), kernel, has_intercept)
             if pair.is_hard and data.unrounded:
                 pair = replace(pair, unrounded=[data.unrounded[n] for n in rows])
             outcome = solve_pair(pair, settings, partial(judge, pair), shared or WarmStart())
@@ -267,9 +266,8 @@ class SoftMarginSVM(SVM):
         fits = []
         for (a, b), pair, fit in self._fit_pairs(data, C, settings, memory):
             if probability:
-                sigmoid = calibrate(
-                    pair, fit.machine, [data.weights[n] for n in fit.rows], settings, seed
-                )
+                weights = [data.weights[n] for n in fit.rows]
+                sigmoid = calibrate(pair, fit.machine, weights, settings, seed)
                 fit = replace(fit, sigmoid=sigmoid)
                 if not sigmoid.slope:
                     message = (

@@ -86,16 +86,9 @@ def _columns_and_machines(answer: Any, X: Any) -> tuple[Rows, list[str], Sequenc
                 f"the answer has {counted(len(answer.coef), 'coefficient')}; give one for each "
                 f"of the {len(rows[0])} columns"
             )
-        return (
-            rows,
-            [],
-            [
-                Hyperplane(
-                    assigned(answer.coef, "coef", True),
-                    *assigned([answer.intercept], "intercept", True),
-                )
-            ],
-        )
+        coef = assigned(answer.coef, "coef", exact=True)
+        (intercept,) = assigned([answer.intercept], "intercept", exact=True)
+        return rows, [], [Hyperplane(coef, intercept)]
     if not hasattr(answer, "predict"):
         return training_rows(X), [], None
     record = record_of(answer)
@@ -105,27 +98,20 @@ def _columns_and_machines(answer: Any, X: Any) -> tuple[Rows, list[str], Sequenc
             "the answer is a generative model; grade takes a plane, alphas, an SVM or a "
             "logistic regression"
         )
-    machines: Sequence[Machine] = (
-        model.planes if isinstance(model, LinearScores) else model.machines
-    )
+    machines: Sequence[Machine]
+    machines = model.planes if isinstance(model, LinearScores) else model.machines
     if layout.open_ended:  # its file shows only the features that its support vectors use
         rows = training_rows(X)
         names = rows.origin.columns or []
-        is_numbered = names and all(map(str.isdecimal, names))
-        indices = (
-            [*map(int, names)]
-            if is_numbered
-            else range(layout.indices[0], layout.indices[0] + len(rows[0]))
-        )
+        indices: Sequence[int] = range(layout.indices[0], layout.indices[0] + len(rows[0]))
+        if names and all(map(str.isdecimal, names)):
+            indices = [*map(int, names)]
         if not set(layout.indices) <= set(indices):
             raise InputError("the answer has features that the data lack; give its training data")
         return rows, [], [_spread_out(machine, layout.indices, indices) for machine in machines]
     is_prepared = record.encoder != Encoder([None] * layout.width)
-    return (
-        record.encode(X),
-        ["the columns as the answer encodes and scales them"] if is_prepared else [],
-        machines,
-    )
+    words = ["the columns as the answer encodes and scales them"] if is_prepared else []
+    return record.encode(X), words, machines
 
 
 def _spread_out(machine: Machine, own: Sequence[int], indices: Sequence[int]) -> Machine:
@@ -140,12 +126,8 @@ def _spread_out(machine: Machine, own: Sequence[int], indices: Sequence[int]) ->
 
 def _to_the_optimum(problem: SVM | LogisticRegression) -> Estimator:
     """The same problem, with all effort spent on it."""
-    effort = {
-        "tol": 1e-9,
-        "solver": "auto",
-        "probability": False,
-        "max_iter": None if isinstance(problem, SVM) else 200,
-    }
+    max_iter = None if isinstance(problem, SVM) else 200
+    effort = {"tol": 1e-9, "solver": "auto", "probability": False, "max_iter": max_iter}
     accepted = problem.get_params()
     return clone(problem).set_params(**{name: v for name, v in effort.items() if name in accepted})
 
@@ -176,22 +158,16 @@ def _grade_logistic(
         f"your probabilities are off by up to {max(shifts):.2g}, in "
         f"{posed.X.origin.name_rows([rows[argmax(shifts)]])}"
     ]
-    return marked(
-        share_apart(value, (bounds.dual, bounds.primal)),
-        tol,
-        faults,
-        findings,
-        advice,
-        bounds.assumptions,
-    )
+    gap = share_apart(value, (bounds.dual, bounds.primal))
+    return marked(gap, tol, faults, findings, advice, bounds.assumptions)
 
 
 def _grade_svm(
     answer: Any, machines: Sequence[Machine] | None, best: SVMRecord, posed: Posed, tol: float
 ) -> Verdict:
-    if len(machines or [None]) != len(best.result) or (
-        len(best.result) > 1 and not isinstance(record_of(answer).model, Voting)
-    ):
+    n_pairs = len(best.result)
+    has_votes = n_pairs == 1 or (machines and isinstance(record_of(answer).model, Voting))
+    if len(machines or [None]) != n_pairs or not has_votes:
         raise InputError(
             f"the data have {len(best.layout.classes)} classes, so the answer must be a model "
             "with a machine for each pair"
@@ -203,12 +179,9 @@ def _grade_svm(
             verdict = marking.of_machine(_with_kernel(machines[place], best.kernel))
         else:
             verdict = marking.of_alphas(assigned(answer, "the answer", exact=True), best.kernel)
-        if len(best.result) > 1:
-            verdict = replace(
-                verdict,
-                reason=f"for {classes[0]!r} against {classes[1]!r}, the worst pair, "
-                f"{verdict.reason}",
-            )
+        if n_pairs > 1:
+            pair = f"for {classes[0]!r} against {classes[1]!r}, the worst pair"
+            verdict = replace(verdict, reason=f"{pair}, {verdict.reason}")
         verdicts.append(verdict)
     return max(verdicts, key=lambda verdict: (not verdict.ok, verdict.gap))
 
@@ -217,9 +190,8 @@ def _with_kernel(machine: Machine, kernel: AnyKernel) -> Machine:
     """The machine with the problem's kernel. Its own may differ as single precision does."""
     own = kernel_of(machine)
     pairs = zip(vars(own).values(), vars(kernel).values())
-    if type(own) is not type(kernel) or not all(
-        a == b or (not callable(a) and abs(a - b) <= 1e-6 * b) for a, b in pairs
-    ):
+    are_close = (a == b or (not callable(a) and abs(a - b) <= 1e-6 * b) for a, b in pairs)
+    if type(own) is not type(kernel) or not all(are_close):
         raise InputError(
             f"the answer's kernel is {describe_kernel(own)}, and the problem's is "
             f"{describe_kernel(kernel)}; make them the same, or give alphas"

@@ -24,12 +24,9 @@ from .verdict import Verdict, at_most
 
 
 def intercept_faults(machines: Sequence[Machine], posed: Posed) -> list[str]:
-    has_one = any(machine.intercept for machine in machines)
-    return (
-        ["the answer has an intercept, and the problem has none"]
-        if has_one and not posed.has_intercept
-        else []
-    )
+    if any(machine.intercept for machine in machines) and not posed.has_intercept:
+        return ["the answer has an intercept, and the problem has none"]
+    return []
 
 
 def marked(
@@ -43,17 +40,11 @@ def marked(
     """`faults` fail an answer whatever its objective. `advice` is for one that fails."""
     bound = nextafter(float(gap), inf) if float(gap) < gap else float(gap)
     if not faults and gap <= tol:
-        reason = (
-            f"the objective is within a share of {at_most(gap)} of the optimum"
-            if gap
-            else "the answer is exactly optimal"
-        )
+        near = f"the objective is within a share of {at_most(gap)} of the optimum"
+        reason = near if gap else "the answer is exactly optimal"
         return Verdict(True, bound, reason, assumed, findings=tuple(findings))
-    reason = (
-        faults[0]
-        if faults
-        else f"the objective is off the optimum by a share of up to {at_most(gap)}"
-    )
+    far = f"the objective is off the optimum by a share of up to {at_most(gap)}"
+    reason = faults[0] if faults else far
     return Verdict(False, bound, reason, assumed, findings=(*faults[1:], *findings, *advice))
 
 
@@ -64,10 +55,9 @@ class PairMarking:
         self.posed, self.best, self.tol = posed, best, tol
         self.rows, self.X, self.y, self.C = posed.pair(classes)
         self.is_hard = inf in self.C
-        self.bounds = measure_svm(
-            best.machine, best.alpha, self.X, self.y, self.C, posed.has_intercept
-        ).bounds
-        self.optimum = self.bounds.dual, self.bounds.primal
+        found = measure_svm(best.machine, best.alpha, self.X, self.y, self.C, posed.has_intercept)
+        self.optimum = found.bounds.dual, found.bounds.primal
+        self.assumed = found.bounds.assumptions
 
     def of_machine(self, machine: Machine) -> Verdict:
         value, exact = primal_value(machine, self.X, self.y, self.C)
@@ -76,14 +66,8 @@ class PairMarking:
         widest = f"the widest possible is {number(self._margin(self.optimum[1]))}"
         if value is None:
             hint = ["with every sign turned round it would separate"] if max(exact) < 0 else []
-            return marked(
-                Fraction(1),
-                self.tol,
-                [*faults, "the answer does not separate the classes"],
-                [*wrong, *hint, widest],
-                [],
-                self.bounds.assumptions,
-            )
+            faults.append("the answer does not separate the classes")
+            return marked(Fraction(1), self.tol, faults, [*wrong, *hint, widest], [], self.assumed)
         unit = min(exact) if self.is_hard else 1
         margins = [float(m / unit) for m in exact]
         if self.is_hard:
@@ -96,14 +80,8 @@ class PairMarking:
             findings = [self._objectives(value[1] / Fraction(self.posed.C), "objective")]
             advice = wrong
         advice += self._broken_conditions(margins, self.best.alpha, "at the optimum")
-        return marked(
-            share_apart(value, self.optimum),
-            self.tol,
-            faults,
-            findings,
-            advice,
-            self.bounds.assumptions,
-        )
+        gap = share_apart(value, self.optimum)
+        return marked(gap, self.tol, faults, findings, advice, self.assumed)
 
     def of_alphas(self, given: Vector, kernel: AnyKernel) -> Verdict:
         if len(given) != len(self.posed.labels):
@@ -129,23 +107,18 @@ class PairMarking:
             f"your dual objective is {number(float(value[0]))}, and the best possible is "
             f"{number(float(self.optimum[1]))}"
         ]
-        pair = PairProblem(self.X, self.y, self.C, kernel, self.posed.has_intercept).converted(
-            float
-        )
-        problem = SVMProblem.of(
-            KernelMatrix(pair.kernel, pair.X), pair.y, pair.C, pair.has_intercept
-        )
-        margins = problem.assess([float(a_n * y_n) for a_n, y_n in zip(alpha, self.y)]).margins
+        margins = self._margins_of(alpha, kernel)
         advice = self._named([m <= 0 for m in margins], "on the plane or on the wrong side of it")
         advice += self._broken_conditions(margins, alpha, "yet")
-        return marked(
-            share_apart(value, self.optimum),
-            self.tol,
-            faults,
-            findings,
-            advice,
-            self.bounds.assumptions,
-        )
+        gap = share_apart(value, self.optimum)
+        return marked(gap, self.tol, faults, findings, advice, self.assumed)
+
+    def _margins_of(self, alpha: Vector, kernel: AnyKernel) -> Vector:
+        """Under the plane that these alphas give, with the best intercept for it."""
+        has_intercept = self.posed.has_intercept
+        pair = PairProblem(self.X, self.y, self.C, kernel, has_intercept).converted(float)
+        problem = SVMProblem.of(KernelMatrix(pair.kernel, pair.X), pair.y, pair.C, has_intercept)
+        return problem.assess([float(a_n * y_n) for a_n, y_n in zip(alpha, self.y)]).margins
 
     def _broken_conditions(self, margins: Vector, alpha: Vector, whose: str) -> list[str]:
         """An objective that is off by tol can have margins and alphas off by about its root."""
@@ -153,13 +126,9 @@ class PairMarking:
         rows = list(zip(margins, alpha, self.C))
         inside = [m < 1 - near and a_n < (1 - near) * C_n for m, a_n, C_n in rows]
         beyond = [m > 1 + near and a_n > near * max(alpha) for m, a_n, _ in rows]
+        and_yet = "" if self.is_hard else f", and {whose} alpha is below C"
         return [
-            *self._named(
-                inside,
-                "inside the margin"
-                if self.is_hard
-                else f"inside the margin, and {whose} alpha is below C",
-            ),
+            *self._named(inside, f"inside the margin{and_yet}"),
             *self._named(beyond, f"beyond the margin, and {whose} alpha is above 0"),
         ]
 

@@ -200,7 +200,9 @@ def evaluate(fitted: Any, X: Iterable[Any], y: Iterable[Any]) -> Evaluation:
     knows_all = set(labels) <= set(own)
     classes = list(dict.fromkeys([*own, *sorted_classes(labels), *predicted]))
     is_binary = knows_all and len(own) == 2
-    has_loss = knows_all and isinstance(fitted, Estimator) and record_of(fitted).loss is not None
+    loss = record_of(fitted).loss if knows_all and isinstance(fitted, Estimator) else None
+    has_probabilities = knows_all and hasattr(fitted, "predict_proba")
+    has_both = is_binary and len(set(labels)) == 2
     return Evaluation(
         classes=classes,
         rows=len(rows),
@@ -208,16 +210,12 @@ def evaluate(fitted: Any, X: Iterable[Any], y: Iterable[Any]) -> Evaluation:
         confusion=_confusion(Counter(pairs), classes),
         precision=[_recall([(guess, truth) for truth, guess in pairs], c) for c in classes],
         recall=[_recall(pairs, c) for c in classes],
-        log_loss=model_log_loss(fitted, rows, labels)
-        if knows_all and hasattr(fitted, "predict_proba")
-        else None,
+        log_loss=model_log_loss(fitted, rows, labels) if has_probabilities else None,
         positive=own[1] if len(own) == 2 else None,
-        auc=auc(labels, fitted.decision_function(rows), own[1])
-        if is_binary and len(set(labels)) == 2
-        else None,
+        auc=auc(labels, fitted.decision_function(rows), own[1]) if has_both else None,
         balanced_accuracy=balanced_accuracy(labels, predicted),
         f1=_f1(pairs, own[1]) if is_binary else None,
-        mean_loss=mean_loss(labels, predicted, record_of(fitted).loss) if has_loss else None,
+        mean_loss=mean_loss(labels, predicted, loss) if loss else None,
     )
 
 
@@ -259,10 +257,9 @@ def _paired_with(y: Iterable[Any], predicted: Iterable[Any], positive: Any) -> P
     pairs = _paired(y, as_labels(predicted))
     seen = set(chain(*pairs))
     meant = str(positive).strip().casefold()
-    if positive not in seen and any(
-        str(c).strip().casefold() == meant or isinstance(c, str) != isinstance(positive, str)
-        for c in seen
-    ):
+    respelt = any(str(c).strip().casefold() == meant for c in seen)
+    retyped = any(isinstance(c, str) != isinstance(positive, str) for c in seen)
+    if positive not in seen and (respelt or retyped):
         raise InputError(
             f"positive is {positive!r}, and the labels are {listing(sorted(map(repr, seen)))}"
         )

@@ -139,9 +139,8 @@ def grid_search(
     """
     points, rows = _points(grid), training_rows(X)
     labels = as_labels(y, len(rows))
-    outcomes = _Search(estimator, points, rows, labels, scoring).run(
-        folds, seed, executor, progress
-    )
+    search = _Search(estimator, points, rows, labels, scoring)
+    outcomes = search.run(folds, seed, executor, progress)
     sign = 1 if scoring in LOWER_IS_BETTER else -1
     # Rounding must not break a tie.
     means = {i: round(fsum(s) / len(s), 12) for i, s in enumerate(outcomes) if isinstance(s, list)}
@@ -152,10 +151,8 @@ def grid_search(
         except RefclfError as error:
             outcomes[best] = _placed(error, "on all the rows")
     else:
-        error_of_first = cast(RefclfError, outcomes[0])
-        raise _placed(
-            error_of_first, f"no point of the grid could be fitted; {_spelt(points[0])} failed", " "
-        )
+        place = f"no point of the grid could be fitted; {_spelt(points[0])} failed"
+        raise _placed(cast(RefclfError, outcomes[0]), place, " ")
     results = [
         CrossValidation(point, s, scoring)
         if isinstance(s, list)
@@ -163,11 +160,11 @@ def grid_search(
         for point, s in zip(points, outcomes)
     ]
     if failed := [r for r in results if r.failure]:
-        message = f"{len(failed):,} of the grid's {len(points):,} points could not be fitted; "
-        warnings.warn(
-            DataWarning(f"{message}{_spelt(failed[0].params)} failed {failed[0].failure}"),
-            stacklevel=2,
+        message = (
+            f"{len(failed):,} of the grid's {len(points):,} points could not be fitted; "
+            f"{_spelt(failed[0].params)} failed {failed[0].failure}"
         )
+        warnings.warn(DataWarning(message), stacklevel=2)
     return GridSearch(results, results[best], fitted)
 
 
@@ -223,9 +220,8 @@ class _Search:
             search = replace(self, X=Rows(self.X, replace(self.X.origin, levels=levels)))
         by_fold, raised = [], []
         places = [f"fold {k + 1} of {len(hands)}" for k in range(len(hands))]
-        for outcomes, fold_warnings in (executor.map if executor else map)(
-            search.fold, hands, places
-        ):
+        each = executor.map if executor else map
+        for outcomes, fold_warnings in each(search.fold, hands, places):
             by_fold.append(outcomes)
             raised += fold_warnings
             if progress:
@@ -262,8 +258,7 @@ class _Search:
         if spared:
             message = (
                 f"rows of {listing(sorted(map(repr, spared)))} stayed in training and were "
-                "not scored, "
-                "since the class could not be learnt without them"
+                "not scored, since the class could not be learnt without them"
             )
             warnings.warn(DataWarning(message), stacklevel=4)
         return hands
@@ -272,7 +267,8 @@ class _Search:
         self, held: list[int], place: str
     ) -> tuple[list[float | RefclfError], list[RefclfWarning]]:
         kept = others(held, len(self.y))
-        (train, labels), test = self._part(kept), self._part(held)
+        train, labels = self._part(kept)
+        test = self._part(held)
         # Points that differ only in the penalty run in a row, each starting from the last.
         kernels = [
             repr([v for name, v in point.items() if name.split("__")[-1] not in ("C", "lam")])
@@ -291,10 +287,8 @@ class _Search:
                 if isinstance(error, NotSeparableError):  # so that it is a proof on the whole data
                     weights = dict(zip(kept, error.weights))
                     error.weights = [weights.get(n, as_fraction(0)) for n in range(len(self.y))]
-                outcomes[i] = _placed(
-                    error.with_traceback(None),
-                    f"in {place}, fitted on {len(kept):,} of the {len(self.y):,} rows",
-                )
+                where = f"in {place}, fitted on {len(kept):,} of the {len(self.y):,} rows"
+                outcomes[i] = _placed(error.with_traceback(None), where)
         return outcomes, raised
 
     def _part(self, rows: list[int]) -> tuple[Rows, list[Any]]:

@@ -35,11 +35,8 @@ class Verdict:
             lines.append(f"Problem: {self.problem}")
         if self.tol is not None:
             loose = ", which is loose" if self.tol > 0.05 else ""
-            lines.append(
-                f"Pass mark: a gap of at most {self.tol:g}{loose}"
-                if self.tol
-                else "Pass mark: no gap"
-            )
+            mark = f"a gap of at most {self.tol:g}{loose}" if self.tol else "no gap"
+            lines.append(f"Pass mark: {mark}")
         lines += [f"Assumed: {assumption}" for assumption in self.assumptions]
         return "\n".join(f"{printable(line)}." for line in lines)
 

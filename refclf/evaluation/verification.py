@@ -56,9 +56,11 @@ def verify(
     (True, False)
     """
     is_refusal = isinstance(fitted_or_error, (NotSeparableError, SeparationError))
-    (setting_of if is_refusal else record_of)(
-        fitted_or_error
-    )  # what is no claim is an error, not a no
+    # What is no claim at all is an error, not a no.
+    if is_refusal:
+        setting_of(fitted_or_error)
+    else:
+        record_of(fitted_or_error)
     tol = None if tol is None else arguments.tolerance(tol, or_zero=True)
     rows = as_rows(X)
     labels = as_labels(y, len(rows))
@@ -117,15 +119,11 @@ def _verify_fit(
     except Rejected as reason:
         verdict = Verdict(False, None, str(reason))
     if classes != posed.classes:
-        verdict = replace(
-            verdict, reason=f"for {classes[0]!r} against {classes[1]!r} alone, {verdict.reason}"
-        )
+        pair = f"for {classes[0]!r} against {classes[1]!r} alone"
+        verdict = replace(verdict, reason=f"{pair}, {verdict.reason}")
     unchecked = [_UNCHECKED.format("the loss matrix is")] if record.loss else []
-    return replace(
-        verdict,
-        problem=posed.statement(model, classes),
-        assumptions=(*verdict.assumptions, *unchecked),
-    )
+    assumed = (*verdict.assumptions, *unchecked)
+    return replace(verdict, problem=posed.statement(model, classes), assumptions=assumed)
 
 
 def _own_tol(posed: Posed) -> float:
@@ -184,9 +182,8 @@ def _check_svm(record: SVMRecord, mark: _PassMark, posed: Posed) -> Verdict:
         except Rejected as rejection:
             verdict = Verdict(False, None, f"{rejection} (it needs its training rows, in order)")
         if not verdict.ok and len(record.result) > 1:
-            return replace(
-                verdict, reason=f"for {classes[0]!r} against {classes[1]!r}, {verdict.reason}"
-            )
+            pair = f"for {classes[0]!r} against {classes[1]!r}"
+            return replace(verdict, reason=f"{pair}, {verdict.reason}")
         verdicts.append(verdict)
     worst = max(verdicts, key=lambda verdict: verdict.gap or 0)
     notes = list(worst.assumptions)
@@ -203,13 +200,11 @@ def _check_pair(fit: MarginFit, posed: Posed, classes: Sequence[Any], mark: _Pas
     require(rows == fit.rows, "the model was fitted on other rows")
     found = measure_svm(fit.machine, fit.alpha, X, y, C, posed.has_intercept)
     misstated = abs(Fraction(fit.squared_norm) - found.squared_norm) / 2
+    off = abs(Fraction(fit.primal) - found.bounds.primal)
     if inf in C:  # a stated plane is scaled to its nearest point, which the gap allows for
-        misstated += max(
-            abs(Fraction(fit.primal) - found.bounds.primal) - 3 * found.gap * found.bounds.primal,
-            Fraction(0),
-        )
+        misstated += max(off - 3 * found.gap * found.bounds.primal, Fraction(0))
     else:
-        misstated += abs(Fraction(fit.primal) - found.bounds.primal)
+        misstated += off
         for C_n, xi, m in zip(C, fit.slacks, found.margins):
             if xi or m < 1:
                 misstated += Fraction(C_n) * abs(Fraction(xi) - max(1 - m, Fraction(0)))
@@ -225,12 +220,10 @@ def _check_logistic(record: LogisticRecord, mark: _PassMark, posed: Posed) -> Ve
     _, X, y, weights = posed.part(record.layout.classes)
     bounds = logistic_bounds(fit.planes, X, y, weights, lam, posed.has_intercept, fit.omitted)
     if fit.standard_errors:
-        bounds = bounds._replace(
-            assumptions=(*bounds.assumptions, _UNCHECKED.format("the standard errors are"))
-        )
-    return mark.judge(
-        bounds, bounds.gap, fit, abs(Fraction(fit.objective) - bounds.primal), exact=False
-    )
+        unchecked = _UNCHECKED.format("the standard errors are")
+        bounds = bounds._replace(assumptions=(*bounds.assumptions, unchecked))
+    misstated = abs(Fraction(fit.objective) - bounds.primal)
+    return mark.judge(bounds, bounds.gap, fit, misstated, exact=False)
 
 
 def _check_perceptron(record: PerceptronRecord, posed: Posed) -> Verdict:
@@ -266,25 +259,17 @@ def _verify_refusal(
         assumed = check_overlap(setting.kernel, u, points, y, setting.has_intercept)
         scaled = " in the scaled columns" if encoder.centre else ""
         reason = f"no {plane} separates {error.classes[0]!r} from {error.classes[1]!r}{scaled}"
-        return Verdict(
-            True,
-            None,
-            reason,
-            assumed,
-            posed.statement(posed.svm_words(setting.kernel), error.classes),
-        )
+        problem = posed.statement(posed.svm_words(setting.kernel), error.classes)
+        return Verdict(True, None, reason, assumed, problem)
     planes = error.direction if isinstance(error.direction, list) else [error.direction]
     _, points, y, _ = posed.part(error.classes)
     check_separation(planes, ties_of(error), points, y, setting.has_intercept, setting.omitted)
     kind = "completely" if error.complete else "quasi-completely"
-    which = (
-        "the classes"
-        if list(error.classes) == posed.classes
-        else f"the classes {listing(map(repr, error.classes))}"
-    )
+    which = "the classes"
+    if list(error.classes) != posed.classes:
+        which += f" {listing(map(repr, error.classes))}"
     origin = "" if setting.has_intercept else " through the origin"
     reason = f"{which} are {kind} separated{origin}, so the likelihood has no maximum"
     assumed = (COLLINEAR,) if setting.omitted and not error.complete else ()
-    return Verdict(
-        True, None, reason, assumed, posed.statement(posed.logistic_words(), error.classes)
-    )
+    problem = posed.statement(posed.logistic_words(), error.classes)
+    return Verdict(True, None, reason, assumed, problem)

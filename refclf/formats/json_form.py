@@ -57,9 +57,8 @@ def read(value: Any, hint: Any, field: str) -> Any:
         return [read_value(item) for item in value]
     if origin is Union:
         named = value.get("type") if isinstance(value, dict) else type(value).__name__
-        return read(
-            value, next((h for h in inner if getattr(h, "__name__", "") == named), inner[0]), field
-        )
+        chosen = next((h for h in inner if getattr(h, "__name__", "") == named), inner[0])
+        return read(value, chosen, field)
     if origin in (list, tuple) and isinstance(value, list):
         hints = [inner[0]] * len(value) if origin is list or inner[-1] is ... else inner
         if len(hints) == len(value):
@@ -87,11 +86,8 @@ def read(value: Any, hint: Any, field: str) -> Any:
 def write_value(value: Any) -> Any:
     """A label or an argument. What JSON has no type for is tagged with its own."""
     value = value.item() if getattr(value, "shape", None) == () else value
-    if (
-        value is None
-        or type(value) in (str, int, bool)
-        or (type(value) is float and isfinite(value))
-    ):
+    is_finite_float = type(value) is float and isfinite(value)
+    if value is None or type(value) in (str, int, bool) or is_finite_float:
         return value
     if type(value) in (float, Decimal):
         return {type(value).__name__.lower(): str(value)}

@@ -34,6 +34,7 @@ from .migrations import from_format_1
 
 VERSION = 2
 _MAX_CHARACTERS = 2_000_000_000
+_FROM_DAMAGE = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError)
 
 # What each kind of estimator holds. The names of these classes and their fields are the format.
 _RESULTS: dict[type, object] = {
@@ -105,14 +106,7 @@ def load(path: Source) -> Any:
         )
     try:
         return _build(document)
-    except (
-        ValueError,
-        TypeError,
-        LookupError,
-        AttributeError,
-        ArithmeticError,
-        RecursionError,
-    ) as error:
+    except _FROM_DAMAGE as error:
         reason = f"it lacks {error}" if isinstance(error, KeyError) else error
         raise InputError(f"the model file is damaged: {reason}") from None
 

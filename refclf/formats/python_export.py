@@ -172,19 +172,15 @@ def _scores(model: Model) -> tuple[str, dict[str, str]]:
         return f"density_scores(x, {functions[0]}, CONSTANTS, DENSITIES)", tables
     if isinstance(model, Voting) and not _planes(model):
         return _kernel_scores(model)
-    return "plane_scores(x, PLANES)", {
-        "PLANES": _table([(f.intercept, *f.coef) for f in _planes(model)])
-    }
+    planes = [(f.intercept, *f.coef) for f in _planes(model)]
+    return "plane_scores(x, PLANES)", {"PLANES": _table(planes)}
 
 
 def _density(d: Density) -> tuple[str, float, Matrix]:
     """The function in `portable` for a density, the constant that it leaves out, and its table."""
     if isinstance(d, Gaussian):
-        return (
-            "gaussian",
-            -(d.log_determinant + len(d.whitener) * log(2 * pi)) / 2,
-            [d.mean, *d.whitener],
-        )
+        constant = -(d.log_determinant + len(d.whitener) * log(2 * pi)) / 2
+        return "gaussian", constant, [d.mean, *d.whitener]
     if isinstance(d, GaussianBumps):
         return "bumps", d.log_height, [d.origin, d.precisions, d.log_weights, *d.centres]
     _, constant, rows = _density(d.normal) if d.normal else ("", 0.0, [])
@@ -207,11 +203,8 @@ def _kernel_scores(model: Voting) -> tuple[str, dict[str, str]]:
         "INTERCEPTS": repr([float(m.intercept) for m in machines]),
         "VECTORS": _table(rows),
     }
-    return (
-        f"kernel_scores(x, {name}, KERNEL, INTERCEPTS, "
-        f"{len(vectors[0]) if vectors else 0}, VECTORS)",
-        tables,
-    )
+    width = len(vectors[0]) if vectors else 0
+    return f"kernel_scores(x, {name}, KERNEL, INTERCEPTS, {width}, VECTORS)", tables
 
 
 def _rules(model: Model, K: int, tables: dict[str, str]) -> tuple[str, str, str]:
@@ -237,13 +230,9 @@ def _refuse_unfaithful(machine: KernelMachine, is_exact: bool) -> None:
     if isinstance(machine.kernel, Custom):
         raise InputError("a callable kernel cannot be exported; use 'linear', 'poly' or 'rbf'")
     if is_exact:
-        terms = (
-            dot(
-                [abs(w) for w in machine.weights],
-                [abs(k) for k in kernel_row(machine.kernel, v, machine.vectors)],
-            )
-            for v in machine.vectors
-        )
+        sizes = [abs(w) for w in machine.weights]
+        K = (kernel_row(machine.kernel, v, machine.vectors) for v in machine.vectors)
+        terms = (dot(sizes, [abs(k) for k in row]) for row in K)
         if max(terms, default=0) > 1e-9 / EPSILON:
             raise InputError(
                 "this model's scores need fractions, which an exported module lacks; scale the "
@@ -298,11 +287,8 @@ def _literal(value: Any) -> str:
         return f"({', '.join(map(_literal, value))}{',' * (len(value) == 1)})"
     if isinstance(value, str):
         return ascii(str.__str__(value))
-    if (
-        value is None
-        or type(value) in (int, bool, bytes)
-        or (type(value) is float and abs(value) < inf)
-    ):
+    is_finite_float = type(value) is float and abs(value) < inf
+    if value is None or type(value) in (int, bool, bytes) or is_finite_float:
         return repr(value)
     raise InputError(
         f"the label {value!r}, of type {type(value).__name__}, cannot be exported; use text or "

@@ -32,27 +32,14 @@ def _all_of_length(rows: Matrix, length: int) -> bool:
 def check_layout(layout: Layout) -> None:
     K = len(layout.classes)
     _need(K > 1 and layout.classes == sorted_classes(layout.classes), "classes")
-    counts = layout.counts
-    _need(
-        counts is None
-        or (
-            len(counts) == K
-            and min(counts) > 0
-            and max(sum(counts), layout.whole or 0) <= 100 * MAX_CELLS
-        ),
-        "counts",
-    )
-    _need(
-        0 <= layout.width <= MAX_CELLS
-        and (layout.columns is None or len(layout.columns) == layout.width),
-        "columns",
-    )
-    marks = layout.dialect.marks if layout.dialect else None
-    _need(
-        marks is None
-        or (len(marks) == len(layout.file_columns or []) and set(marks) <= {None, ".", ","}),
-        "decimal marks",
-    )
+    if (counts := layout.counts) is not None:
+        _need(len(counts) == K and min(counts) > 0, "counts")
+        _need(max(sum(counts), layout.whole or 0) <= 100 * MAX_CELLS, "counts")
+    _need(0 <= layout.width <= MAX_CELLS, "columns")
+    _need(layout.columns is None or len(layout.columns) == layout.width, "columns")
+    if layout.dialect and (marks := layout.dialect.marks) is not None:
+        _need(len(marks) == len(layout.file_columns or []), "decimal marks")
+        _need(set(marks) <= {None, ".", ","}, "decimal marks")
 
 
 def check_preparation(preparation: Preparation, record: Record[Any]) -> None:
@@ -65,19 +52,12 @@ def check_preparation(preparation: Preparation, record: Record[Any]) -> None:
             for f, v in zip(encoder.fill, encoder.levels)
         )
         _need(len(encoder.fill) == outer.width and all(fits), "fillings")
-    _need(
-        len(encoder.levels) == outer.width
-        and encoder.width == inner.width
-        and outer.classes == inner.classes,
-        "columns",
-    )
+    _need(len(encoder.levels) == outer.width and encoder.width == inner.width, "columns")
+    _need(outer.classes == inner.classes, "classes")
     _need(all(v is None or 0 < len(v) == len(set(v)) for v in encoder.levels), "levels")
     if encoder.centre is not None or encoder.spread is not None:
-        _need(
-            _all_of_length([encoder.centre or [], encoder.spread or []], inner.width)
-            and all(encoder.spread or []),
-            "scales",
-        )
+        centre, spread = encoder.centre or [], encoder.spread or []
+        _need(_all_of_length([centre, spread], inner.width) and all(spread), "scales")
 
 
 def check_record(record: Record[Any]) -> None:
@@ -91,47 +71,35 @@ def check_record(record: Record[Any]) -> None:
             _need(_all_of_length(fit.vectors or [], p), "support vectors")
             for x in fit.vectors or []:
                 indices, values = cells_of(x)
-                _need(
-                    len(indices) == len(values) and all(0 <= j < p for j in indices),
-                    "support vectors",
-                )
+                _need(len(indices) == len(values), "support vectors")
+                _need(all(0 <= j < p for j in indices), "support vectors")
     elif isinstance(record, LogisticRecord):
         errors, covariance = record.result.standard_errors, record.result.covariance
         if errors is not None:
             _need(len(errors) == len(record.result.planes), "standard errors")
-            _need(
-                len(errors[0]) in (p, p + 1) and _all_of_length(errors, len(errors[0])),
-                "standard errors",
-            )
+            _need(_all_of_length(errors, p) or _all_of_length(errors, p + 1), "standard errors")
         _need(_all_of_length(covariance or [], len(covariance or [])), "covariances")
         _need(all(0 <= j < p for j in record.result.omitted), "omitted columns")
     elif isinstance(record, GenerativeRecord):
         means, spreads = record.result.means, record.result.spreads
         _need(len(means) == K and _all_of_length(means, p), "means")
         heights = (p,) if "shrinkage" in record.arguments else (0, 1)
-        _need(
-            len(spreads) == K and all(len(S) in heights and _all_of_length(S, p) for S in spreads),
-            "spreads",
-        )
+        _need(len(spreads) == K, "spreads")
+        _need(all(len(S) in heights and _all_of_length(S, p) for S in spreads), "spreads")
 
 
 def _check_model(model: Model, K: int, p: int) -> None:
     if isinstance(model, LinearScores):
-        _need(
-            len(model.planes) == (K if K > 2 else 1)
-            and _all_of_length([f.coef for f in model.planes], p),
-            "coefficients",
-        )
+        _need(len(model.planes) == (K if K > 2 else 1), "coefficients")
+        _need(_all_of_length([f.coef for f in model.planes], p), "coefficients")
     elif isinstance(model, Generative):
         _need(len(model.priors) == len(model.densities) == K and min(model.priors) > 0, "priors")
         _need(len({*map(type, model.densities)}) == 1, "densities")
         for density in model.densities:
             _check_density(density, p)
     else:
-        _need(
-            len(model.machines) == K * (K - 1) // 2 and sorted(model.order) == list(range(K)),
-            "pairs",
-        )
+        _need(len(model.machines) == K * (K - 1) // 2, "pairs")
+        _need(sorted(model.order) == list(range(K)), "pairs")
         _need(model.sigmoids is None or len(model.sigmoids) == len(model.machines), "sigmoids")
         _need(len({*map(kernel_of, model.machines)}) == 1, "kernels")
         for machine in model.machines:
@@ -154,10 +122,8 @@ def _check_machine(machine: Machine, p: int) -> None:
     if isinstance(machine, Hyperplane):
         _need(len(machine.coef) == p, "coefficients")
     if isinstance(machine, KernelMachine):
-        _need(
-            len(machine.vectors) == len(machine.weights) and _all_of_length(machine.vectors, p),
-            "support vectors",
-        )
+        _need(len(machine.vectors) == len(machine.weights), "support vectors")
+        _need(_all_of_length(machine.vectors, p), "support vectors")
         kernel = machine.kernel
         _need(not isinstance(kernel, Polynomial) or 0 <= kernel.degree <= 100, "kernel settings")
         _need(not isinstance(kernel, RBF) or kernel.gamma >= 0, "kernel settings")

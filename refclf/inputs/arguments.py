@@ -25,11 +25,8 @@ def positive(name: str, value: Any, *, or_zero: bool = False, exact: bool = Fals
 
 
 def whole(name: str, value: Any, least: int = 1, most: int = sys.maxsize) -> int:
-    if (
-        isinstance(value, bool)
-        or not isinstance(value, Integral)
-        or not least <= int(value) <= most
-    ):
+    is_whole = isinstance(value, Integral) and not isinstance(value, bool)
+    if not is_whole or not least <= int(value) <= most:
         raise InputError(f"{name} is {value!r}; use a whole number from {least} to {most:,}")
     return int(value)
 
@@ -66,7 +63,8 @@ def penalty(lam: Any, C: Any, exact: bool = False) -> tuple[Real, Real] | None:
     if lam is None and C is None:
         return None
     name, value = ("lam", lam) if C is None else ("C", C)
-    if as_number(value) == 0 if C is None else value == inf:
+    is_no_penalty = as_number(lam) == 0 if C is None else inf == C
+    if is_no_penalty:
         return 0.0, inf
     given = positive(name, value, exact=exact)
     other = 1 / (2 * given)

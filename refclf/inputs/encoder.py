@@ -134,17 +134,13 @@ def text_levels(rows: Rows, impute: bool) -> dict[int, list[str]]:
         if others := [n for n, cell in enumerate(cells) if not isinstance(cell, str)]:
             words = [n for n, cell in enumerate(column) if isinstance(cell, str)]
             n = others[0] if is_missing(cells[others[0]]) else min(words, others, key=len)[0]
-            remedy = (
-                "mend that cell, or set impute=True" if is_missing(cells[n]) else "mend that cell"
-            )
+            remedy = ", or set impute=True" if is_missing(cells[n]) else ""
             raise InputError(
                 f"{origin.name_columns([j])} mixes text with other values: "
-                f"{origin.name_rows([n])} has {column[n]!r}; {remedy}"
+                f"{origin.name_rows([n])} has {column[n]!r}; mend that cell{remedy}"
             )
         levels = set(map(str, cells))
-        found[j] = sorted(
-            levels, key=lambda level: (level == MISSING_LEVEL, level.casefold(), level)
-        )
+        found[j] = sorted(levels, key=lambda v: (v == MISSING_LEVEL, v.casefold(), v))
         if len(levels) > MAX_LEVELS:
             raise TooLargeError(
                 f"{origin.name_columns([j])} has {len(levels):,} levels, and the limit is "

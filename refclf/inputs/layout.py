@@ -107,15 +107,13 @@ class Layout:
             if not is_numbered and self.indices[0] == 1:
                 message = (
                     f"X has more columns than the {self.width} that the LIBSVM model shows, "
-                    "and its first "
-                    "is taken for index 1; if the training file counted from 0, leave "
-                    "that column out"
+                    "and its first is taken for index 1; if the training file counted from 0, "
+                    "leave that column out"
                 )
                 warnings.warn(DataWarning(message), stacklevel=5)
             surplus = [hypot(*x[self.width :]) for x in as_numbers(Rows(rows))]
-            rows = Rows(
-                (tuple(x[: self.width]) for x in rows), replace(rows.origin, surplus=surplus)
-            )
+            origin = replace(rows.origin, surplus=surplus)
+            rows = Rows((tuple(x[: self.width]) for x in rows), origin)
         return self._of_right_width(rows)
 
     def _of_right_width(self, rows: Rows) -> Rows:

@@ -49,9 +49,8 @@ def training_rows(X: Any) -> Rows:
         raise InputError(f"X is empty: it has no {'columns' if rows else 'rows'} to learn from")
     if rows.is_sparse:
         refuse_too_many_cells(max(len(rows[0]), sum(len(x.values) for x in rows)))
-    if rows.origin.is_mapped and any(
-        v is None or isinstance(v, str) for x in rows for v in x.values
-    ):
+    cells = (v for x in rows for v in x.values) if rows.origin.is_mapped else ()
+    if any(v is None or isinstance(v, str) for v in cells):
         return Layout([], None, len(rows[0]), rows.origin.columns).arrange(rows)
     return rows
 
@@ -85,9 +84,8 @@ class Training:
             raise InputError(f"y has only one class, {named[0]!r}; a classifier needs two or more")
         weights = as_weights(sample_weight, len(rows), needs.exact)
         if class_weight is not None:
-            factors = _class_factors(
-                class_weight, named, _totals(named, labels, weights), needs.exact
-            )
+            totals = _totals(named, labels, weights)
+            factors = _class_factors(class_weight, named, totals, needs.exact)
             weights = [w * factors.get(label, 0) for w, label in zip(weights, labels)]
         classes = list(_totals(named, labels, weights))
         place = {label: k for k, label in enumerate(classes)}

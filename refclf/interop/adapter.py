@@ -102,12 +102,11 @@ class SklearnAdapter(Wrapper):
         takes_sparse = False
         with suppress(InputError):  # fit reports bad arguments
             takes_sparse = needs_of(self.estimator).takes_sparse
+        is_scaled = getattr(self.estimator, "scale", "none") != "none"
         return {
             "dtype": None if is_pipeline else "numeric",
             "ensure_all_finite": "allow-nan" if getattr(self.estimator, "impute", False) else True,
-            "accept_sparse": "csr"
-            if takes_sparse and getattr(self.estimator, "scale", "none") == "none"
-            else False,
+            "accept_sparse": "csr" if takes_sparse and not is_scaled else False,
         }
 
     def _keeping_types(self, X: Any) -> Any:

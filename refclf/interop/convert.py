@@ -53,12 +53,8 @@ def from_sklearn(fitted: Any) -> Any:
             "an SVC with a callable kernel", "the kernel must be 'linear', 'poly' or 'rbf'"
         )
     names = getattr([*scalers, last][0], "feature_names_in_", None)
-    layout = Layout(
-        last.classes_.tolist(),
-        None,
-        int(last.n_features_in_),
-        None if names is None else names.tolist(),
-    )
+    columns = None if names is None else names.tolist()
+    layout = Layout(last.classes_.tolist(), None, int(last.n_features_in_), columns)
     if any(_is_single(value) for step in (*scalers, last) for value in vars(step).values()):
         raise _refusal(f"a {_kind(last)} fitted in float32", "fit it on X.astype(float)")
     model = ImportedModel.of(_model(last), layout, f"scikit-learn's {_kind(last)}")
@@ -101,12 +97,9 @@ def _scaling(scaler: Any) -> list[tuple[float, float]]:
         raise NotFittedError(f"this {_kind(scaler)} is not fitted yet; call fit first")
     if _kind(scaler) == "StandardScaler":
         p = scaler.n_features_in_
-        return list(
-            zip(
-                _lists(scaler.mean_) if scaler.with_mean else [0.0] * p,
-                _lists(scaler.scale_) if scaler.with_std else [1.0] * p,
-            )
-        )
+        centre = _lists(scaler.mean_) if scaler.with_mean else [0.0] * p
+        spread = _lists(scaler.scale_) if scaler.with_std else [1.0] * p
+        return list(zip(centre, spread))
     if scaler.clip:
         raise _refusal("MinMaxScaler(clip=True)", "refclf does not clip")
     return [
@@ -129,11 +122,8 @@ def _model(fitted: Any) -> Model:
         if len(fitted.classes_) == 2 and getattr(fitted, "multi_class", "") == "multinomial":
             raise _refusal("multi_class='multinomial' on two classes", "leave that argument out")
         coef = _lists(fitted.coef_)
-        intercepts = (
-            [fitted.intercept_] * len(coef)
-            if isinstance(fitted.intercept_, float)
-            else _lists(fitted.intercept_)
-        )
+        b = fitted.intercept_
+        intercepts = [b] * len(coef) if isinstance(b, float) else _lists(b)
         if not all(map(isfinite, chain(*coef, intercepts))):
             raise _refusal(f"a {kind} with a prior of zero", "its scores are not finite")
         return LinearScores(

@@ -28,10 +28,8 @@ def path(solution: SoftMarginPath, *, title: str | None = None) -> Figure:
         raise InputError("plots.path draws the result of soft_margin_path")
     turns = [float(lam) for lam in solution.breakpoints] or [1.0]
     low, high = turns[0] / 10, turns[-1] * 30
-    lams = sorted(
-        [10 ** (log10(low) + (log10(high) - log10(low)) * i / 120) for i in range(121)]
-        + turns[:: len(turns) // 100 + 1]
-    )
+    even = [10 ** (log10(low) + (log10(high) - log10(low)) * i / 120) for i in range(121)]
+    lams = sorted(even + turns[:: len(turns) // 100 + 1])
     planes = [solution.at(lam) for lam in lams]
     curves = [
         [float(v) for v in values] for values in zip(*([*f.coef, f.intercept] for f in planes))
@@ -45,17 +43,10 @@ def path(solution: SoftMarginPath, *, title: str | None = None) -> Figure:
     if (threshold := solution.threshold) is None:
         canvas.notes.append("The classes are not separable, so no lam gives a hard margin.")
     else:
-        shown = (
-            str(threshold)
-            if max(threshold.as_integer_ratio()) < 1000
-            else number(float(threshold), 4)
-        )
-        canvas.line(
-            [[(turns[0], y.low), (turns[0], y.high)]],
-            dashes="4 4",
-            width=1.2,
-            label=f"lam = {shown}",
-        )
+        is_short = max(threshold.as_integer_ratio()) < 1000
+        shown = str(threshold) if is_short else number(float(threshold), 4)
+        upright = [(turns[0], y.low), (turns[0], y.high)]
+        canvas.line([upright], dashes="4 4", width=1.2, label=f"lam = {shown}")
         canvas.notes.append(
             f"At lam = {shown} and below, the soft margin is exactly the hard margin."
         )
@@ -70,13 +61,8 @@ def losses(*, title: str | None = None) -> Figure:
     margins = [i / 20 for i in range(-60, 61)]
     canvas.line([[(-3, 1), (0, 1), (0, 0), (3, 0)]], width=2.2, label="zero-one")
     canvas.line([[(m, hinge(m)) for m in margins]], colour_of(0), DASHES[1], 2.2, "hinge")
-    canvas.line(
-        [[(m, cross_entropy_from_logit(m, 1) / log(2)) for m in margins]],
-        colour_of(1),
-        DASHES[2],
-        2.2,
-        "cross-entropy, in bits",
-    )
+    bits = [(m, cross_entropy_from_logit(m, 1) / log(2)) for m in margins]
+    canvas.line([bits], colour_of(1), DASHES[2], 2.2, "cross-entropy, in bits")
     return canvas.figure(title)
 
 
@@ -122,9 +108,8 @@ def _histories(fitted: Any) -> list[tuple[str, list[tuple[int, float]]]]:
 def _measured(history: list[tuple[int, float]]) -> list[tuple[int, float]]:
     """The gap at each step. A later entry for the same step is the polishing, not the solver."""
     first = {step: max(gap, 1e-16) for step, gap in reversed(history) if gap < inf}
-    return sorted((step, gap) for step, gap in first.items() if step) or [
-        (1, gap) for gap in first.values()
-    ]
+    after_steps = sorted((step, gap) for step, gap in first.items() if step)
+    return after_steps or [(1, gap) for gap in first.values()]
 
 
 def roc(
@@ -171,18 +156,16 @@ def tuning(search: GridSearch, *, title: str | None = None) -> Figure:
     canvas = Canvas(f"Cross-validated {score}{note}", x, y)
     finite = [r.mean for r in search.results if isfinite(r.mean)]
     spread = max(finite, default=0) - min(finite, default=0) or 1
-    for result, (a, b) in sorted(
-        zip(search.results, places), key=lambda item: item[0] is search.best
-    ):
+    best_last = sorted(zip(search.results, places), key=lambda item: item[0] is search.best)
+    for result, (a, b) in best_last:
         i, j = across.index(a), up.index(b)
         cell = [
             (i + di / 2, j + dj / 2) for di, dj in ((-1, -1), (1, -1), (1, 1), (-1, 1), (-1, -1))
         ]
         canvas.area([cell], "#ffffff", 1)
         if isfinite(result.mean):
-            canvas.area(
-                [cell], colour_of(0), 0.54 - 0.5 * abs(result.mean - search.best.mean) / spread
-            )
+            opacity = 0.54 - 0.5 * abs(result.mean - search.best.mean) / spread
+            canvas.area([cell], colour_of(0), opacity)
         if max(len(across), len(up)) <= 12:
             style = 'font-weight="bold"' if result is search.best else ""
             canvas.write((i, j), "failed" if result.failure else f"{result.mean:.3f}", style)

@@ -28,6 +28,7 @@ _SHAPES = (  # circle, triangle, square, diamond, triangle down, cross
     "m-1.5-4.5h3v3h3v3h-3v3h-3v-3h-3v-3h3z",
 )
 _RING = "m-7.5 0a7.5 7.5 0 1 0 15 0a7.5 7.5 0 1 0-15 0"
+_CROSS = "m-7-7l14 14m0-14l-14 14"
 _LEFT, _TOP, WIDTH, HEIGHT, _LEGEND = 84, 44, 480, 400, 200
 
 
@@ -118,12 +119,9 @@ class Canvas:
         label: str = "",
     ) -> None:
         style = f'fill="none" stroke="{colour}" stroke-width="{width}" stroke-linejoin="round"'
-        self._draw(
-            self._path(paths),
-            f'{style} stroke-dasharray="{dashes}"' if dashes else style,
-            label,
-            "M-12 0h24",
-        )
+        if dashes:
+            style += f' stroke-dasharray="{dashes}"'
+        self._draw(self._path(paths), style, label, "M-12 0h24")
 
     def area(
         self, loops: Iterable[Iterable[XY]], colour: str, opacity: float = 0.13, label: str = ""
@@ -135,24 +133,14 @@ class Canvas:
         """Markers in the colour and shape of class k."""
         shape = _SHAPES[k % len(_SHAPES)]
         style = f'fill="{colour_of(k)}" stroke="#fff" paint-order="stroke"'
-        self._draw(
-            "".join(f"M{self._place(p)}{shape}" for p in points), style, label, f"M0 0{shape}"
-        )
+        self._stamp(points, shape, style, label)
 
     def rings(self, points: Iterable[XY], label: str) -> None:
         style = f'fill="none" stroke="{INK}" stroke-width="1"'
-        self._draw(
-            "".join(f"M{self._place(p)}{_RING}" for p in points), style, label, f"M0 0{_RING}"
-        )
+        self._stamp(points, _RING, style, label)
 
     def cross(self, point: XY, label: str) -> None:
-        shape = "m-7-7l14 14m0-14l-14 14"
-        self._draw(
-            f"M{self._place(point)}{shape}",
-            f'stroke="{INK}" stroke-width="2.5"',
-            label,
-            f"M0 0{shape}",
-        )
+        self._stamp([point], _CROSS, f'stroke="{INK}" stroke-width="2.5"', label)
 
     def write(self, point: XY, words: str, attributes: str = "") -> None:
         x, y = map(float, self._place(point).split())
@@ -188,17 +176,16 @@ class Canvas:
                 f'<path d="M{_LEFT - 4} {y:.1f}h{WIDTH + 4}" stroke="#e4e4e4"/>',
                 text(_LEFT - 7, y + 4, label, f'text-anchor="end"{squeeze}', 12),
             ]
+        style = f'{middle} font-size="13"'
         return [
             *parts,
-            text(_LEFT + WIDTH / 2, bottom + 40, self.x.label, f'{middle} font-size="13"', 60),
-            text(
-                -_TOP - HEIGHT / 2,
-                18,
-                self.y.label,
-                f'{middle} font-size="13" transform="rotate(-90)"',
-                54,
-            ),
+            text(_LEFT + WIDTH / 2, bottom + 40, self.x.label, style, 60),
+            text(-_TOP - HEIGHT / 2, 18, self.y.label, f'{style} transform="rotate(-90)"', 54),
         ]
+
+    def _stamp(self, points: Iterable[XY], shape: str, style: str, label: str) -> None:
+        path = "".join(f"M{self._place(point)}{shape}" for point in points)
+        self._draw(path, style, label, f"M0 0{shape}")
 
     def _draw(self, path: str, style: str, label: str, sample: str) -> None:
         if path:
@@ -210,10 +197,9 @@ class Canvas:
         return "".join("M" + "L".join(map(self._place, points)) for points in paths)
 
     def _place(self, point: XY) -> str:
-        return (
-            f"{self.width * self.x.share(point[0]):.1f} "
-            f"{self.height * (1 - self.y.share(point[1])):.1f}"
-        )
+        across = self.width * self.x.share(point[0])
+        down = self.height * (1 - self.y.share(point[1]))
+        return f"{across:.1f} {down:.1f}"
 
 
 def colour_of(k: int) -> str:

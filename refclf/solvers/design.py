@@ -95,6 +95,5 @@ def design_of(X: Matrix) -> Design:
 
 def dense_if_small(X: Matrix) -> Matrix:
     p = len(X[0])
-    return (
-        [*map(tuple, X)] if is_sparse(X) and p <= _FEW_COLUMNS and len(X) * p <= _FEW_CELLS else X
-    )
+    is_small = p <= _FEW_COLUMNS and len(X) * p <= _FEW_CELLS
+    return [*map(tuple, X)] if is_sparse(X) and is_small else X

@@ -39,11 +39,8 @@ _NUMBER = {
     ".": re.compile(_GROUPED % {"group": f"[,{_SPACERS}]", "mark": r"\."}, re.ASCII),
     ",": re.compile(_GROUPED % {"group": f"[.{_SPACERS}]", "mark": ","}, re.ASCII),
 }
-_TO_ASCII = {
-    0x2212: "-",
-    0x2013: "-",
-    **{0xFEE0 + c: chr(c) for c in b"+,-.0123456789"},
-}  # full width
+_FULL_WIDTH = {0xFEE0 + c: chr(c) for c in b"+,-.0123456789"}
+_TO_ASCII = {0x2212: "-", 0x2013: "-", **_FULL_WIDTH}
 _PLAIN = {".": str.maketrans("", "", "," + _SPACERS), ",": str.maketrans(",", ".", "." + _SPACERS)}
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\\.?"
 _DATE = re.compile(

@@ -35,11 +35,8 @@ def why_unusable(name: str, cells: list[str], is_numeric: bool, is_first: bool) 
         return "it is empty"
     if is_first and name in _ROW_NAMES:
         return "it holds row names"
-    if (
-        _IDENTIFIER.fullmatch(name)
-        and len(distinct) > 0.9 * len(cells)
-        and not (is_numeric and "." in "".join(cells))
-    ):
+    has_decimals = is_numeric and "." in "".join(cells)
+    if _IDENTIFIER.fullmatch(name) and len(distinct) > 0.9 * len(cells) and not has_decimals:
         return "it is an identifier"
     if is_numeric:
         return None
@@ -73,9 +70,9 @@ def _suspected_of(cells: list[str]) -> str | None:
         return "a spreadsheet's dates"
     if numbers == list(range(numbers[0], numbers[0] + len(numbers))):
         return "row numbers"
-    return (
-        "an identifier" if min(numbers) > 9999 and len(set(numbers)) > 0.9 * len(numbers) else None
-    )
+    if min(numbers) > 9999 and len(set(numbers)) > 0.9 * len(numbers):
+        return "an identifier"
+    return None
 
 
 def check_labels(name: str, labels: list[Any], notices: list[str]) -> None:
@@ -88,9 +85,8 @@ def check_labels(name: str, labels: list[Any], notices: list[str]) -> None:
         )
     if len(counts) == 1:
         notices.append(f"the target, column {name!r}, has only one class; --target chooses another")
-    if len(labels) > 5 and (
-        lonely := [repr(label) for label, count in counts.items() if count == 1]
-    ):
+    lonely = [repr(label) for label, count in counts.items() if count == 1]
+    if len(labels) > 5 and lonely:
         notices.append(
             f"in column {name!r}, only one row has the label {listing(lonely)}; is that a slip?"
         )
@@ -111,9 +107,8 @@ def notice_merges(name: str, cells: list[str], values: list[Any], notices: list[
     """Say so, if cells that were written differently have become one value."""
     readings = dict(zip(cells, values))
     counts = Counter(readings.values())
-    if merges := [
-        f"{cell!r} as {v!r}" for cell, v in readings.items() if counts[v] > 1 and cell != str(v)
-    ]:
+    merged = {cell: v for cell, v in readings.items() if counts[v] > 1 and cell != str(v)}
+    if merges := [f"{cell!r} as {v!r}" for cell, v in merged.items()]:
         notices.append(
             f"in column {name!r}, read {listing(merges)}; --categorical keeps spellings apart"
         )
@@ -121,9 +116,8 @@ def notice_merges(name: str, cells: list[str], values: list[Any], notices: list[
 
 def are_codes(cells: list[str]) -> bool:
     """Whether digits have leading zeros, which would be lost in a number."""
-    return all(map(str.isdecimal, cells)) and any(
-        cell.startswith("0") and cell != "0" for cell in cells
-    )
+    has_zeros = any(cell.startswith("0") and cell != "0" for cell in cells)
+    return has_zeros and all(map(str.isdecimal, cells))
 
 
 def numeric_labels(

@@ -182,12 +182,13 @@ def _from_sheet(
     for j, rows in present.items():
         mark = shown.get(j) or sheet.default_mark(texts[j])
         own_lines = [lines[n] for n in rows]
-        if j in as_written or (
-            sheet.declared
-            and not is_numeric.get(
-                j, _are_plain_integers(texts[j]) or sheet.declared.kinds[j] == "number"
-            )
-        ):
+        is_declared_text = False
+        if sheet.declared and j == t:
+            is_number = sheet.declared.kinds[j] == "number" or _are_plain_integers(texts[j])
+            is_declared_text = not is_number
+        elif sheet.declared:
+            is_declared_text = not is_numeric[j]
+        if j in as_written or is_declared_text:
             values[j] = texts[j]
         elif j == t:
             values[j] = _labels(names[j], texts[j], own_lines, mark, notices)
@@ -243,9 +244,8 @@ def _usable_columns(
         else:
             is_numeric = columns.holds_numbers(present)
             reason = columns.why_unusable(name, present, is_numeric, j == 0)
-            if not (reason or (were_named and is_numeric)) and (
-                doubt := columns.doubt_about(present, is_numeric)
-            ):
+            is_settled = reason or (were_named and is_numeric)
+            if not is_settled and (doubt := columns.doubt_about(present, is_numeric)):
                 sheet.notices.append(f"column {name!r} {doubt}")
         if reason and not were_named:
             sheet.notices.append(f"left out column {name!r}: {reason}")
@@ -266,10 +266,8 @@ def _complete_rows(
     missing, tally, kept = set(sheet.missing), Tally(), []
     gappy = {name: column for name, column in cells.items() if not missing.isdisjoint(column)}
     for n, line in enumerate(lines):
-        if causes := [
-            f"{name!r} is missing" for name, column in gappy.items() if column[n] in missing
-        ]:
-            tally.add(line, causes)
+        if gaps := [name for name, column in gappy.items() if column[n] in missing]:
+            tally.add(line, [f"{name!r} is missing" for name in gaps])
         else:
             kept.append(n)
     hint = "; --impute keeps rows that lack a feature" if set(gappy) - {target} else ""

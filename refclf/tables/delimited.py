@@ -164,22 +164,14 @@ class Delimited(Sheet):
         self.names = self._name_columns(first, self.sample)
         if not header:
             self.sample.insert(0, first)
-        while (
-            expected.every_record
-            and not header
-            and start
-            and len(sample[start - 1][1]) == len(first)
-        ):
+        keeps_all = expected.every_record and not header
+        while keeps_all and start and len(sample[start - 1][1]) == len(first):
             start -= 1  # with no header below it, a full row is a record, however empty
         for line, cells in sample[:start]:
-            self._skip(
-                "empty row on line"
-                if not any(cells)
-                else "comment line"
-                if is_comment(cells)
-                else "title line",
-                line,
-            )
+            if not any(cells):
+                self._skip("empty row on line", line)
+            else:
+                self._skip("comment line" if is_comment(cells) else "title line", line)
         return start
 
     def _take_declarations(self, sample: list[Line], at: int) -> None:

@@ -54,11 +54,9 @@ def read_lines(
                 if sys.stdin is None:
                     raise InputError("standard input is closed; name a file")
                 source = sys.stdin.buffer
-            stream = (
-                source
-                if hasattr(source, "read")
-                else stack.enter_context(open(file_name(source), "rb"))
-            )
+            stream = source
+            if not hasattr(source, "read"):
+                stream = stack.enter_context(open(file_name(source), "rb"))
             raw = packed = _Counted(stream)
             if raw.head.startswith(b"\x1f\x8b"):
                 raw = _Counted(gzip.GzipFile(fileobj=io.BufferedReader(packed)))

@@ -22,9 +22,8 @@ class Declared(NamedTuple):
 
 def is_comment(cells: Cells) -> bool:
     """Whether a row starts as a comment does. A spreadsheet's #N/A or #DIV/0! is no comment."""
-    return cells[0].startswith(("#", "%", "~", "//", "; ", "! ", "-- ", "* ")) and not re.fullmatch(
-        r"#N/A|#[A-Z/0]+[!?]", cells[0]
-    )
+    has_mark = cells[0].startswith(("#", "%", "~", "//", "; ", "! ", "-- ", "* "))
+    return has_mark and not re.fullmatch(r"#N/A|#[A-Z/0]+[!?]", cells[0])
 
 
 def trimmed(cells: Cells) -> Cells:
@@ -57,19 +56,15 @@ def commented_header(cells: Cells, below: list[Cells], width: int) -> Cells | No
         return None
     names = trimmed([cells[0].lstrip("# ") or cells[0], *cells[1:]])
     names = names[1:] if len(names) == width + 1 and cells[0] == "#" else names
-    return (
-        names if 1 < width <= len(names) <= len(below[0]) and all(map(is_word, names[1:])) else None
-    )
+    lines_up = 1 < width <= len(names) <= len(below[0])
+    return names if lines_up and all(map(is_word, names[1:])) else None
 
 
 def _has_header(rows: list[Cells], width: int) -> bool:
     """Whether a full row of words comes before rows with numbers."""
-    full = (
-        trimmed(row) for row in rows if len(trimmed(row)) >= max(width, 2) and not is_comment(row)
-    )
-    return any(map(is_number, rows[-1])) and any(
-        all(map(is_word, filter(None, row))) for row in full
-    )
+    full = (row for row in rows if len(trimmed(row)) >= max(width, 2) and not is_comment(row))
+    has_words = any(all(map(is_word, filter(None, row))) for row in full)
+    return has_words and any(map(is_number, rows[-1]))
 
 
 def has_unheaded_row_names(first: Cells, body: list[Cells], delimiter: str) -> bool:
@@ -96,9 +91,8 @@ def is_header(
 
     `known` are names that the caller expects. If the `usual` file has none, doubt means no.
     """
-    if any(cell in known and is_word(cell) for cell in first) or (
-        len(known) > 1 and set(known) <= set(first)
-    ):
+    has_all_known = len(known) > 1 and set(known) <= set(first)
+    if has_all_known or any(cell in known and is_word(cell) for cell in first):
         return True
     if not body:
         return usual is not False and not any(map(is_number, first))
@@ -129,9 +123,9 @@ def is_header(
         heads_levels = has_new_words and all(
             5 * len(set(below)) <= len(below) for _, below in over_text
         )
-        if not (heads_levels and all(map(str.isdigit, tops))) and not (
-            counts_up and len(tops) > 3 and len(body) > 20
-        ):
+        may_be_years = heads_levels and all(map(str.isdigit, tops))
+        may_be_indices = counts_up and len(tops) > 3 and len(body) > 20
+        if not (may_be_years or may_be_indices):
             return False
     raise InputError(
         f"line {line} ({listing(map(repr, first))}) has both numbers and words, so it could be a "

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from math import hypot
-from typing import Any, NamedTuple, Optional, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from ..errors import InputError, listing
 from ..estimators.base import record_of
@@ -134,11 +134,8 @@ class Matcher:
             {**{folded(v): v for v in known or []}, **{v: v for v in known or []}}
             for known in self.encoder.levels
         ]
-        numeric = {
-            j: name for j, name, known in zip(places, self.layout.names, spellings) if not known
-        }
         missing = set(sheet.missing)
-        shown = dict[int, Optional[str]]()
+        shown: dict[int, str | None] = {}
         for batch in _batched(sheet, size):
             rows: dict[int, list[Any]] = {}
             for line, cells in batch:
@@ -146,32 +143,28 @@ class Matcher:
                     rows[line] = [cells[j] for j in places]
                 elif (row := self._usable(line, cells, places, t, spellings, missing)) is not None:
                     rows[line] = row
-            present = {
-                j: [line for line in rows if rows[line][i] is not None]
-                for i, j in enumerate(places)
-                if j in numeric
-            }
-            texts = {
-                j: [rows[line][i] for line in present[j]]
-                for i, j in enumerate(places)
-                if j in numeric
-            }
-            if not (shown and all(shown.values())):  # what the first rows show holds for all
-                shown = {
-                    j: shown.get(j) or mark
-                    for j, mark in self.options.shown_marks(sheet, texts).items()
-                }
-            for i, j in enumerate(places):
-                if j in numeric:
-                    mark = shown[j] or self._usual_mark(sheet, numeric[j], texts[j])
-                    for line, value in zip(
-                        present[j], read_numbers(texts[j], mark, numeric[j], present[j], self.exact)
-                    ):
-                        rows[line][i] = value
+            self._read_numbers(sheet, rows, shown)
             yield [
                 _Row(line, rows.get(line), cells[t] if cells and t is not None else "")
                 for line, cells in batch
             ]
+
+    def _read_numbers(
+        self, sheet: Sheet, rows: dict[int, list[Any]], shown: dict[int, str | None]
+    ) -> None:
+        """Turn the numeric cells of some lines into numbers. `shown` keeps the marks seen."""
+        numeric = [i for i, levels in enumerate(self.encoder.levels) if not levels]
+        lines = {i: [line for line in rows if rows[line][i] is not None] for i in numeric}
+        texts = {i: [rows[line][i] for line in lines[i]] for i in numeric}
+        if not (shown and all(shown.values())):  # what the first rows show holds for all
+            for i, mark in self.options.shown_marks(sheet, texts).items():
+                shown[i] = shown.get(i) or mark
+        names = self.layout.names
+        for i in numeric:
+            mark = shown[i] or self._usual_mark(sheet, names[i], texts[i])
+            values = read_numbers(texts[i], mark, names[i], lines[i], self.exact)
+            for line, value in zip(lines[i], values):
+                rows[line][i] = value
 
     def _usual_mark(self, sheet: Sheet, name: str, cells: list[str]) -> str | None:
         """For a column that shows no decimal mark: training's, if this file is like that one."""
@@ -206,14 +199,10 @@ class Matcher:
             elif not spelling or cell in spelling or folded(cell) in spelling:
                 row.append(spelling.get(cell) or spelling.get(folded(cell)) if spelling else cell)
             else:
-                is_news = (
-                    len(self.unanswered.causes) + len(self.filled.causes) < 100
-                )  # memory is bounded
+                has_room = len(self.unanswered.causes) + len(self.filled.causes) < 100
+                which = f", {cell!r}" if has_room else ""  # so that memory is bounded
                 row.append(None)
-                causes.append(
-                    f"{name!r} has a level never seen in training"
-                    + (f", {cell!r}" if is_news else "")
-                )
+                causes.append(f"{name!r} has a level never seen in training{which}")
         if causes:
             (self.filled if self.encoder.fill else self.unanswered).add(line, causes)
         return row if self.encoder.fill or not causes else None

@@ -26,12 +26,8 @@ def write_text(path: Any, text: str) -> None:
     name = file_name(path)
     with _reporting(name):
         if (descriptor := _descriptor(name)) is not None or _is_device(name):
-            with open(
-                name if descriptor is None else os.dup(descriptor),
-                "w",
-                encoding="utf-8",
-                newline="\n",
-            ) as file:
+            target = name if descriptor is None else os.dup(descriptor)
+            with open(target, "w", encoding="utf-8", newline="\n") as file:
                 file.write(text)
             return
         real = os.path.realpath(name)

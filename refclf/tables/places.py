@@ -63,11 +63,10 @@ def find_places(
         **{folded(name): j for j, name in enumerate(names)},
         **{name: j for j, name in enumerate(names)},
     }
-    if absent := [
-        repr(name) for name in layout.names if name not in place and folded(name) not in place
-    ]:
+    absent = [name for name in layout.names if name not in place and folded(name) not in place]
+    if absent:
         raise InputError(
-            f"the file lacks {listing(absent)}, which the model needs; it has "
+            f"the file lacks {listing(map(repr, absent))}, which the model needs; it has "
             f"{listing(map(repr, names))}"
         )
     places = [place[name if name in place else folded(name)] for name in layout.names]
@@ -76,10 +75,8 @@ def find_places(
     if target is not None:
         return places, find_column(target, sheet.names)
     spare = others(places, len(names))
-    if (
-        layout.target
-        and (t := place.get(layout.target, place.get(folded(layout.target)))) is not None
-    ):
+    t = place.get(layout.target, place.get(folded(layout.target))) if layout.target else None
+    if t is not None:
         return places, t
     if not layout.target and len(spare) == 1:
         return places, spare[0]
@@ -108,9 +105,8 @@ def _names_by_position(layout: Layout, sheet: Sheet, target: Column | None) -> l
 def _spare_column(layout: Layout, sheet: Sheet) -> int:
     """The one column that holds the model's classes."""
     candidates = []
-    for j, column in enumerate(
-        zip(*(cells for cells in sheet.sample if len(cells) >= len(sheet.names)))
-    ):
+    full = (cells for cells in sheet.sample if len(cells) >= len(sheet.names))
+    for j, column in enumerate(zip(*full)):
         present = Counter(cell for cell in column if cell not in sheet.missing)
         known = sum(
             n for cell, n in present.items() if match_label(cell, layout.classes) in layout.classes
@@ -120,7 +116,6 @@ def _spare_column(layout: Layout, sheet: Sheet) -> int:
     if best < 0.5 or second == best:
         raise InputError(
             f"the file has one more column than the model's {layout.width}, and nothing "
-            "shows which "
-            "is spare; name it with --target"
+            "shows which is spare; name it with --target"
         )
     return t

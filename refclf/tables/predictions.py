@@ -72,9 +72,8 @@ def predict_table(
         return printable(words) if is_terminal else words.replace("\r", "\n")
 
     writer = csv.writer(out, lineterminator="\n")
-    pending: list[Sequence[object]] = [
-        [*map(text, header)]
-    ]  # so that an early error prints nothing
+    # The header waits for the first batch, so that an early error prints nothing.
+    pending: list[Sequence[object]] = [[*map(text, header)]]
     for batch in predictions:
         for row in batch:
             pending.append(

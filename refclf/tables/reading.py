@@ -38,9 +38,8 @@ class Reading:
             raise InputError(f"there is no option {listing(sorted(unknown))} for reading a table")
         na = options.get("na")
         if na is not None:
-            na = [
-                str(cell).strip() for cell in ([na] if isinstance(na, str) else as_items(na, "na"))
-            ]
+            cells = [na] if isinstance(na, str) else as_items(na, "na")
+            na = [str(cell).strip() for cell in cells]
         return cls(**{**options, "na": na})
 
     def open(
@@ -53,9 +52,8 @@ class Reading:
         if self.decimal is not None:
             arguments.choice("decimal", self.decimal, ".,")
         is_legacy = usual.encoding and not folded(usual.encoding).startswith("u")  # not UTF
-        lines = read_lines(
-            source, self.encoding, legacy=str(usual.encoding if is_legacy else "cp1252")
-        )
+        legacy = str(usual.encoding) if is_legacy else "cp1252"
+        lines = read_lines(source, self.encoding, legacy=legacy)
         lines = _limited(lines) if in_memory else lines
         head = list(islice(lines, SAMPLE))
         if all(map(is_arff_comment, head)):  # an ARFF file can open with pages of them
@@ -101,10 +99,8 @@ def read_numbers(
 def find_column(wanted: str | int, names: list[str]) -> int:
     """A column by its name, or by its number from 1."""
     if isinstance(wanted, str):
-        for matches in (
-            [j for j, name in enumerate(names) if same(name) == same(wanted)]
-            for same in (str, folded)
-        ):
+        for same in (str, folded):
+            matches = [j for j, name in enumerate(names) if same(name) == same(wanted)]
             if len(matches) == 1:
                 return matches[0]
     number = str(wanted)

@@ -80,10 +80,7 @@ def choose_delimiter(
             words = [cell for cell in cells if not is_number(cell)]
             unsplit = sum(any(other in cell for other in '\t;,"') for cell in words)
             evenness = sum(len(row) == width for row in rows) / len(rows)
-            merits[delimiter] = (
-                4
-                + 2 * evenness
-                - (len(words) + unsplit) / len(cells)
-                - (0.2 if delimiter == " " else 0)
-            )
+            dirt = (len(words) + unsplit) / len(cells)
+            handicap = 0.2 if delimiter == " " else 0
+            merits[delimiter] = 4 + 2 * evenness - dirt - handicap
     return max(merits, key=merits.__getitem__)

@@ -21,11 +21,12 @@ def fit_sigmoid(scores: Vector, y: Vector, weights: Vector) -> Sigmoid:
         sign: sum(w for w, y_n in zip(weights, y) if y_n == sign) for sign in (-1, 1)
     }
     doubts = [1 / (counts[y_n] + 2) for y_n in y]
+    believed = [w * (1 - d) for w, d in zip(weights, doubts)]
+    doubted = [w * d for w, d in zip(weights, doubts)]
     problem = LogisticProblem(
         data=Design([(float(f), 1.0) for f in scores] * 2),
         y=[int(y_n > 0) for y_n in y] + [int(y_n < 0) for y_n in y],
-        weights=[w * (1 - d) for w, d in zip(weights, doubts)]
-        + [w * d for w, d in zip(weights, doubts)],
+        weights=believed + doubted,
         lam=0.0,
         has_intercept=True,
     )

@@ -2,8 +2,8 @@
 
     primal   minimise  P = sum_n w_n L(f_n, y_n) + lam ||beta||^2
 
-With an intercept the last column is all ones, and its
-coefficient is not penalised. `theta` is all the coefficients in one vector.
+With an intercept the last column is all ones, and its coefficient is not penalised. `theta` is
+all the coefficients in one vector.
 """
 
 from __future__ import annotations
@@ -145,9 +145,8 @@ class MultinomialProblem(LogisticProblem):
         gradient = []
         for k in range(1, self.K):
             rows = zip(self.weights, P, self.y)
-            slopes = self.data.transposed_times(
-                [w * (-_rest(p, k) if y == k else p[k]) for w, p, y in rows]
-            )
+            errors = [w * (-_rest(p, k) if y == k else p[k]) for w, p, y in rows]
+            slopes = self.data.transposed_times(errors)
             gradient += [g + 2 * lam * t for g, lam, t in zip(slopes, self.penalties, centred[k])]
         return gradient
 
@@ -180,17 +179,15 @@ class MultinomialProblem(LogisticProblem):
             result = []
             for k in others:
                 rows = zip(self.weights, P, moves, means)
-                bends = self.data.transposed_times(
-                    [w * p[k] * (f[k] - mean) for w, p, f, mean in rows]
-                )
+                changes = [w * p[k] * (f[k] - mean) for w, p, f, mean in rows]
+                bends = self.data.transposed_times(changes)
                 result += [h + 2 * lam * t for h, lam, t in zip(bends, self.penalties, centred[k])]
             return result
 
         diagonal = []
         for k in others:
-            bends = self.data.squares_times(
-                [w * p[k] * _rest(p, k) for w, p in zip(self.weights, P)]
-            )
+            curvatures = [w * p[k] * _rest(p, k) for w, p in zip(self.weights, P)]
+            bends = self.data.squares_times(curvatures)
             diagonal += plus_multiple(bends, 2 - 2 / self.K, self.penalties)
         return product, diagonal
 

@@ -86,9 +86,8 @@ def fit_penalised(
     problem = _problem(Design.of_columns(columns), y, weights, lam, has_intercept)
     history: list[tuple[int, float]] = []
     *_, step = _steps(problem, max_iter, history)
-    planes = [
-        coordinates.plane(f.coef, f.intercept) for f in _penalised_planes(problem, step.theta)
-    ]
+    planes = _penalised_planes(problem, step.theta)
+    planes = [coordinates.plane(f.coef, f.intercept) for f in planes]
     gap = None
     if len(planes) == 1 and not coordinates.is_reduced and not _loses_digits(problem, step, planes):
         gap = 1 - problem.dual(problem.margins(step.theta)) / step.primal
@@ -109,9 +108,8 @@ def _fit_without_hessian(
     coordinates = None if is_sparse(X) else Coordinates(X, centre=has_intercept, scale=False)
     if coordinates:
         X = transpose(coordinates.columns)
-    problem = _problem(
-        design_of([*map(with_a_one, X)] if has_intercept else X), y, weights, lam, has_intercept
-    )
+    data = design_of([*map(with_a_one, X)] if has_intercept else X)
+    problem = _problem(data, y, weights, lam, has_intercept)
     history: list[tuple[int, float]] = []
     for step in islice(newton(problem, by_conjugate_gradients), max_iter):
         history.append((len(history) + 1, step.promised / step.primal if step.primal else 0.0))
@@ -127,9 +125,9 @@ def _fit_without_hessian(
 
 def _penalised_planes(problem: LogisticProblem, theta: Vector) -> list[Hyperplane]:
     thetas = problem.centred(theta) if isinstance(problem, MultinomialProblem) else [theta]
-    return [
-        Hyperplane(t[:-1], t[-1]) if problem.has_intercept else Hyperplane(t, 0.0) for t in thetas
-    ]
+    if problem.has_intercept:
+        return [Hyperplane(t[:-1], t[-1]) for t in thetas]
+    return [Hyperplane(t, 0.0) for t in thetas]
 
 
 class MaximumLikelihood:
@@ -150,9 +148,8 @@ class MaximumLikelihood:
         self.basis = Basis(self.coordinates, has_intercept)
         # With no column left, one of zeros stands in.
         self.mixes = self.basis.mixes or [[0.0] * (len(X[0]) + 1)]
-        self.problem = _problem(
-            Design.of_columns(self.basis.columns or [[0.0] * len(X)]), y, weights, 0.0, False
-        )
+        data = Design.of_columns(self.basis.columns or [[0.0] * len(X)])
+        self.problem = _problem(data, y, weights, 0.0, False)
 
     def solve(self, max_iter: int) -> Estimate | Unbounded:
         history: list[tuple[int, float]] = []
@@ -166,12 +163,10 @@ class MaximumLikelihood:
                 has_maximum = True
         planes = self._planes(self._unmixed(step.theta))
         is_plain = all(sum(map(bool, mix)) == 1 for mix in self.mixes) and not self.basis.collinear
-        is_sure = (
-            is_plain and step.shift <= _SETTLED and not _loses_digits(self.problem, step, planes)
-        )
-        return Estimate(
-            planes, step.primal, step.shift**2 if is_sure else None, history, self._roots(step)
-        )
+        gap = None
+        if is_plain and step.shift <= _SETTLED and not _loses_digits(self.problem, step, planes):
+            gap = step.shift**2
+        return Estimate(planes, step.primal, gap, history, self._roots(step))
 
     def _unmixed(self, theta: Vector) -> Matrix:
         """For each class but the first, the coefficients of the coordinates and the intercept."""
@@ -188,9 +183,9 @@ class MaximumLikelihood:
         L = cholesky(self.problem.hessian(step.margins), 0)
         width = len(self.mixes)
         units = [self.coordinates.plane(mix[:-1], mix[-1]) for mix in self.mixes]
-        terms: list[Vector | None] = (
-            [[unit.intercept for unit in units]] if self.has_intercept else []
-        )
+        terms: list[Vector | None] = []
+        if self.has_intercept:
+            terms.append([unit.intercept for unit in units])
         for j in range(len(self.X[0])):
             terms.append(None if j in self.basis.collinear else [unit.coef[j] for unit in units])
         return [
@@ -209,28 +204,25 @@ class MaximumLikelihood:
         if not self.is_rounded:
             return True
         planes = self._planes([[*map(as_fraction, theta)] for theta in self._unmixed(step.theta)])
-        scores = (
-            [0, *f] if len(f) == 1 else f for f in ([score(g, x) for g in planes] for x in self.X)
-        )
+        first = [0] if len(planes) == 1 else []  # of two classes, the first scores zero
+        scores = ([*first, *(score(plane, x) for plane in planes)] for x in self.X)
         return all(f.count(max(f)) == 1 and argmax(f) == y_n for f, y_n in zip(scores, self.y))
 
     def _unbounded(self, step: NewtonStep) -> Unbounded | None:
         """An exact direction of endless ascent, if there is one."""
         kept, p = self.basis.kept, len(self.X[0])
-        if (
-            self.has_intercept
-            and max(self.y) == 1
-            and (plane := separating_column(self.X, self.y, kept))
-        ):
+        has_two_sides = self.has_intercept and max(self.y) == 1
+        if has_two_sides and (plane := separating_column(self.X, self.y, kept)):
             return Unbounded([plane], None)
         thetas, ties = self._unmixed(step.theta), None
         if not self._separates(step):
             ones = [as_fraction(1)] if self.has_intercept else []
+
+            def exactly(x: Vector) -> Vector:
+                return self.coordinates.exactly(x, kept) + ones
+
             try:
-                Z = margin_matrix(
-                    self.X, self.y, lambda x: self.coordinates.exactly(x, kept) + ones
-                )
-                found = find_separation(Z)
+                found = find_separation(margin_matrix(self.X, self.y, exactly))
             except TooLargeError as error:
                 raise TooLargeError(f"the classes seem separated, but {error}") from None
             if found is None:
@@ -240,6 +232,5 @@ class MaximumLikelihood:
             thetas = [[next(entries) if j in used else 0 for j in range(p + 1)] for _ in thetas]
         planes = self._planes([[as_fraction(t) for t in theta] for theta in thetas])
         size = max(abs(beta_j) for plane in planes for beta_j in plane.coef)
-        return Unbounded(
-            [Hyperplane([c / size for c in f.coef], f.intercept / size) for f in planes], ties
-        )
+        planes = [Hyperplane([c / size for c in f.coef], f.intercept / size) for f in planes]
+        return Unbounded(planes, ties)

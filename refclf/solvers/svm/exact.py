@@ -72,10 +72,8 @@ class IntegerForm:
         """A point of the integer problem, in the data's own units."""
         beta = point.beta and [beta_j * self.denominator for beta_j in point.beta]
         a = [a_n * self.unit for a_n in point.a]
-        squared_norm, primal, dual = (
-            v * self.unit for v in (point.squared_norm, point.primal, point.dual)
-        )
-        return Point(a, beta, point.b, point.margins, squared_norm, primal, dual)
+        values = [v * self.unit for v in (point.squared_norm, point.primal, point.dual)]
+        return Point(a, beta, point.b, point.margins, *values)
 
 
 def within_budget(dual: Dual, start: Vector, seconds: float) -> Iterator[State]:

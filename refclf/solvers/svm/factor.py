@@ -20,12 +20,12 @@ class Factor:
     """
 
     def __init__(self, dual: Dual) -> None:
-        self.K, self.rows = dual.K, list[int]()
-        self.c = (
-            (sorted(dual.K.diagonal)[len(dual.y) // 2] or max(dual.K.diagonal) or 1.0)
-            if dual.has_intercept
-            else 0.0
-        )
+        self.K = dual.K
+        self.rows: list[int] = []
+        self.c = 0.0
+        if dual.has_intercept:  # any c > 0 serves; one like the entries of K rounds least
+            diagonal = sorted(dual.K.diagonal)
+            self.c = diagonal[len(diagonal) // 2] or diagonal[-1] or 1.0
         self.L: list[list[float]] = []
         self.ones: list[float] = []  # L^-1 1
 

@@ -40,9 +40,8 @@ def interior_point(problem: SVMProblem) -> Iterator[tuple[int, Point]]:
         # Predict: aim at zero products, and see how far that gets.
         _, dm, ds = direction([-product for product in products])
         t = min(_room(multipliers, dm), _room(slacks, ds))
-        reached = dot(plus_multiple(multipliers, t, dm), plus_multiple(slacks, t, ds)) / sum(
-            products
-        )
+        left = dot(plus_multiple(multipliers, t, dm), plus_multiple(slacks, t, ds))
+        reached = left / sum(products)
         # Correct: aim higher if it did not get far, and allow for the second-order term.
         aim = reached**3 * sum(products) / len(products)
         d_theta, dm, ds = direction([aim - c - u * v for c, u, v in zip(products, dm, ds)])
@@ -87,9 +86,8 @@ def _newton_system(
     def direction(c: Floats) -> Direction:
         rows = zip(shortfall, c, alpha, c[N:] or xi, mu)
         h = [e + c_s / a_n - c_xi / mu_n for e, c_s, a_n, c_xi, mu_n in rows]
-        right = times(
-            columns, [y_n * (a_n + D_n * h_n) for y_n, a_n, D_n, h_n in zip(y, alpha, D, h)]
-        )
+        pulls = [y_n * (a_n + D_n * h_n) for y_n, a_n, D_n, h_n in zip(y, alpha, D, h)]
+        right = times(columns, pulls)
         right[:p] = plus_multiple(right, -1, theta[:p])
         d_theta = solve_factored(L, right)
         dm = [D_n * (h_n - move) for D_n, h_n, move in zip(D, h, Z_times(d_theta))]

@@ -36,14 +36,12 @@ def find_inseparable(pair: PairProblem) -> Inseparable | None:
     if pair.is_linear:  # neither a column's scale nor, with an intercept, its offset matters
         if type(X[0][0]) is not float:
             X = transpose(_simplest(column, pair.has_intercept) for column in transpose(X))
-        coordinates = Coordinates(
-            [[*map(float, x)] for x in X], centre=pair.has_intercept, scale=True
-        )
+        floats = [[*map(float, x)] for x in X]
+        coordinates = Coordinates(floats, centre=pair.has_intercept, scale=True)
         coordinates.keep_to_span_of_rows()
         rounded = replace(rounded, X=transpose(coordinates.columns))
-    problem = SVMProblem.of(
-        KernelMatrix(rounded.kernel, rounded.X), pair.y, pair.C, pair.has_intercept
-    )
+    K = KernelMatrix(rounded.kernel, rounded.X)
+    problem = SVMProblem.of(K, pair.y, pair.C, pair.has_intercept)
     found = separator_or_ray(problem, [0.0] * len(X))
     if found.ray is None:
         return None

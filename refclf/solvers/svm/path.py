@@ -43,10 +43,8 @@ def pieces(X: Matrix, y: Vector, has_intercept: bool, C: Real, start: Vector) ->
         velocity, down, up = _pattern(problem, a, state.r, C)
         most = inf if up == inf else C + up
         if most >= covered:
-            beta, slope = (
-                [form.denominator * v for v in form.K.data.transposed_times(u)]
-                for u in (a, velocity)
-            )
+            beta = [form.denominator * v for v in form.K.data.transposed_times(a)]
+            slope = [form.denominator * v for v in form.K.data.transposed_times(velocity)]
             yield Piece(C - down, covered, plus_multiple(beta, -C, slope), slope)
             covered = C - down
             following = covered * (1 - as_fraction(2**-16))

@@ -97,9 +97,8 @@ def solve_pair(
     solution, gap = solve_in_floats(pair, settings, warm), inf
     if not settings.exact:
         gap = max(solution.point.gap, 0.0)
-        is_sure = solution.doubt <= HARMLESS_ROUNDING and (
-            abs(solution.point.gap) + solution.doubt <= max(settings.tol, PROVABLE_GAP)
-        )
+        most = abs(solution.point.gap) + solution.doubt
+        is_sure = solution.doubt <= HARMLESS_ROUNDING and most <= max(settings.tol, PROVABLE_GAP)
         if pair.is_linear or not is_sure:  # a plane is rounded again on its way out of coordinates
             point, gap = judge(solution)
             solution = solution._replace(point=point)
@@ -169,8 +168,7 @@ def first_solver(solver: Solver, is_linear: bool, X: Matrix) -> str:
 
 def announce_work(solver: Solver, is_linear: bool, X: Matrix) -> None:
     first = first_solver(solver, is_linear, X)
-    n = len(X)
-    p = len(X[0])
+    n, p = len(X), len(X[0])
     if first == "interior-point":
         announce_matrix_work(n, min(n, p), rounds=30)
     elif first == "smo" or not is_linear:
@@ -196,35 +194,30 @@ def _run(problem: SVMProblem, progress: Progress, settings: Settings, start: Vec
     smo_steps = SMO_STEPS_A_ROW * (n + 150)
     if used == "smo":
         rounds = shrinking(problem, start, tol, max_iter or smo_steps)
-        progress.follow(
-            rounds if max_iter else _while_quicker(problem, rounds, tol), tol, max_iter or inf
-        )
-        if (
-            needs_rescue()
-            and settings.solver == "auto"
-            and K.is_linear
-            and K.data.width <= MAX_UNKNOWNS
-        ):
+        if not max_iter:
+            rounds = _while_quicker(problem, rounds, tol)
+        progress.follow(rounds, tol, max_iter or inf)
+        may_switch = settings.solver == "auto" and K.is_linear and K.data.width <= MAX_UNKNOWNS
+        if needs_rescue() and may_switch:
             used = "interior-point"
     if used == "interior-point":  # its last few steps are cheap, and settle which alphas are zero
-        progress.follow(
-            interior_point(problem), min(tol, FLOAT_FLOOR), max_iter or INTERIOR_POINT_STEPS
-        )
+        steps = max_iter or INTERIOR_POINT_STEPS
+        progress.follow(interior_point(problem), min(tol, FLOAT_FLOOR), steps)
     if needs_rescue():
         seconds = RESCUE_SECONDS * (1 + n / 500) + 5 * _active_set_seconds(problem, progress.last.a)
-        _finish(
-            problem,
-            progress,
-            progress.best.a if used == "interior-point" else progress.last.a,
-            min(seconds, PATIENCE),
-            tol,
-        )
-    elif progress.best.gap <= tol and (n <= POLISH_ROWS or (K.is_linear and not is_sparse(K.X))):
-        if _active_set_seconds(problem, progress.best.a) < POLISH_SECONDS:
-            _finish(problem, progress, progress.best.a, POLISH_SECONDS, None)
+        reached = progress.best if used == "interior-point" else progress.last
+        _finish(problem, progress, reached.a, min(seconds, PATIENCE), tol)
+    elif progress.best.gap <= tol and _is_worth_polishing(problem, progress.best.a):
+        _finish(problem, progress, progress.best.a, POLISH_SECONDS, None)
     if needs_rescue() and used == "smo":
         progress.follow(shrinking(problem, progress.last.a, tol, smo_steps), tol, inf)
     return used
+
+
+def _is_worth_polishing(problem: SVMProblem, a: Vector) -> bool:
+    K = problem.K
+    is_cheap = len(a) <= POLISH_ROWS or (K.is_linear and not is_sparse(K.X))
+    return is_cheap and _active_set_seconds(problem, a) < POLISH_SECONDS
 
 
 def _while_quicker(

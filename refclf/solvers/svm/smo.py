@@ -16,9 +16,8 @@ from .problem import Dual, Point, SVMProblem
 
 # A round costs a pass over every row, so it aims to cut the violation by this factor at once.
 _MOST_CUT = 0.1
-_LEAST_CUT = (
-    0.7  # near tol the gap falls with the violation; aim this far past it, not to fall short
-)
+# Near tol the gap falls with the violation. Aim this far past it, so as not to fall short.
+_LEAST_CUT = 0.7
 # Copying out the rows that can still move pays if it leaves under this share, of enough rows.
 _SHRINK_SHARE, _SHRINK_ROWS = 0.4, 20
 _BATCH = 40  # steps between looks at which rows can rest; a look costs about three steps
@@ -136,9 +135,8 @@ def _descend(dual: Dual, a: list[Real], r: list[Real], goal: float, budget: int)
         ]
         if len(a) > _SHRINK_ROWS and 0 < len(awake) < _SHRINK_SHARE * len(a):
             part, change = [a[n] for n in awake], [0.0] * len(a)
-            made = _descend(
-                dual.restricted(awake), part, [r[n] for n in awake], goal, budget - steps
-            )
+            residuals = [r[n] for n in awake]
+            made = _descend(dual.restricted(awake), part, residuals, goal, budget - steps)
             for n, a_n in zip(awake, part):
                 change[n], a[n] = a_n - a[n], a_n
             r[:] = subtract(r, dual.K.times(change))

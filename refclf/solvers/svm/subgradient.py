@@ -24,9 +24,8 @@ def subgradient_descent(problem: SVMProblem) -> Iterator[tuple[int, Point]]:
     for t in count():
         eta = (zero + 2) / (t + 2)
         a = [a_n - eta * (a_n - pull_n) for a_n, pull_n in zip(point.a, _pull(problem, point))]
-        point = problem.assess(
-            [min(max(a_n, lo), hi) for a_n, lo, hi in zip(a, problem.low, problem.high)]
-        )
+        a = [min(max(a_n, lo), hi) for a_n, lo, hi in zip(a, problem.low, problem.high)]
+        point = problem.assess(a)
         yield 1, point
 
 

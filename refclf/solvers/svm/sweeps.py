@@ -30,10 +30,10 @@ def sweeps(
 ) -> Iterator[tuple[int, Point]]:
     """Yield a point after each round, with the number of steps in it."""
     data = SparseDesign(problem.K.X)
-    y = problem.y
-    low = problem.low
-    high = problem.high
-    rho = _STIFFNESS * sum(problem.K.diagonal) / len(y) or 1.0 if problem.has_intercept else 0.0
+    y, low, high = problem.y, problem.low, problem.high
+    rho = 0.0
+    if problem.has_intercept:
+        rho = _STIFFNESS * sum(problem.K.diagonal) / len(y) or 1.0
     curvatures = [K_nn + rho or EPSILON for K_nn in problem.K.diagonal]
     a, cells, random = list(start), data.cells, Random(0).random
     point = problem.assess(a)
@@ -45,13 +45,15 @@ def sweeps(
         for _ in range(_MOST_SWEEPS):
             awake.sort(key=lambda _: random())
             del awake[int(min(budget - steps, len(awake))) :]
-            total, rest, violation, still = sum(a), violation, 0.0, []
+            last_violation, violation = violation, 0.0
+            total = sum(a)
+            still = []
             for n in awake:
                 pick, indices, values = cells[n]
                 slope = y[n] - sum(map(mul, pick(beta), values)) - b - rho * total
                 a_n = a[n]
                 if a_n == (high[n] if slope > 0 else low[n]):
-                    if abs(slope) < rest:  # a row held more firmly than any violates can rest
+                    if abs(slope) < last_violation:  # a row held more firmly than that can rest
                         still.append(n)
                     continue
                 still.append(n)
@@ -68,6 +70,5 @@ def sweeps(
         point = problem.assess(problem.balanced(a))
         yield steps, point
         budget -= steps
-        goal = min(goal, violation) * max(
-            _CUT, 0.5 * min(tol / point.gap, 1) if point.gap > 0 else 0
-        )
+        wanted = 0.5 * min(tol / point.gap, 1) if point.gap > 0 else 0
+        goal = min(goal, violation) * max(_CUT, wanted)
