@@ -1,11 +1,12 @@
 """Redraw every figure in the docs: `python3 -m docs.redraw`, from the top of a clone."""
 
-from math import cos, sin
+from itertools import islice
+from math import cos, log, sin
 from pathlib import Path
 from random import Random
 
 import refclf
-from refclf import datasets, plots
+from refclf import datasets, plots, textbook
 
 
 def rings():
@@ -14,9 +15,33 @@ def rings():
     return [[r * cos(t), r * sin(t)] for t, r in polar], ["inner", "outer"] * 60
 
 
+def seven_points():
+    data = datasets.load("islr-9-3")
+    X, y = data.X, data.y
+    yield "perceptron", plots.steps(textbook.perceptron_steps(X, y), X, y)
+    yield "subgradient", plots.steps(islice(textbook.subgradient_steps(X, y, lam=1), 300), X, y)
+    yield "smo", plots.steps(textbook.smo_steps(X, y, C=1), X, y)
+    yield "soft-margin", plots.boundary(refclf.SoftMarginSVM(lam=1).fit(X, y), X, y)
+    yield "hard-margin", plots.boundary(refclf.HardMarginSVM().fit(X, y), X, y)
+    yield "wrong", plots.boundary(refclf.Hyperplane([0, 1], -2.5), X, y)
+    yield "path", plots.path(refclf.soft_margin_path(X, y))
+
+
+def bayes():
+    def rule(x):
+        return 1 if x[0] ** 2 + x[1] ** 2 < 9 / 4 * log(9) else 3
+
+    draw, y = Random(0).gauss, [1, 3] * 100
+    return plots.boundary(rule, [[draw(0, sd), draw(0, sd)] for sd in y], y, title="The Bayes rule")
+
+
+def logistic_curve():
+    X, y = [[1], [2], [3], [4], [5], [6]], [0, 0, 1, 0, 1, 1]
+    return plots.boundary(refclf.LogisticRegression().fit(X, y), X, y)
+
+
 def figures():
-    exercise, overlap = datasets.load("islr-9-3"), datasets.load("nonseparable")
-    iris = datasets.load("iris", features=["petal_length", "petal_width"])
+    overlap = datasets.load("nonseparable")
     X, y = rings()
     rbf = refclf.SoftMarginSVM(kernel="rbf", gamma=0.5, C=10)
     solvers = [
@@ -27,18 +52,9 @@ def figures():
     logistic = refclf.LogisticRegression().fit(sepals.X[50:], sepals.y[50:])
     grid = {"C": [0.01, 0.1, 1, 10, 100], "gamma": [0.01, 0.1, 1, 10]}
     yield "losses", plots.losses()
-    yield "qda", plots.boundary(refclf.QuadraticDiscriminant().fit(iris.X, iris.y), iris.X, iris.y)
-    yield (
-        "soft-margin",
-        plots.boundary(
-            refclf.SoftMarginSVM(lam=1).fit(exercise.X, exercise.y), exercise.X, exercise.y
-        ),
-    )
-    yield (
-        "hard-margin",
-        plots.boundary(refclf.HardMarginSVM().fit(exercise.X, exercise.y), exercise.X, exercise.y),
-    )
-    yield "path", plots.path(refclf.soft_margin_path(exercise.X, exercise.y))
+    yield "logistic", logistic_curve()
+    yield "bayes", bayes()
+    yield from seven_points()
     yield "rbf", plots.boundary(rbf.fit(X, y), X, y)
     yield (
         "convergence",

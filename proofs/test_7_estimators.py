@@ -137,6 +137,13 @@ def test_the_hard_margins_agree(data, intercept):
     assert maximal_margin(X, y, intercept) == expected
 
 
+def test_the_hard_margins_agree_example():
+    # The plane with rows 0, 1 and 3 on its margin separates too, but needs an alpha below zero.
+    X, y = [[0, 2], [3, 0], [2, 3], [2, 1]], [-1, 1, 1, 1]
+    assert not any(Hyperplane([2, 2], -5).slacks(X, y))
+    assert maximal_margin(X, y) == hard(X, y, True).hyperplane_ == Hyperplane([1, 0], -1)
+
+
 @given(any_data(), lams, st.booleans())
 def test_the_newtons_agree(data, lam, intercept):
     """basis; holds; sampled, in floats

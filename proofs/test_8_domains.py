@@ -116,6 +116,10 @@ def test_algorithms_keep_to_their_domains():
 
     assert maximal_margin([[0]] + [[1]] * 314, [-1] + [1] * 314) == Hyperplane([2], -1)
     assert soft_margin_objective(PLANE, X, Y, 0) == 1
+    assert maximal_margin([[2]], [1], False) == Hyperplane([0.5])  # one row is enough
+    assert next(perceptron_steps([[2]], [1])).plane == Hyperplane([2], 1)
+    assert next(subgradient_steps([[2]], [1], 1)).plane == Hyperplane([1], 0.5)
+    assert next(newton_steps([[2]], [1], 0, False)).plane == Hyperplane([1])
     assert dual_objective([0] * 300, [[1]] * 300, [1] * 300) == 0
     assert Hyperplane([1] * 300).separates([[1] * 300] * 300, [1] * 300)
 
@@ -129,7 +133,7 @@ def test_fractions_in_give_fractions_out(kind):
     planes = [maximal_margin(rows, Y), next(perceptron_steps(rows, Y)).plane]
     for points, setting in [(rows, 1), (X, one)]:
         planes += [step.plane for step in islice(subgradient_steps(points, Y, setting), 2)]
-    for points, C in [(rows, 1), (rows, inf), (X, one)]:
+    for points, C in [(rows, 1), (rows, float("inf")), (X, one)]:
         planes += [Hyperplane(step.alpha, step.intercept) for step in smo_steps(points, Y, C)]
     assert {type(v) for plane in planes for v in [*plane.coef, plane.intercept]} == {kind}
     assert all(plane.intercept for plane in planes[:2])  # and there is an intercept, unasked

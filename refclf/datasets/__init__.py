@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import io
 import pkgutil
+from dataclasses import replace
 from typing import Any
 
-from ..inputs import arguments
+from ..inputs import Rows, arguments
 from ..tables.dataset import Dataset, read_table
 
 __all__ = ["NAMES", "load"]
@@ -20,7 +21,10 @@ def load(name: str, target: Any = None, **options: Any) -> Dataset:
     >>> load("xor").X
     [[1.0, 1.0], [-1.0, -1.0], [1.0, -1.0], [-1.0, 1.0]]
     """
-    return read_table(open_example(name), target, **options)
+    data = read_table(open_example(name), target, **options)
+    if isinstance(data.X, Rows):  # the caller sees X and no file, so messages should name rows
+        data.X.origin = replace(data.X.origin, lines=None)
+    return data
 
 
 def open_example(name: str) -> io.BytesIO:

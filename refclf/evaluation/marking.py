@@ -63,16 +63,18 @@ class PairMarking:
         value, exact = primal_value(machine, self.X, self.y, self.C)
         faults = intercept_faults([machine], self.posed)
         wrong = self._named([m <= 0 for m in exact], "on the plane or on the wrong side of it")
-        widest = f"the widest possible is {number(self._margin(self.optimum[1]))}"
+        widest = number(self._margin(self.optimum[1]))
         if value is None:
             hint = ["with every sign turned round it would separate"] if max(exact) < 0 else []
             faults.append("the answer does not separate the classes")
-            return marked(Fraction(1), self.tol, faults, [*wrong, *hint, widest], [], self.assumed)
+            findings = [*wrong, *hint, f"the widest possible margin is {widest}"]
+            return marked(Fraction(1), self.tol, faults, findings, [], self.assumed)
         unit = min(exact) if self.is_hard else 1
         margins = [float(m / unit) for m in exact]
         if self.is_hard:
+            yours = number(self._margin(value[1]))
             findings = [
-                f"your margin is {number(self._margin(value[1]))}, and {widest}",
+                f"your margin is {yours}, and the widest possible is {widest}",
                 self._objectives(value[1], "||beta||^2 / 2, with the nearest row at 1,"),
             ]
             advice = self._named([m <= 1 + 1e-9 for m in margins], "nearest to your plane")

@@ -161,8 +161,8 @@ def _from_mappings(records: Sequence[Mapping[Any, Any]]) -> Rows:
 def refuse_too_many_cells(cells: int, needs: str = "") -> None:
     if cells > MAX_CELLS:
         raise TooLargeError(
-            f"{needs}the table passes the limit of {MAX_CELLS:,} cells, zeros included; use fewer "
-            "rows or columns"
+            f"{needs}the table passes the limit of {MAX_CELLS:,} stored cells; use fewer rows or "
+            "columns"
         )
 
 
@@ -170,7 +170,7 @@ def as_dense(rows: Rows, user: str) -> Rows:
     """The rows in full, for a `user` that cannot take sparse ones."""
     if not rows.is_sparse:
         return rows
-    refuse_too_many_cells(len(rows) * len(rows[0]), f"{user} needs dense rows, and ")
+    refuse_too_many_cells(len(rows) * len(rows[0]), f"{user} needs dense rows, and with its zeros ")
     return Rows(map(tuple, rows), rows.origin)
 
 

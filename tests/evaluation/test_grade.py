@@ -148,3 +148,12 @@ def test_a_libsvm_model_from_the_command_line(cli, program, kernel):
         for flags in ("-C 10 --tol 0.01", "-C 0.1 --tol 0.01", "")
     ]
     assert statuses == [0, 1, 1] and "-C" in cli("verify model train")[1]
+
+
+def test_an_example_has_rows_and_no_lines():
+    data = datasets.load("islr-9-3")
+    verdict = grade(Hyperplane([0, 1], -2.5), HardMarginSVM(), data.X, data.y)
+    assert verdict.findings == (
+        "rows 1, 5: on the plane or on the wrong side of it",
+        "the widest possible margin is 0.353553",
+    )
