@@ -10,10 +10,18 @@ from typing import Any
 from ..errors import InputError
 
 
+def _hold_signals(held: bool) -> None:
+    """A signal that came in the middle of a worker's start would be lost, or would orphan it."""
+    if hasattr(signal, "pthread_sigmask"):
+        stops = signal.SIGINT, signal.SIGTERM, signal.SIGHUP
+        signal.pthread_sigmask(signal.SIG_BLOCK if held else signal.SIG_UNBLOCK, stops)
+
+
 def _leave_signals_to_the_parent() -> None:
     """It hears Ctrl-C, and then ends the workers."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    _hold_signals(False)
 
 
 @contextmanager
@@ -26,6 +34,12 @@ def worker_pool(jobs: int) -> Iterator[Any]:
 
     with ProcessPoolExecutor(jobs, initializer=_leave_signals_to_the_parent) as executor:
         try:
+            _hold_signals(True)
+            try:
+                for _ in range(jobs):
+                    executor.submit(int)  # a task starts a worker
+            finally:
+                _hold_signals(False)
             yield executor
         except BrokenExecutor:
             raise InputError(

@@ -3,7 +3,6 @@
 import os
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import pytest
@@ -74,16 +73,16 @@ def test_a_replaced_file_keeps_its_owner(cli):
 @pytest.mark.skipif(
     not Path("/proc/self/task").exists(), reason="it finds the workers through /proc"
 )
-def test_sigterm_ends_the_workers():
+@pytest.mark.parametrize("started", [1, 2])
+def test_sigterm_ends_the_workers(started):
     grid = ",".join(str(c) for c in range(1, 200))
     command = [sys.executable, "-m", "refclf", "tune", "breast-cancer", "-C", grid, "--jobs", "2"]
     with subprocess.Popen(
         command, cwd=ROOT, stdout=subprocess.PIPE, stderr=subprocess.PIPE
     ) as process:
         children = Path(f"/proc/{process.pid}/task/{process.pid}/children")
-        while len(children.read_text().split()) < 2:
+        while len(children.read_text().split()) < started:  # no pause, to catch them starting
             assert process.poll() is None
-            time.sleep(0.05)
         process.terminate()
         process.communicate()  # this returns only when every worker has let go of the pipes
     assert process.returncode == 143

@@ -157,7 +157,7 @@ def test_weights_that_sum_to_one(kind):
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda: NaiveBayes().fit([[0.0] * 5001] * 5000, [0, 1] * 2500), "25,000,000 cells"),
+        (lambda: NaiveBayes().fit([[0.0] * 5001] * 5000, [0, 1] * 2500), "25,000,000 stored cells"),
         (lambda: SoftMarginSVM(exact=True).fit([[Decimal("1e-999999999")], [1]], [0, 1]), "limit"),
         (lambda: LogisticRegression(max_iter=10**20).fit(*blobs()), "max_iter is"),
         (lambda: Perceptron(max_epochs=10**20).fit(*blobs()), "max_epochs is"),

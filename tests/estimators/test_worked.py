@@ -121,14 +121,14 @@ def test_xor():
     ("X", "y", "intercept", "weights", "named"),
     [
         (*example("xor"), True, [F(1, 2)] * 4, "rows 0, 1 is also a weighted mean of rows 2, 3"),
-        (*example("nonseparable"), True, [F(1, 2), F(1, 2), 0, 1, 0], "lines"),
+        (*example("nonseparable"), True, [F(1, 2), F(1, 2), 0, 1, 0], "row 3 is also .* rows 0, 1"),
         ([[1], [2]], [-1, 1], False, [F(2, 3), F(1, 3)], "rows 0, 1 balance at the origin"),
         ([[1], [0], [1]], [0, 0, 1], True, [1, 0, 1], "row 0 is also a weighted mean of row 2"),
     ],
 )
 def test_witnesses(X, y, intercept, weights, named):
     with pytest.raises(NotSeparableError, match=named) as refusal:
-        HardMarginSVM(fit_intercept=intercept).fit(X if named == "lines" else list(X), y)
+        HardMarginSVM(fit_intercept=intercept).fit(X, y)
     assert refusal.value.weights == weights and verify(refusal.value, X, y).ok
 
 
