@@ -20,7 +20,8 @@ def seven_points():
     X, y = data.X, data.y
     yield "perceptron", plots.steps(textbook.perceptron_steps(X, y), X, y)
     yield "subgradient", plots.steps(islice(textbook.subgradient_steps(X, y, lam=1), 300), X, y)
-    yield "smo", plots.steps(textbook.smo_steps(X, y, C=1), X, y)
+    exact = datasets.load("islr-9-3", exact=True).X  # floats would break a tie the other way
+    yield "smo", plots.steps(textbook.smo_steps(exact, y, C=1), X, y)
     yield "soft-margin", plots.boundary(refclf.SoftMarginSVM(lam=1).fit(X, y), X, y)
     yield "hard-margin", plots.boundary(refclf.HardMarginSVM().fit(X, y), X, y)
     yield "wrong", plots.boundary(refclf.Hyperplane([0, 1], -2.5), X, y)

@@ -2,6 +2,8 @@
 
 import doctest
 import re
+import shutil
+from importlib.util import find_spec
 
 import pytest
 
@@ -24,9 +26,8 @@ def blocks(page, kind):
 def test_python_examples(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(tmp_path)
-    test = doctest.DocTestParser().get_doctest(
-        "\n".join(blocks(page, "pycon")), {}, page.name, None, 0
-    )
+    examples = [b for b in blocks(page, "pycon") if "from sklearn" not in b or find_spec("sklearn")]
+    test = doctest.DocTestParser().get_doctest("\n".join(examples), {}, page.name, None, 0)
     failed, attempted = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(test)
     assert attempted and not failed
 
@@ -36,13 +37,24 @@ def test_python_examples(page, tmp_path, monkeypatch):
     [block for page in PAGES for block in blocks(page, "console")],
     ids=lambda block: block.split()[4],
 )
-def test_commands(block, cli):
+def test_commands(block, cli, request):
+    if "Heart.csv" in block:
+        shutil.copy(request.getfixturevalue("shared") / "data/Heart.csv", ".")
     for example in block.split("$ python3 -m refclf ")[1:]:
         command, _, shown = example.partition("\n")
         status, out, _ = cli(command)
         assert status == 0 and doctest.OutputChecker().check_output(shown, out, doctest.ELLIPSIS), (
             out
         )
+
+
+@each_page
+def test_quoted_code_is_the_textbooks(page):
+    files = (ROOT / "refclf/textbook").glob("*.py")
+    source = "".join(re.sub(r"(?m)^ +", "", path.read_text(encoding="utf-8")) for path in files)
+    for block in blocks(page, "python"):
+        for run in re.sub(r"(?m)^ +", "", block).split("...\n"):
+            assert run in source
 
 
 def test_the_first_command_of_the_readme(cli):
@@ -52,18 +64,18 @@ def test_the_first_command_of_the_readme(cli):
 @each_page
 def test_links(page):
     text = page.read_text(encoding="utf-8")
-    assert set(re.findall(r"^```(\w+)", text, re.M)) <= {"pycon", "console", "sh"}
-    for label, target, anchor in re.findall(r"\[([^\]]*)\]\(([^)#]+)#?([^)]*)\)", text):
-        path = page.parent / target
+    assert set(re.findall(r"^```(\w+)", text, re.M)) <= {"pycon", "console", "sh", "python"}
+    for label, target, anchor in re.findall(r"\[([^\]]*)\]\(([^)#]*)#?([^)]*)\)", text):
+        path = page.parent / (target or page.name)
         assert path.exists()
-        if path.suffix == ".py" and label.startswith("`"):
+        if path.suffix == ".py" and re.fullmatch(r"`\w+`", label):
             assert re.search(
                 rf"(def|class) {label.strip('`')}\b", path.read_text(encoding="utf-8")
             ), label
         if anchor:
             headings = re.findall(r"^#+ (.*)", path.read_text(encoding="utf-8"), re.M)
             assert anchor in [
-                heading.lower().replace(" ", "-").replace("'", "") for heading in headings
+                re.sub("[',]", "", heading.lower()).replace(" ", "-") for heading in headings
             ]
 
 
