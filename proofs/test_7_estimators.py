@@ -2,6 +2,7 @@
 
 from fractions import Fraction
 from itertools import islice
+from math import log
 
 import pytest
 from hypothesis import given
@@ -161,6 +162,15 @@ def test_the_newtons_agree(data, lam, intercept):
         len(values) < 20
         and max(abs(values[-1] - theirs), abs(model.objective_ - theirs)) <= rounding
     )
+
+
+def test_the_newtons_agree_example():
+    X, y = [[100, 0], [-10, 1], [1, 0], [10, 10]], [0, 1, 0, 1]  # here a full step overshoots
+    *_, last = newton_steps(X, y, 0.01, fit_intercept=False)
+    model = LogisticRegression(lam=0.01, fit_intercept=False).fit(X, y)
+    assert abs(last.objective - model.objective_) <= model.tol * model.objective_
+    *_, last = newton_steps([[0], [0], [0], [1], [1]], [0, 1, 1, 0, 1])  # no penalty, unasked
+    assert last.plane.coef == pytest.approx([-log(2)], abs=1e-7)  # a flat minimum: sqrt(EPS)
 
 
 @pytest.mark.parametrize("kernel", [{}, SQUARE])

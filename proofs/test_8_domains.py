@@ -2,7 +2,7 @@
 
 from fractions import Fraction
 from itertools import islice
-from math import inf, nan
+from math import nan
 
 import pytest
 
@@ -35,6 +35,7 @@ from refclf.textbook.losses import cross_entropy_derivative, cross_entropy_from_
 
 from .exact import EPS, TINY, inner
 
+inf = float("inf")  # another object than math.inf, as a caller's would be
 PLANE, EVEN = Hyperplane([1, 2]), [0.5, 0.5]
 X, Y = [[0, 0], [1, 1]], [-1, 1]
 
@@ -83,7 +84,7 @@ def test_formulas_keep_to_their_domains():
     assert kl_divergence(many, many) == 0
     assert abs(kl_divergence([0.5, 0.5 + 5e-7], EVEN)) < 1e-6
     assert Hyperplane(many).value(many) == Linear()(many, many) == 1
-    assert softmax([float("inf"), float("inf")]) == EVEN
+    assert softmax([inf, inf]) == EVEN
     assert Polynomial(2, 0, 0).features([1]) == [0]
     assert Custom(lambda x, z: -1e300)([1], [1]) == -1e300
     assert len({Linear(), RBF(), Polynomial(), Custom(inner), Linear(), Custom(inner)}) == 4
@@ -103,14 +104,16 @@ def test_algorithms_keep_to_their_domains():
         assert refuses(soft_margin_objective, PLANE, X, Y, bad)
         assert refuses(logistic_objective, PLANE, X, [0, 1], bad)
         assert refuses(smo_steps, X, Y, bad) and refuses(smo_steps, X, Y, 1, Linear(), bad)
+    assert refuses(soft_margin_objective, PLANE, X, Y, inf)
+    with pytest.raises(InputError, match="above 0"):
+        next(smo_steps(X, Y, 0))
     for bad in (0, inf):
         assert refuses(subgradient_steps, X, Y, bad)
-    assert refuses(smo_steps, X, Y, 0)
     assert refuses(smo_steps, X, [1, 1], 1) and refuses(maximal_margin, X, [1, 1])
     assert refuses(dual_objective, [1], X, Y) and refuses(dual_objective, [1, 1, 1], X, Y)
     assert refuses(newton_steps, [[1], [1]], [0, 1])
     with pytest.raises(NotSeparableError):
-        next(smo_steps([[1], [1]], Y, float("inf")))
+        next(smo_steps([[1], [1]], Y, inf))
     with pytest.raises(TooLargeError):  # 316 + 316 * 315 / 2 guesses are just too many
         maximal_margin([[0]] + [[1]] * 315, [-1] + [1] * 315)
 
@@ -133,7 +136,7 @@ def test_fractions_in_give_fractions_out(kind):
     planes = [maximal_margin(rows, Y), next(perceptron_steps(rows, Y)).plane]
     for points, setting in [(rows, 1), (X, one)]:
         planes += [step.plane for step in islice(subgradient_steps(points, Y, setting), 2)]
-    for points, C in [(rows, 1), (rows, float("inf")), (X, one)]:
+    for points, C in [(rows, 1), (rows, inf), (X, one)]:
         planes += [Hyperplane(step.alpha, step.intercept) for step in smo_steps(points, Y, C)]
     assert {type(v) for plane in planes for v in [*plane.coef, plane.intercept]} == {kind}
     assert all(plane.intercept for plane in planes[:2])  # and there is an intercept, unasked

@@ -308,7 +308,7 @@ def test_logistic_bounds_by_hand():
 
 @pytest.mark.parametrize("classes", [2, 3, 4])
 @pytest.mark.parametrize(("lam", "intercept"), [(0, True), (0, False), (0.75, True), (0.75, False)])
-def test_logistic_boundsenclose_the_optimum(classes, lam, intercept):
+def test_logistic_bounds_enclose_the_optimum(classes, lam, intercept):
     (X, labels), weights = blobs(classes, spread=2.5), [1 + n % 5 / 4 for n in range(12 * classes)]
     model = LogisticRegression(lam=lam, fit_intercept=intercept).fit(X, labels, weights)
     y = ["abcd".index(c) for c in labels]

@@ -1,0 +1,88 @@
+"""The problem that the checker states for itself, on cases worked by hand."""
+
+from fractions import Fraction as F
+from math import inf, sqrt
+
+import pytest
+
+from refclf.check.arithmetic import Rejected
+from refclf.check.statement import (
+    check_kernel,
+    check_medians,
+    indicators,
+    lam_and_C,
+    scaling_of,
+    weighted,
+)
+from refclf.kernels import RBF, Polynomial
+
+OFF = (1 - 2**-29, 1 + 2**-29)  # twice what the checker allows
+NEAR = (1 - 2**-31, 1 + 2**-31)
+
+
+def test_weights():
+    labels, weights = list("aaabcd"), [F(1), F(2), F(4), F(5), F(3), F(0)]
+    assert weighted(labels, weights, None, F) == weights
+    assert weighted(labels, weights, {"a": 3}, F) == [3, 6, 12, 5, 3, 0]
+    assert weighted(labels, weights, "balanced", F) == [F(5, 7), F(10, 7), F(20, 7), 5, 5, 0]
+    for other in ("auto", "even"):
+        with pytest.raises(Rejected):
+            weighted(labels, weights, other, F)
+
+
+def test_the_penalty():
+    assert lam_and_C({"lam": 3}, F, 1) == (3, F(1, 6)) and lam_and_C({"C": 3}, F, 1) == (F(1, 6), 3)
+    assert lam_and_C({}, F, 5) == (F(1, 10), 5)
+    assert lam_and_C({"lam": 0}, F, 1) == lam_and_C({"C": float("inf")}, F, 1) == (0, inf)
+    for arguments in ({"lam": 1, "C": 1}, {"C": 0}, {"C": -1}, {"lam": -0.5}):
+        with pytest.raises(Rejected):
+            lam_and_C(arguments, F, 1)
+
+
+@pytest.mark.parametrize(
+    ("X", "asked", "gamma"),
+    [
+        ([[3, 5, 7], [9, 11, 13]], "scale", 1 / 35),  # the variance is 35 / 3
+        ([[3, 5, 7], [9, 11, 13]], "auto", 1 / 3),
+        ([[4, 4, 4]], "scale", 1 / 3),
+        ([[4]], 300, 300),
+    ],
+)
+def test_gamma(X, asked, gamma):
+    arguments = {"kernel": "rbf", "gamma": asked}
+    for factor in NEAR:
+        check_kernel(RBF(gamma * factor), arguments, X, float)
+    for held in (*(RBF(gamma * factor) for factor in OFF), Polynomial(gamma=gamma)):
+        with pytest.raises(Rejected, match="kernel"):
+            check_kernel(held, arguments, X, float)
+
+
+def test_indicators():
+    levels = [["a", "b", "c"], None]
+    assert indicators([["a", 7], ["c", 8], ["b", 9]], levels) == [[0, 0, 7], [0, 1, 8], [1, 0, 9]]
+    with pytest.raises(Rejected, match="level"):
+        indicators([["d", 7]], levels)
+
+
+@pytest.mark.parametrize(
+    ("column", "median"),
+    [([], 0), ([7], 7), ([9, 3], 6), ([9, 3, 5], 5), ([*range(23, 1, -3)], 12.5)],
+)
+def test_medians(column, median):
+    check_medians({1: column}, ["text", median])
+    for wrong in (median - 1e-9, median + 1e-9):
+        with pytest.raises(Rejected, match="median"):
+            check_medians({1: column}, ["text", wrong])
+
+
+@pytest.mark.parametrize(
+    ("name", "centre", "spread"), [("standardised", 6, sqrt(19)), ("mapped to [-1, 1]", 7, 4)]
+)
+def test_scaling(name, centre, spread):
+    X = [[3, 5], [4, 5], [11, 5]]  # a constant column gets a spread of 1
+    for factor in NEAR:
+        assert scaling_of(X, [centre * factor, 5], [spread * factor, 1]) == name
+    for factor in OFF:
+        for c, s in [(centre * factor, spread), (centre, spread * factor)]:
+            with pytest.raises(Rejected, match="scaling"):
+                scaling_of(X, [c, 5], [s, 1])
