@@ -34,6 +34,8 @@ from refclf.textbook import (
     subgradient_steps,
 )
 from refclf.textbook.dual import improved
+from refclf.textbook.linalg import plus_multiple, solve
+from refclf.textbook.logistic import derivatives
 
 from .exact import EPS, combination, hard, inner, margins, objective, signed, soft
 from .optimality import away
@@ -140,9 +142,9 @@ def test_the_hard_margins_agree(data, intercept):
 
 def test_the_hard_margins_agree_example():
     # The plane with rows 0, 1 and 3 on its margin separates too, but needs an alpha below zero.
-    X, y = [[0, 2], [3, 0], [2, 3], [2, 1]], [-1, 1, 1, 1]
-    assert not any(Hyperplane([2, 2], -5).slacks(X, y))
-    assert maximal_margin(X, y) == hard(X, y, True).hyperplane_ == Hyperplane([1, 0], -1)
+    X, y = [[0, 16], [24, 0], [16, 24], [16, 8]], [-1, 1, 1, 1]
+    assert not any(Hyperplane([0.25, 0.25], -5).slacks(X, y))
+    assert maximal_margin(X, y) == hard(X, y, True).hyperplane_ == Hyperplane([0.125, 0], -1)
 
 
 @given(any_data(), lams, st.booleans())
@@ -166,7 +168,12 @@ def test_the_newtons_agree(data, lam, intercept):
 
 def test_the_newtons_agree_example():
     X, y = [[100, 0], [-10, 1], [1, 0], [10, 10]], [0, 1, 0, 1]  # here a full step overshoots
-    *_, last = newton_steps(X, y, 0.01, fit_intercept=False)
+    theta, shares = [0.0, 0.0], []
+    for last in newton_steps(X, y, 0.01, fit_intercept=False):
+        g, H = derivatives(theta, X, y, 0.01, 2)
+        full, old, theta = solve(H, g), theta, last.plane.coef
+        shares += [t for t in (1, 1 / 2, 1 / 4, 1 / 8) if plus_multiple(old, -t, full) == theta][:1]
+    assert min(shares) < 1  # it was halved
     model = LogisticRegression(lam=0.01, fit_intercept=False).fit(X, y)
     assert abs(last.objective - model.objective_) <= model.tol * model.objective_
     *_, last = newton_steps([[0], [0], [0], [1], [1]], [0, 1, 1, 0, 1])  # no penalty, unasked

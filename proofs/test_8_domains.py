@@ -2,7 +2,7 @@
 
 from fractions import Fraction
 from itertools import islice
-from math import nan
+from math import isnan, nan
 
 import pytest
 
@@ -85,7 +85,11 @@ def test_formulas_keep_to_their_domains():
     assert abs(kl_divergence([0.5, 0.5 + 5e-7], EVEN)) < 1e-6
     assert Hyperplane(many).value(many) == Linear()(many, many) == 1
     assert softmax([inf, inf]) == EVEN
+    assert all(map(isnan, softmax([nan, 1])))
+    assert expected_loss(0, {0: 1, 1: Fraction(1e-6)}) == Fraction(1e-6)
     assert Polynomial(2, 0, 0).features([1]) == [0]
+    assert Polynomial(1, 1, 4).features([3, 5, 7]) == [2, 3, 5, 7]
+    assert Polynomial(1, 1, 4).dimension(3) == 4
     assert Custom(lambda x, z: -1e300)([1], [1]) == -1e300
     assert len({Linear(), RBF(), Polynomial(), Custom(inner), Linear(), Custom(inner)}) == 4
     with pytest.raises(AttributeError):
@@ -105,6 +109,9 @@ def test_algorithms_keep_to_their_domains():
         assert refuses(logistic_objective, PLANE, X, [0, 1], bad)
         assert refuses(smo_steps, X, Y, bad) and refuses(smo_steps, X, Y, 1, Linear(), bad)
     assert refuses(soft_margin_objective, PLANE, X, Y, inf)
+    assert refuses(maximal_margin, [[1]], [1])
+    with pytest.raises(InputError, match="row 1 of X"):
+        next(perceptron_steps([[1], [1, 2]], Y))
     with pytest.raises(InputError, match="above 0"):
         next(smo_steps(X, Y, 0))
     for bad in (0, inf):
@@ -119,6 +126,10 @@ def test_algorithms_keep_to_their_domains():
 
     assert maximal_margin([[0]] + [[1]] * 314, [-1] + [1] * 314) == Hyperplane([2], -1)
     assert soft_margin_objective(PLANE, X, Y, 0) == 1
+    *_, last = smo_steps([[0], [3], [2]], [-1, 1, 1], 9)  # after one step, r_i - r_j is only 2/3
+    assert last.alpha == pytest.approx([0.5, 0, 0.5], abs=1e-9)
+    assert {type(a) for a in next(smo_steps([[0], [3], [2]], [-1, 1, 1], 9)).alpha} == {float}
+    assert next(smo_steps(X, Y, 5, lambda x, z: -inner(x, z))).alpha == [5, 5]  # D curves upwards
     assert maximal_margin([[2]], [1], False) == Hyperplane([0.5])  # one row is enough
     assert next(perceptron_steps([[2]], [1])).plane == Hyperplane([2], 1)
     assert next(subgradient_steps([[2]], [1], 1)).plane == Hyperplane([1], 0.5)

@@ -57,6 +57,7 @@ def test_the_value_of_an_answer():
     machine = KernelMachine(RBF(1), [(0,), (99,)], [-0.5, 0.5], 0)
     (low, high), _ = primal_value(machine, [[0], [99]], y, [3, 3])
     assert [round((value - F(13, 4)) / EPS) for value in (low, high)] == [-65, 65]
+    assert primal_value(KernelMachine(RBF(1), [], [], 0), [[0], [99]], y, [3, 3])[0] == (6, 6)
     assert share_apart((F(3), F(4)), (F(6), F(12))) == F(3, 4)
     assert share_apart((F(6), F(12)), (F(3), F(4))) == F(3, 4)
 

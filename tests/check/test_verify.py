@@ -271,6 +271,7 @@ def test_rbf_bounds_allow_for_rounding():
         (lambda: check_overlap(Polynomial(2, 0, 1), [1, 1], LINE, SIGNS, True), "semidefinite"),
         (lambda: check_overlap(Polynomial(0, 1, 1), [1, 1], LINE, SIGNS, True), "semidefinite"),
         (lambda: check_overlap(RBF(), [1, 1], LINE, SIGNS, True), "cancel"),
+        (lambda: check_overlap(RBF(), [1, 0], LINE, SIGNS, False), "cancel"),
         (lambda: check_overlap(Linear(), [1, 1], LINE, SIGNS, True), "cancel"),
         (lambda: check_overlap(Linear(), [1.5, 0.5], [[1], [3]], SIGNS, True), "each class"),
         (lambda: check_overlap(Linear(), [0.5, 1.5], [[3], [1]], SIGNS, True), "each class"),
