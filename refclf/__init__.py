@@ -21,22 +21,7 @@ from .errors import (
     SlowFitWarning,
     TooLargeError,
 )
-from .estimators.generative import (
-    KernelDensityClassifier,
-    LinearDiscriminant,
-    NaiveBayes,
-    QuadraticDiscriminant,
-)
-from .estimators.limit import hard_margin_threshold, soft_margin_path
-from .estimators.logistic import LogisticRegression
-from .estimators.perceptron import Perceptron
-from .estimators.pipeline import Pipeline
-from .estimators.svm import HardMarginSVM, SoftMarginSVM
 from .evaluation import metrics
-from .evaluation.grading import grade
-from .evaluation.selection import cross_validate, grid_search
-from .evaluation.verdict import Verdict
-from .evaluation.verification import verify
 from .textbook import kernels
 from .textbook.decision import bayes_decision, expected_loss
 from .textbook.hyperplane import Hyperplane
@@ -51,6 +36,21 @@ from .textbook.losses import (
 
 if _typing.TYPE_CHECKING:
     from . import datasets, plots
+    from .estimators.generative import (
+        KernelDensityClassifier,
+        LinearDiscriminant,
+        NaiveBayes,
+        QuadraticDiscriminant,
+    )
+    from .estimators.limit import hard_margin_threshold, soft_margin_path
+    from .estimators.logistic import LogisticRegression
+    from .estimators.perceptron import Perceptron
+    from .estimators.pipeline import Pipeline
+    from .estimators.svm import HardMarginSVM, SoftMarginSVM
+    from .evaluation.grading import grade
+    from .evaluation.selection import cross_validate, grid_search
+    from .evaluation.verdict import Verdict
+    from .evaluation.verification import verify
     from .formats.libsvm_export import export_libsvm
     from .formats.model_file import load, save
     from .formats.python_export import export_python
@@ -64,8 +64,24 @@ __version__ = "0.1.0"
 
 _keep_old_names(__name__)
 
-# What deals with the outside world loads on first use.
+# These load on first use, since imports are most of a short command's time.
 _LAZY = {
+    "KernelDensityClassifier": "estimators.generative",
+    "LinearDiscriminant": "estimators.generative",
+    "NaiveBayes": "estimators.generative",
+    "QuadraticDiscriminant": "estimators.generative",
+    "hard_margin_threshold": "estimators.limit",
+    "soft_margin_path": "estimators.limit",
+    "LogisticRegression": "estimators.logistic",
+    "Perceptron": "estimators.perceptron",
+    "Pipeline": "estimators.pipeline",
+    "HardMarginSVM": "estimators.svm",
+    "SoftMarginSVM": "estimators.svm",
+    "grade": "evaluation.grading",
+    "cross_validate": "evaluation.selection",
+    "grid_search": "evaluation.selection",
+    "Verdict": "evaluation.verdict",
+    "verify": "evaluation.verification",
     "datasets": "datasets",
     "plots": "plots",
     "Dataset": "tables.dataset",

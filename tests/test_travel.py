@@ -44,6 +44,13 @@ def test_one_file_built_as_the_docs_say(tmp_path):
         assert subprocess.run(command, cwd=tmp_path, capture_output=True).returncode == status
 
 
+def test_a_command_loads_only_its_own_model():
+    command = [sys.executable, "-X", "importtime", "-m", "refclf", "fit", "xor"]
+    loaded = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=True).stderr
+    assert "refclf.solvers.svm.policy" in loaded
+    assert not re.search(r"refclf\.(estimators\.(logistic|generative)|plots|formats)", loaded)
+
+
 def test_importing_does_nothing_else():
     code = f"""
 import sys

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import sys
 from argparse import Namespace
 from fractions import Fraction
 from math import inf
@@ -10,14 +11,6 @@ from typing import Any, cast
 
 from ..errors import InputError, listing
 from ..estimators.base import Estimator, record_of
-from ..estimators.generative import (
-    KernelDensityClassifier,
-    LinearDiscriminant,
-    NaiveBayes,
-    QuadraticDiscriminant,
-)
-from ..estimators.logistic import LogisticRegression
-from ..estimators.perceptron import Perceptron
 from ..estimators.pipeline import Pipeline
 from ..estimators.svm import HardMarginSVM, SoftMarginSVM
 from ..inputs import arguments
@@ -26,15 +19,18 @@ from ..models.machines import Voting
 from ..tables.places import match_label
 from .console import say
 
-MODELS: dict[str, Any] = {
-    "svm": SoftMarginSVM,
-    "hard-margin": HardMarginSVM,
-    "logistic": LogisticRegression,
-    "perceptron": Perceptron,
-    "lda": LinearDiscriminant,
-    "qda": QuadraticDiscriminant,
-    "naive-bayes": NaiveBayes,
-    "kde": KernelDensityClassifier,
+# Through the package, whatever its name, a command loads only what it uses.
+library: Any = sys.modules[__name__.rsplit(".", 2)[0]]
+
+MODELS = {
+    "svm": "SoftMarginSVM",
+    "hard-margin": "HardMarginSVM",
+    "logistic": "LogisticRegression",
+    "perceptron": "Perceptron",
+    "lda": "LinearDiscriminant",
+    "qda": "QuadraticDiscriminant",
+    "naive-bayes": "NaiveBayes",
+    "kde": "KernelDensityClassifier",
 }
 _VALUED = (
     "kernel",
@@ -58,7 +54,7 @@ _KERNELS_WITH = {"gamma": {"poly", "rbf"}, "degree": {"poly"}, "coef0": {"poly"}
 
 def choose(args: Namespace, labels: list[Any]) -> tuple[Pipeline, dict[str, list[Any]]]:
     """The estimator with every option that has one value, and the grid of those with several."""
-    estimator = MODELS[args.model]()
+    estimator = getattr(library, MODELS[args.model])()
     given = {
         name: [value_of(name, word.strip(), args.exact) for word in text.split(",")]
         for name in _VALUED
@@ -171,4 +167,4 @@ def problem_for(fitted: Any, C: str) -> Estimator:
         raise InputError(
             f"-C states the problem of an SVC or a logistic regression, and this model is {source}"
         )
-    return LogisticRegression(C=value)
+    return cast(Estimator, library.LogisticRegression(C=value))

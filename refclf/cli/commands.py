@@ -9,11 +9,9 @@ from typing import Any, TextIO
 
 from ..errors import InputError, NotSeparableError, SeparationError
 from ..estimators.base import record_of
-from ..estimators.limit import soft_margin_path
 from ..estimators.pipeline import Pipeline
 from ..estimators.text import facts, number, table
 from ..evaluation import metrics
-from ..evaluation.selection import grid_search
 from ..inputs import arguments
 from ..inputs.encoder import Encoder
 from ..inputs.rows import as_rows
@@ -24,14 +22,10 @@ from ..tables.output import write_text
 from ..tables.predictions import Predictions, predict_table
 from ..tables.reading import find_column
 from .advice import in_flags, suggest_scaling
-from .choices import choose, problem_for
+from .choices import choose, library, problem_for
 from .console import print_json, reader_may_leave, say, show, working
 from .files import check_outputs, column_list, noticed, reading, source, training_data
 from .workers import worker_pool
-
-# Through the package, whatever its name, plots and model files load only on use.
-_library: Any = sys.modules[__name__.rsplit(".", 2)[0]]
-
 
 # The fitted attributes that --json prints, where a model has them.
 _REPORTED = (
@@ -66,12 +60,12 @@ def fit(args: Namespace) -> int:
             model.fit(data.X, data.y)
     except NotSeparableError as error:
         if args.plot and args.kernel in (None, "linear"):
-            _library.plots.witness(error, data.X, data.y, shown).save(args.plot)
+            library.plots.witness(error, data.X, data.y, shown).save(args.plot)
         raise
     status = _finish(args, model, data, {})
     if args.plot:
         with working("drawing"):
-            _library.plots.boundary(model, data.X, data.y, shown).save(args.plot)
+            library.plots.boundary(model, data.X, data.y, shown).save(args.plot)
     return status
 
 
@@ -84,7 +78,7 @@ def tune(args: Namespace) -> int:
         say(f"there are only {folds} rows, so each is a fold")
     jobs = min(arguments.whole("--jobs", args.jobs), max(folds, 1))
     with worker_pool(jobs) as executor, working("tuning") as progress:
-        search = grid_search(
+        search = library.grid_search(
             model, grid, data.X, data.y, folds, args.seed, executor, progress, scoring=args.scoring
         )
     if not args.json:
@@ -96,12 +90,12 @@ def tune(args: Namespace) -> int:
     report = {"scoring": args.scoring, "best": search.best.params, "results": results}
     status = _finish(args, search.best_estimator, data, report)
     if args.plot:
-        _library.plots.tuning(search).save(args.plot)
+        library.plots.tuning(search).save(args.plot)
     return status
 
 
 def predict(args: Namespace) -> int:
-    model = _library.load(args.model_file)
+    model = library.load(args.model_file)
     if args.proba and not hasattr(model, "predict_proba"):
         raise InputError(
             "this model has no probabilities; fit an svm with --probability, or use --scores"
@@ -139,7 +133,7 @@ def evaluate(args: Namespace) -> int:
         result = metrics.evaluate(model, data.X, data.y)
     _print(args, asdict(result), result.summary())
     if args.roc:
-        _library.plots.roc(data.y, model.decision_function(data.X), result.positive).save(args.roc)
+        library.plots.roc(data.y, model.decision_function(data.X), result.positive).save(args.roc)
     return 0
 
 
@@ -147,10 +141,10 @@ def verify(args: Namespace) -> int:
     model, data = _model_and_data(args)
     with working("checking"):
         if args.C is None:
-            verdict = _library.verify(model, data.X, data.y, tol=args.tol)
+            verdict = library.verify(model, data.X, data.y, tol=args.tol)
         else:
             tol = 1e-6 if args.tol is None else args.tol
-            verdict = _library.grade(model, problem_for(model, args.C), data.X, data.y, tol)
+            verdict = library.grade(model, problem_for(model, args.C), data.X, data.y, tol)
     _print(args, asdict(verdict), str(verdict))
     return 0 if verdict.ok else 1
 
@@ -160,7 +154,7 @@ def path(args: Namespace) -> int:
     rows = as_rows(data.X)
     with working("following the path"):
         encoder = Encoder.learn(rows, "none", False, Needs("the path"))
-        solution = soft_margin_path(encoder.encode(rows), data.y, not args.no_intercept)
+        solution = library.soft_margin_path(encoder.encode(rows), data.y, not args.no_intercept)
         lams, threshold = solution.breakpoints[::-1], solution.threshold
         planes = [solution.at(lam) for lam in lams]
 
@@ -191,13 +185,13 @@ def path(args: Namespace) -> int:
     body = table([["lam", "C", "intercept", *solution.features], *lines])
     _print(args, report, f"{heading}\n\n{body}\n\n{ending}")
     if args.plot:
-        _library.plots.path(solution).save(args.plot)
+        library.plots.path(solution).save(args.plot)
     return 0
 
 
 def export(args: Namespace) -> int:
     check_outputs(args)
-    text = getattr(_library, f"export_{args.to}")(_library.load(args.model_file))
+    text = getattr(library, f"export_{args.to}")(library.load(args.model_file))
     if args.output:
         write_text(args.output, text)
     else:
@@ -216,7 +210,7 @@ def refusal_report(refusal: NotSeparableError | SeparationError) -> dict[str, An
 def _finish(args: Namespace, model: Pipeline, data: Dataset, extra: dict[str, Any]) -> int:
     """Save a fit, and report it."""
     if args.output:
-        _library.save(model, args.output)
+        library.save(model, args.output)
     with working("scoring"):
         accuracy = model.score(data.X, data.y)
     report = {
@@ -244,7 +238,7 @@ def _print(args: Namespace, report: dict[str, Any], text: str) -> None:
 
 def _model_and_data(args: Namespace) -> tuple[Any, Dataset]:
     check_outputs(args)
-    model = _library.load(args.model_file)
+    model = library.load(args.model_file)
     if getattr(args, "C", None) and record_of(model).layout.open_ended:  # it may lack features
         return model, noticed(read_table(source(args.data), args.target, **reading(args)))
     return model, noticed(read_table_for(model, source(args.data), args.target, **reading(args)))

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from ..errors import DataWarning, InputError, NotSeparableError, SeparationError
 from ..inputs.encoder import Encoder
 from ..inputs.training import Training
-from ..solvers.logistic.regression import Unbounded
 from ..solvers.svm.pair import PairProblem
 from ..textbook.kernels import AnyKernel, Linear
 from ..textbook.linalg import Vector, as_fraction
+
+if TYPE_CHECKING:  # an SVM need not load the logistic solvers
+    from ..solvers.logistic.regression import Unbounded
 
 
 @dataclass

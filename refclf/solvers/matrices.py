@@ -8,11 +8,12 @@ from itertools import repeat
 from operator import mul
 
 from ..models.vectors import distance
-from ..textbook.linalg import Matrix, Vector, dot, norm
+from ..textbook.linalg import Matrix, Vector, dot, norm, plus_multiple
 
 # Forming and factoring a Gram matrix leaves errors of some hundreds of EPSILON in a pivot,
 # relative to its diagonal entry. A pivot below this counts as zero.
 RANK_TOLERANCE = 1e-12
+_BLOCK = 10_000  # entries of each vector that are copied at once
 
 
 def weighted_gram(vectors: Matrix, weights: Sequence[float] | None = None) -> list[list[float]]:
@@ -22,6 +23,16 @@ def weighted_gram(vectors: Matrix, weights: Sequence[float] | None = None) -> li
     distance several times faster than a dot product, and 2 u . v = ||u||^2 + ||v||^2 - ||u - v||^2.
     That is about as accurate if the lengths are alike, so any others are scaled to match.
     """
+    length = len(vectors[0]) if vectors else 0
+    G = _gram_of_block([v[:_BLOCK] for v in vectors], weights and weights[:_BLOCK])
+    for start in range(_BLOCK, length, _BLOCK):
+        block = slice(start, start + _BLOCK)
+        more = _gram_of_block([v[block] for v in vectors], weights and weights[block])
+        G = [plus_multiple(row, 1, other) for row, other in zip(G, more)]
+    return G
+
+
+def _gram_of_block(vectors: Matrix, weights: Sequence[float] | None) -> list[list[float]]:
     roots = repeat(1.0) if weights is None else [math.sqrt(w) for w in weights]
     scaled = [tuple(map(mul, v, roots)) for v in vectors]
     lengths = [norm(v) for v in scaled]

@@ -4,6 +4,7 @@ import copy
 import pickle
 from decimal import Decimal
 from fractions import Fraction
+from inspect import getmembers
 from math import inf, nan
 
 import pytest
@@ -85,9 +86,9 @@ def test_arguments(kind):
         type(model)(**params).get_params(deep=False)[name] is value
         for name, value in params.items()
     )
-    assert repr(eval(repr(model), vars(refclf) | {"SoftMarginSVM": refclf.SoftMarginSVM})) == repr(
-        model
-    )
+    assert repr(
+        eval(repr(model), dict(getmembers(refclf)) | {"SoftMarginSVM": refclf.SoftMarginSVM})
+    ) == repr(model)
     assert model.set_params(**params) is model
     assert not [name for name in dir(model) if name[0] != "_" == name[-1] and hasattr(model, name)]
     with pytest.raises(InputError, match="no argument 'colour'"):

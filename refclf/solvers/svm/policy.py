@@ -138,11 +138,13 @@ def solve_in_floats(pair: PairProblem, settings: Settings, warm: WarmStart) -> S
             coordinates = Coordinates(X, centre=pair.has_intercept, scale=False)
             coordinates.keep_to_span_of_rows()
             X = transpose(coordinates.columns)
-        warm.K = KernelMatrix(pair.kernel, X, settings.cache_size)
+        K, warm.K = KernelMatrix(pair.kernel, X, settings.cache_size), None  # not worth its memory
     elif warm.K is None or warm.K.kernel != pair.kernel:
-        warm.K = KernelMatrix(pair.kernel, pair.X, settings.cache_size)
+        K = warm.K = KernelMatrix(pair.kernel, pair.X, settings.cache_size)
         warm.shares = []
-    problem = SVMProblem.of(warm.K, pair.y, pair.C, pair.has_intercept)
+    else:
+        K = warm.K
+    problem = SVMProblem.of(K, pair.y, pair.C, pair.has_intercept)
     zero = [0.0] * len(pair.y)
     start = problem.balanced([s * C_n for s, C_n in zip(warm.shares, pair.C)]) or zero
     progress = Progress(problem.assess(zero))
@@ -153,9 +155,7 @@ def solve_in_floats(pair: PairProblem, settings: Settings, warm: WarmStart) -> S
         warm.shares = [a_n / C_n for a_n, C_n in zip(point.a, pair.C)]
     machine = coordinates.plane(point.beta or [], point.b) if coordinates else pair.machine(point)
     doubt = rounding_cost(problem, point, error) / point.primal if point.gap < inf else 0.0
-    return Solution(
-        machine, point, solver, progress.steps, progress.history, warm.K.evaluations, doubt
-    )
+    return Solution(machine, point, solver, progress.steps, progress.history, K.evaluations, doubt)
 
 
 def first_solver(solver: Solver, is_linear: bool, X: Matrix) -> str:
