@@ -82,12 +82,12 @@ def stopped_short(
         remedy = "subgradient descent is slow, so loosen tol, raise max_iter or use solver='auto'"
     elif settings.max_iter:
         remedy = "raise max_iter, or leave it out"
-    elif pair.is_hard:
-        remedy = "use a soft margin, or loosen tol"
     else:
-        remedy = "lower C, or loosen tol"
-    if not settings.max_iter and fit.solver != "subgradient" and would_gain_by_scaling(pair.X):
-        remedy = f"scale the columns, {remedy}"
+        remedies = ["scale the columns"] if would_gain_by_scaling(pair.X) else []
+        remedies.append("use a soft margin" if pair.is_hard else "lower C")
+        if fit.gap < 1:  # as any tol is
+            remedies.append("loosen tol")
+        remedy = ", or ".join(remedies)
     aim = "exact=True asks for 0" if settings.exact else f"tol is {settings.tol:g}"
     return ConvergenceWarning(
         f"the SVM for {classes[0]!r} against {classes[1]!r} did not converge: its duality gap is "

@@ -86,9 +86,7 @@ def test_arguments(kind):
         type(model)(**params).get_params(deep=False)[name] is value
         for name, value in params.items()
     )
-    assert repr(
-        eval(repr(model), dict(getmembers(refclf)) | {"SoftMarginSVM": refclf.SoftMarginSVM})
-    ) == repr(model)
+    assert repr(eval(repr(model), dict(getmembers(refclf)))) == repr(model)
     assert model.set_params(**params) is model
     assert not [name for name in dir(model) if name[0] != "_" == name[-1] and hasattr(model, name)]
     with pytest.raises(InputError, match="no argument 'colour'"):
