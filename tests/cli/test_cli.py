@@ -248,9 +248,3 @@ def test_from_a_gappy_file_to_an_exported_predictor(cli, shared, program):
     Path("run.py").write_text(f"exec(open('heart.py').read())\nprint(*predict({rows!r}))")
     for python in ([sys.executable, "-I", "-S"], [program("micropython")]):
         assert subprocess.check_output([*python, "run.py"], text=True).split() == expected
-
-
-def test_no_advice_to_loosen_a_tol_that_could_not_be_loose_enough(cli):
-    status, _, err = cli("fit penguins --target sex --model hard-margin --kernel rbf")
-    gap = float(err.partition("duality gap is ")[2].split()[0])
-    assert status == 1 and "scale the columns" in err and ("loosen" in err) == (gap < 1)

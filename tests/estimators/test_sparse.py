@@ -3,6 +3,7 @@
 import io
 import random
 from collections import Counter
+from dataclasses import replace
 
 import pytest
 from pytest import approx
@@ -29,9 +30,13 @@ from refclf import (
 )
 from refclf.estimators.base import record_of
 from refclf.estimators.params import clone
+from refclf.estimators.svm_pairs import stopped_short
+from refclf.kernels import Linear
 from refclf.models.sparse import SparseRow
 from refclf.solvers.logistic import regression
 from refclf.solvers.logistic.problem import MultinomialProblem
+from refclf.solvers.svm.pair import PairProblem
+from refclf.solvers.svm.policy import Settings
 
 from ..samples import blobs, flat
 
@@ -151,7 +156,15 @@ def test_the_hard_margin_on_raw_columns(shared):
     heart, penguins = read_table(shared / "data/Heart.csv"), datasets.load("penguins", "sex")
     model = Pipeline(HardMarginSVM(kernel="rbf"))
     assert verify(model.fit(heart.X, heart.y), heart.X, heart.y).ok
-    with pytest.warns(ConvergenceWarning, match="scale the columns, use a soft margin"):
+    with pytest.warns(ConvergenceWarning, match="scale the columns, or use a soft margin"):
         model.fit(penguins.X, penguins.y)  # its alphas would pass what doubles can resolve
     with pytest.warns(ConvergenceWarning, match="; use a soft margin"):
         model.set_params(scale="standard", gamma=1e-9).fit(penguins.X, penguins.y)
+
+
+@pytest.mark.parametrize(("gap", "advice"), [(0.5, "lower C, or loosen tol"), (1, "lower C")])
+def test_a_looser_tol_is_advised_only_where_one_could_do(gap, advice):
+    X, y = [[-1.0], [1.0]], [-1, 1]
+    fit = replace(record_of(SoftMarginSVM().fit(X, y)).result[0], gap=gap)
+    warning = stopped_short((-1, 1), PairProblem(X, y, [1, 1], Linear(), True), fit, Settings())
+    assert str(warning).endswith(f"; {advice}")
