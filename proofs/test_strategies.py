@@ -32,7 +32,7 @@ def patterns(data):
 def test_reach(strategy, is_wanted, least_share):
     found = []
 
-    @settings(max_examples=40)
+    @settings(max_examples=150)  # neighbouring draws are alike, so fewer say little
     @given(strategy)
     def collect(case):
         found.append(is_wanted(case))

@@ -52,6 +52,8 @@ def main(argv: Sequence[str] | None = None) -> NoReturn:
 def _run(argv: Sequence[str] | None) -> int:
     try:
         args = build_parser().parse_args(argv)
+    except BrokenPipeError:  # argparse ignores it too, from Python 3.11 on
+        return 0
     finally:
         with reader_may_leave():  # of --help
             sys.stdout.flush()
