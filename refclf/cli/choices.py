@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
-import sys
 from argparse import Namespace
 from fractions import Fraction
+from importlib import import_module
 from math import inf
 from typing import Any, cast
 
@@ -19,9 +19,7 @@ from ..models.machines import Voting
 from ..tables.places import match_label
 from .console import say
 
-# Through the package, whatever its name, a command loads only what it uses.
-library: Any = sys.modules[__name__.rsplit(".", 2)[0]]
-
+# By name, so that a command loads only the model that it uses.
 MODELS = {
     "svm": "SoftMarginSVM",
     "hard-margin": "HardMarginSVM",
@@ -54,7 +52,7 @@ _KERNELS_WITH = {"gamma": {"poly", "rbf"}, "degree": {"poly"}, "coef0": {"poly"}
 
 def choose(args: Namespace, labels: list[Any]) -> tuple[Pipeline, dict[str, list[Any]]]:
     """The estimator with every option that has one value, and the grid of those with several."""
-    estimator = getattr(library, MODELS[args.model])()
+    estimator = getattr(import_module("..", __package__), MODELS[args.model])()
     given = {
         name: [value_of(name, word.strip(), args.exact) for word in text.split(",")]
         for name in _VALUED
@@ -167,4 +165,6 @@ def problem_for(fitted: Any, C: str) -> Estimator:
         raise InputError(
             f"-C states the problem of an SVC or a logistic regression, and this model is {source}"
         )
-    return cast(Estimator, library.LogisticRegression(C=value))
+    from .. import LogisticRegression
+
+    return LogisticRegression(C=value)

@@ -1,4 +1,7 @@
-"""One function a command. Each returns its exit status."""
+"""One function a command. Each returns its exit status.
+
+What only some commands need is imported where it is used, so that the others start sooner.
+"""
 
 from __future__ import annotations
 
@@ -22,7 +25,7 @@ from ..tables.output import write_text
 from ..tables.predictions import Predictions, predict_table
 from ..tables.reading import find_column
 from .advice import in_flags, suggest_scaling
-from .choices import choose, library, problem_for
+from .choices import choose, problem_for
 from .console import print_json, reader_may_leave, say, show, working
 from .files import check_outputs, column_list, noticed, reading, source, training_data
 from .workers import worker_pool
@@ -60,16 +63,22 @@ def fit(args: Namespace) -> int:
             model.fit(data.X, data.y)
     except NotSeparableError as error:
         if args.plot and args.kernel in (None, "linear"):
-            library.plots.witness(error, data.X, data.y, shown).save(args.plot)
+            from .. import plots
+
+            plots.witness(error, data.X, data.y, shown).save(args.plot)
         raise
     status = _finish(args, model, data, {})
     if args.plot:
         with working("drawing"):
-            library.plots.boundary(model, data.X, data.y, shown).save(args.plot)
+            from .. import plots
+
+            plots.boundary(model, data.X, data.y, shown).save(args.plot)
     return status
 
 
 def tune(args: Namespace) -> int:
+    from .. import grid_search
+
     data = training_data(args, args.exact)
     model, grid = choose(args, data.y)
     suggest_scaling(model, data)
@@ -78,7 +87,7 @@ def tune(args: Namespace) -> int:
         say(f"there are only {folds} rows, so each is a fold")
     jobs = min(arguments.whole("--jobs", args.jobs), max(folds, 1))
     with worker_pool(jobs) as executor, working("tuning") as progress:
-        search = library.grid_search(
+        search = grid_search(
             model, grid, data.X, data.y, folds, args.seed, executor, progress, scoring=args.scoring
         )
     if not args.json:
@@ -90,12 +99,16 @@ def tune(args: Namespace) -> int:
     report = {"scoring": args.scoring, "best": search.best.params, "results": results}
     status = _finish(args, search.best_estimator, data, report)
     if args.plot:
-        library.plots.tuning(search).save(args.plot)
+        from .. import plots
+
+        plots.tuning(search).save(args.plot)
     return status
 
 
 def predict(args: Namespace) -> int:
-    model = library.load(args.model_file)
+    from .. import load
+
+    model = load(args.model_file)
     if args.proba and not hasattr(model, "predict_proba"):
         raise InputError(
             "this model has no probabilities; fit an svm with --probability, or use --scores"
@@ -133,28 +146,35 @@ def evaluate(args: Namespace) -> int:
         result = metrics.evaluate(model, data.X, data.y)
     _print(args, asdict(result), result.summary())
     if args.roc:
-        library.plots.roc(data.y, model.decision_function(data.X), result.positive).save(args.roc)
+        from .. import plots
+
+        plots.roc(data.y, model.decision_function(data.X), result.positive).save(args.roc)
     return 0
 
 
 def verify(args: Namespace) -> int:
+    from .. import grade
+    from .. import verify as verify_model
+
     model, data = _model_and_data(args)
     with working("checking"):
         if args.C is None:
-            verdict = library.verify(model, data.X, data.y, tol=args.tol)
+            verdict = verify_model(model, data.X, data.y, tol=args.tol)
         else:
             tol = 1e-6 if args.tol is None else args.tol
-            verdict = library.grade(model, problem_for(model, args.C), data.X, data.y, tol)
+            verdict = grade(model, problem_for(model, args.C), data.X, data.y, tol)
     _print(args, asdict(verdict), str(verdict))
     return 0 if verdict.ok else 1
 
 
 def path(args: Namespace) -> int:
+    from .. import soft_margin_path
+
     data = training_data(args, exact=True)
     rows = as_rows(data.X)
     with working("following the path"):
         encoder = Encoder.learn(rows, "none", False, Needs("the path"))
-        solution = library.soft_margin_path(encoder.encode(rows), data.y, not args.no_intercept)
+        solution = soft_margin_path(encoder.encode(rows), data.y, not args.no_intercept)
         lams, threshold = solution.breakpoints[::-1], solution.threshold
         planes = [solution.at(lam) for lam in lams]
 
@@ -185,13 +205,18 @@ def path(args: Namespace) -> int:
     body = table([["lam", "C", "intercept", *solution.features], *lines])
     _print(args, report, f"{heading}\n\n{body}\n\n{ending}")
     if args.plot:
-        library.plots.path(solution).save(args.plot)
+        from .. import plots
+
+        plots.path(solution).save(args.plot)
     return 0
 
 
 def export(args: Namespace) -> int:
+    from .. import export_libsvm, export_python, load
+
     check_outputs(args)
-    text = getattr(library, f"export_{args.to}")(library.load(args.model_file))
+    exporter = export_python if args.to == "python" else export_libsvm
+    text = exporter(load(args.model_file))
     if args.output:
         write_text(args.output, text)
     else:
@@ -210,7 +235,9 @@ def refusal_report(refusal: NotSeparableError | SeparationError) -> dict[str, An
 def _finish(args: Namespace, model: Pipeline, data: Dataset, extra: dict[str, Any]) -> int:
     """Save a fit, and report it."""
     if args.output:
-        library.save(model, args.output)
+        from .. import save
+
+        save(model, args.output)
     with working("scoring"):
         accuracy = model.score(data.X, data.y)
     report = {
@@ -237,8 +264,10 @@ def _print(args: Namespace, report: dict[str, Any], text: str) -> None:
 
 
 def _model_and_data(args: Namespace) -> tuple[Any, Dataset]:
+    from .. import load
+
     check_outputs(args)
-    model = library.load(args.model_file)
+    model = load(args.model_file)
     if getattr(args, "C", None) and record_of(model).layout.open_ended:  # it may lack features
         return model, noticed(read_table(source(args.data), args.target, **reading(args)))
     return model, noticed(read_table_for(model, source(args.data), args.target, **reading(args)))
