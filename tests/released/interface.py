@@ -13,15 +13,22 @@ import warnings
 from fractions import Fraction
 from importlib import import_module
 from pathlib import Path
+from unittest.mock import patch
 
 import refclf
 from refclf.cli.parser import build_parser
 
 from ..samples import KINDS, data_for
 
-MODULES = ("kernels", "metrics", "errors", "plots", "datasets", "links", "losses", "decision")
+MODULES = [
+    *("kernels", "metrics", "errors", "plots", "datasets", "links", "losses", "decision"),
+    "textbook",
+]
 TEXT = [[1, "u"], [2, "v"], [4, "w"], [5, "u"], [6, "w"], [3, "v"]], list("ababba")
 TIED = [["u"], ["u"], ["v"]], list("abb")
+MAPPED = [{"a": 1, "b": 2}, {"a": 2}, {"b": 3, "c": 1}, {"c": 4}, {"a": 1, "c": 2}], list("aabbb")
+RECORDS = [{"size": size, "kind": kind} for size, kind in TEXT[0]], TEXT[1]
+INDEXED = b"1 1:1 2:3\n1 1:2\n-1 2:1\n-1 1:-1 2:2\n"
 
 
 def offered_by(module):
@@ -36,13 +43,17 @@ def parameters(function):
         found = inspect.signature(function).parameters.values()
     except (TypeError, ValueError):
         return None
-    return [[p.name, p.kind.name, None if p.default is p.empty else repr(p.default)] for p in found]
+    return [[p.name, p.kind.name, None if p.default is p.empty else text(p.default)] for p in found]
+
+
+def text(default):
+    return default.__name__ if inspect.isfunction(default) else repr(default)
 
 
 def signatures():
     """Each public name, and each public member of a class, with its parameters if it has any."""
     found = {}
-    for module in ("refclf", *(f"refclf.{name}" for name in MODULES)):
+    for module in ("refclf", "proofs.theorems", *(f"refclf.{name}" for name in MODULES)):
         for name in offered_by(import_module(module)):
             thing = getattr(import_module(module), name)
             found[f"{module}:{name}"] = parameters(thing)
@@ -74,6 +85,28 @@ def refusal(model, X, y):
         return error, X, y
 
 
+def from_other_rows():
+    """Models and refusals that came from mappings, and from a LIBSVM file."""
+    soft, indexed = refclf.SoftMarginSVM, refclf.read_table(io.BytesIO(INDEXED))
+    yield "mapped-rbf", (soft(kernel="rbf").fit(*MAPPED), *MAPPED)
+    yield "mapped-pipeline", (refclf.Pipeline(soft()).fit(*MAPPED), *MAPPED)
+    yield "mapped-text", (refclf.Pipeline(soft()).fit(*RECORDS), *RECORDS)
+    yield "mapped-separation", refusal(refclf.LogisticRegression(), *MAPPED)
+    yield "indexed", (soft(kernel="rbf").fit(indexed.X, indexed.y), list(indexed.X), indexed.y)
+
+
+def read_as_sparse():
+    with patch("refclf.tables.libsvm_data._FEW_CELLS", 0):
+        return refclf.read_table(io.BytesIO(INDEXED))
+
+
+def for_a_model():
+    """Rows with a feature that the model never saw."""
+    train = refclf.read_table(io.BytesIO(INDEXED))
+    model = refclf.SoftMarginSVM(kernel="rbf").fit(train.X, train.y)
+    return refclf.read_table_for(model, io.BytesIO(b"1 1:2 3:5\n-1 2:1\n"))
+
+
 def objects():
     """One of each public kind of object, with the rows and labels to try it on."""
     for kind, make in KINDS.items():
@@ -81,9 +114,9 @@ def objects():
             X, y = data_for(kind, classes)
             yield f"{kind}-{classes}", (make().fit(X, y), X, y)
         yield f"{kind}-unfitted", (make(), *data_for(kind))
-    for path in sorted((Path(__file__).parents[1] / "models/1").glob("*.json")):
+    for path in sorted((Path(__file__).parents[1] / "models/2").glob("*.json")):
         if path.stem not in KINDS:
-            case = json.loads((path.parents[1] / "answers.json").read_text())[path.stem]
+            case = json.loads((path.parents[1] / "answers-2.json").read_text())[path.stem]
             yield path.stem, (refclf.load(path), case["X"], case["y"])
     X, y = data_for("soft")
     soft, hard, Pipeline = refclf.SoftMarginSVM, refclf.HardMarginSVM, refclf.Pipeline
@@ -98,6 +131,7 @@ def objects():
     yield "quasi-separation", refusal(Pipeline(refclf.LogisticRegression()), *TIED)
     yield "input-error", refusal(soft(C=-1), X, y)
     yield "adapter", (refclf.as_sklearn(soft()).fit(X, y), X, y)
+    yield from from_other_rows()
     exercise = refclf.datasets.load("islr-9-3")
     others = {
         "hyperplane": refclf.Hyperplane([Fraction(1, 2), 2], -1),
@@ -111,7 +145,13 @@ def objects():
         "grid-search": refclf.grid_search(soft(), {"C": [0.1, 1]}, X, y),
         "path": refclf.soft_margin_path(exercise.X, exercise.y),
         "dataset": refclf.read_table(io.BytesIO(b"a,b,y\n1,u,no\n2,v,yes\n3,u,no\n")),
+        "dataset-sparse": read_as_sparse(),
+        "dataset-for-a-model": for_a_model(),
         "figure": refclf.plots.Figure("<svg/>"),
+        "grade": refclf.grade(refclf.Hyperplane([1, 1], -1), soft(), X, y),
+        "smo-step": next(refclf.textbook.smo_steps(exercise.X, exercise.y, 1))._replace(
+            kernel=None
+        ),
     }
     yield from ((name, (thing, X, y)) for name, thing in others.items())
 
@@ -150,7 +190,7 @@ def plain(value):
 
 
 if __name__ == "__main__":
-    from . import interface  # so that the pickled kernel has a module to be found in
+    from . import interface, subclasses  # so that the pickled kernel has a module to be found in
 
     warnings.simplefilter("ignore")
     folder, lines = Path(sys.argv[1]), []
@@ -160,6 +200,7 @@ if __name__ == "__main__":
         (folder / f"{name}.pickle").write_bytes(pickle.dumps(thing, protocol=4))
         case = {"X": X, "y": y, "answers": answers(thing, X, y)}
         lines.append(f'"{name}": {json.dumps(plain(case), sort_keys=True)}')
+    (folder / "subclasses.pickle").write_bytes(pickle.dumps(subclasses.fitted(), protocol=4))
     (folder / "answers.json").write_text("{\n" + ",\n".join(lines) + "\n}\n")
     for name, table in (("signatures", signatures()), ("flags", flags())):
         lines = [f"{json.dumps(key)}: {json.dumps(value)}" for key, value in table.items()]

@@ -13,11 +13,16 @@ import pytest
 
 from . import interface
 
-RELEASE = Path(__file__).parent / "8440acc"
-SIGNATURES, FLAGS, ANSWERS = (
-    json.loads((RELEASE / f"{name}.json").read_text())
-    for name in ("signatures", "flags", "answers")
-)
+HERE = Path(__file__).parent
+RELEASES = ["8440acc", "11b7f2e"]
+each_release = pytest.mark.parametrize("release", RELEASES)
+
+
+def pinned(release, name):
+    return json.loads((HERE / release / f"{name}.json").read_text())
+
+
+ANSWERS = {release: pinned(release, "answers") for release in RELEASES}
 
 
 def accepts_every_old_call(old, new):
@@ -30,9 +35,10 @@ def accepts_every_old_call(old, new):
     )
 
 
-def test_signatures():
+@each_release
+def test_signatures(release):
     broken = []
-    for name, old in SIGNATURES.items():
+    for name, old in pinned(release, "signatures").items():
         module, path = name.split(":")
         thing = reduce(getattr, path.split("."), import_module(module))
         if old and not accepts_every_old_call(old, interface.parameters(thing)):
@@ -47,9 +53,10 @@ def test_a_changed_signature_is_noticed():
     assert accepts_every_old_call(old, interface.parameters(lambda a, b=1, c=2: 0))
 
 
-def test_flags():
+@each_release
+def test_flags(release):
     now = interface.flags()
-    for flag, (count, default, choices) in FLAGS.items():
+    for flag, (count, default, choices) in pinned(release, "flags").items():
         assert now[flag][:2] == [count, default], flag
         assert set(choices or []) <= set(now[flag][2] or []), flag
 
@@ -64,7 +71,7 @@ def assert_holds(now, then, where):
         for item, old in zip(now, then):
             assert_holds(item, old, where)
     elif isinstance(then, float):
-        assert now == pytest.approx(then, rel=1e-12, abs=1e-12), where
+        assert now == pytest.approx(then, rel=1e-12, abs=1e-12, nan_ok=True), where
     else:
         assert now == then, where
 
@@ -77,11 +84,12 @@ def without_ties(case, now, model):
     return {**then, "predict": [new if is_tied else old for is_tied, new, old in labels]}
 
 
-@pytest.mark.parametrize("name", ANSWERS)
-def test_pickles(name):
+@pytest.mark.parametrize(("release", "name"), [(r, name) for r in RELEASES for name in ANSWERS[r]])
+def test_pickles(release, name):
     if name == "adapter":
         pytest.importorskip("sklearn")
-    thing, case = pickle.loads((RELEASE / f"{name}.pickle").read_bytes()), ANSWERS[name]
+    thing = pickle.loads((HERE / release / f"{name}.pickle").read_bytes())
+    case = ANSWERS[release][name]
     for copy in (pickle.loads(pickle.dumps(thing)), thing):
         now = interface.plain(interface.answers(copy, case["X"], case["y"]))
         then = without_ties(case, now, copy) if "unfitted" in name else case["answers"]
