@@ -10,6 +10,10 @@ import re
 import pytest
 from hypothesis import HealthCheck, Phase, settings
 
+from refclf.theorems import trusted
+
+from .replay import Replay
+
 _COMMON = {
     "deadline": None,
     "database": None,
@@ -51,3 +55,14 @@ def pytest_terminal_summary(terminalreporter):
             *sorted(ledger.values()),
         ]:
             terminalreporter.line("{:<9}{:<40}{:<18}{}".format(*row))
+
+
+REPLAY = Replay()
+
+
+@pytest.fixture(autouse=True)
+def replayed_by_z3(monkeypatch):
+    if os.environ.get("REFCLF_Z3"):
+        monkeypatch.setattr(trusted, "is_contradiction", REPLAY)
+    yield
+    assert REPLAY.unconfirmed() == []

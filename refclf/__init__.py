@@ -35,7 +35,7 @@ from .textbook.losses import (
 )
 
 if _typing.TYPE_CHECKING:
-    from . import datasets, plots
+    from . import datasets, plots, theorems
     from .estimators.generative import (
         KernelDensityClassifier,
         LinearDiscriminant,
@@ -59,6 +59,7 @@ if _typing.TYPE_CHECKING:
     from .tables.dataset import Dataset, read_table
     from .tables.matching import read_table_for
     from .tables.predictions import predict_table
+    from .theorems import prove
 
 __version__ = "0.1.0"
 
@@ -94,6 +95,8 @@ _LAZY = {
     "export_libsvm": "formats.libsvm_export",
     "as_sklearn": "interop.adapter",
     "from_sklearn": "interop.convert",
+    "prove": "theorems",
+    "theorems": "theorems",
 }
 
 __all__ = [
@@ -141,6 +144,7 @@ __all__ = [
     "metrics",
     "plots",
     "predict_table",
+    "prove",
     "read_table",
     "read_table_for",
     "save",
@@ -148,6 +152,7 @@ __all__ = [
     "softmax",
     "softplus",
     "textbook",
+    "theorems",
     "verify",
     "zero_one_loss",
 ]

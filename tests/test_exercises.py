@@ -6,7 +6,6 @@ from math import exp, log, pi, sqrt
 
 import pytest
 
-from proofs.theorems import real, theorem
 from refclf import (
     HardMarginSVM,
     Hyperplane,
@@ -15,6 +14,7 @@ from refclf import (
     SoftMarginSVM,
     grade,
     hard_margin_threshold,
+    prove,
 )
 from refclf.textbook import (
     Linear,
@@ -37,10 +37,8 @@ def test_the_threshold():
     assert [bayes_decision({"well": 1 - p, "ill": p}, loss) for p in near] == ["well", "ill"]
 
 
-@theorem
 def test_the_difference_of_softplus():
-    f = real("f")
-    assert softplus(f) - softplus(-f) == f
+    assert prove(lambda f: softplus(f) - softplus(-f) == f)
 
 
 def test_logistic_regression_by_hand():
@@ -88,10 +86,11 @@ def test_your_own_smo():
     assert grade(alpha, SoftMarginSVM(C=1), X, Y).ok
 
 
-@theorem
 def test_the_score_of_the_corners():
-    x, k = [real("a"), real("b")], Polynomial(degree=2, coef0=1)
-    assert sum(Fraction(1, 8) * y * k(x, z) for z, y in zip(CORNERS, DIAGONAL)) == -x[0] * x[1]
+    k = Polynomial(degree=2, coef0=1)
+    assert prove(
+        lambda a, b: sum(y * k([a, b], z) / 8 for z, y in zip(CORNERS, DIAGONAL)) == -a * b
+    )
 
 
 def test_without_two_support_vectors():

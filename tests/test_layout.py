@@ -11,7 +11,7 @@ from .samples import ROOT
 ROWS = [
     "errors _moved",
     "textbook",
-    "models",
+    "models theorems",
     "solvers check",
     "inputs",
     "estimators",

@@ -58,7 +58,7 @@ def softmax(scores: Sequence[float]) -> list[float]:
     if not scores:
         raise InputError("scores is empty; softmax needs at least one")
     top = max(scores)
-    powers = [exp(f - top) if f != top else 1.0 for f in scores]  # inf - inf is no number
+    powers = [exp(f - top if f != top else 0) for f in scores]  # inf - inf is no number
     total = sum(powers)
     return [power / total for power in powers]
 

@@ -1,0 +1,106 @@
+"""Derivatives. A theorem that takes one must trust this file too.
+
+The chain rule gives the slope of the branch that ran. Where the variable is at the edge of a
+branch, the statement runs twice more, with the variable a little to each side. The derivative
+exists if both of those branches give the same value and the same slope.
+"""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Hashable
+from itertools import takewhile
+from traceback import walk_stack
+from typing import Any, cast
+
+from .points import Point
+from .trusted import ZERO, Real, Run, Signs, Stuck, T, Undefined, exp, log, sqrt, within
+
+# For each operation, its derivative by each operand.
+_RULES: dict[str, list[Callable[..., Any]]] = {
+    "+": [lambda u, v: 1, lambda u, v: 1],
+    "-": [lambda u, v: 1, lambda u, v: -1],
+    "*": [lambda u, v: v, lambda u, v: u],
+    "/": [lambda u, v: 1 / v, lambda u, v: -u / (v * v)],
+    "**": [lambda u, v: v * u ** (v - 1) if v.value.c else 0, lambda u, v: u**v * log(u)],
+    "exp": [exp],
+    "log": [lambda u: 1 / u],
+    "sqrt": [lambda u: 1 / (2 * sqrt(u))],
+}
+
+
+def _slope(y: Real, x: Real, seen: dict[int, Real | None]) -> Real | None:
+    """dy / dx, along the operations that made y. None if x took no part in them."""
+    if y is x or not y.made:
+        return Real(1) if y is x else None
+    if id(y) not in seen:
+        operation, *operands = y.made
+        inner = [_slope(u, x, seen) for u in operands]
+        terms = [du * by(*operands) for du, by in zip(inner, _RULES[operation]) if du is not None]
+        seen[id(y)] = sum(terms, Real(0)) if terms else None
+    return seen[id(y)]
+
+
+def place(run: Run) -> Hashable:
+    """A name for the call that the statement is making, which is the same in each run."""
+    frames = (frame for frame, _ in walk_stack(sys._getframe(1)))
+    inside = takewhile(lambda frame: frame.f_code is not Run.go.__code__, frames)
+    calls = tuple((frame.f_code, frame.f_lasti) for frame in inside)
+    return calls, sum(cast(Any, question)[0] == calls for question in run.given)
+
+
+class _Reached(BaseException):
+    """A nudged run has come to the derivative that it was started for."""
+
+
+class Nudged(Run):
+    """The same run, with x a little to one side."""
+
+    def __init__(self, first: Run, x: Real, side: int, goal: Hashable) -> None:
+        super().__init__(first.statement, first.path)
+        self.first, self.x, self.side, self.goal = first, x, side, goal
+
+    def ask(self, question: Hashable, new: Callable[[], T]) -> T:
+        if question not in self.first.given:
+            self.path.end(Stuck("it takes a derivative at the edge of a branch; take it outside"))
+        return super().ask(question, lambda: cast(T, self.first.given[question]))
+
+    def compare(self, x: Real, symbol: str, y: Real, signs: Signs) -> bool:
+        difference = x - y
+        rate = None if x is y else _slope(difference, self.x, {})
+        if rate is None or not self.path.holds(difference.value, ZERO):
+            return super().compare(x, symbol, y, signs)
+        if not self.path.holds(rate.value, ZERO):
+            return self.path.holds((rate * self.side).value, signs)
+        if isinstance(self.path, Point):  # numbers cannot tell an identity from a flat tie
+            self.path.is_sure = False
+        elif difference.value.c:
+            self.path.end(Stuck("it takes a derivative after a tie that a slope does not break"))
+        return 0 in signs
+
+
+def derivative_in(run: Run, y: Real, x: Real) -> Real:
+    here, rate = place(run), _slope(y, x, {})
+    rate = Real(0) if rate is None else rate
+    differences = [u - v for u, _, v in run.compared if u is not v]
+    if any(_slope(d, x, {}) is not None and run.path.holds(d.value, ZERO) for d in differences):
+        if isinstance(run, Nudged):
+            run.path.end(Stuck("it takes derivatives by two reals, at a tie in each"))
+        for side in (-1, 1):
+            for beside, own in zip(_beside(Nudged(run, x, side, here)), (y, rate)):
+                if not run.path.holds((beside - own).value, ZERO):
+                    raise Undefined("takes a derivative at a kink or a jump, where there is none")
+    if isinstance(run, Nudged) and here == run.goal:
+        raise _Reached(y, rate)
+    run.ask(here, lambda: None)
+    return rate
+
+
+def _beside(nudged: Nudged) -> tuple[Real, ...]:
+    """y and dy / dx at this point, by the branch that x takes just beside it."""
+    try:
+        with within(nudged):
+            nudged.go()
+    except _Reached as reached:
+        return reached.args
+    nudged.path.end(Stuck("it takes a derivative at the edge of a branch; take it outside"))

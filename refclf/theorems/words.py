@@ -1,0 +1,115 @@
+"""The words in which a statement is written."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, NamedTuple, cast
+
+from ..errors import InputError
+from .derivatives import Nudged, derivative_in, place
+from .points import Point
+from .trusted import (
+    ANY,
+    AT_LEAST_ZERO,
+    POSITIVE,
+    Atom,
+    Formula,
+    Impossible,
+    Real,
+    Run,
+    Signs,
+    Stuck,
+    T,
+    alone,
+    as_real,
+    current,
+)
+
+
+class Case(NamedTuple):
+    """What an `either` gave."""
+
+    number: int
+    options: tuple[object, ...]
+
+
+def reals_of(run: Run) -> dict[str, Real]:
+    return {cast(Any, q)[1]: x for q, x in run.given.items() if cast(Any, q)[0] == "real"}
+
+
+def _named(name: str, signs: Signs, is_below_one: bool = False) -> Any:
+    run = current()
+    if not isinstance(name, str):
+        run.path.end(Stuck(f"a real is named {name!r}; give it a name in quotes"))
+    while ("real", name) in run.given:
+        name += "'"
+
+    def new() -> object:
+        if isinstance(run.path, Point):
+            return run.path.number(name, signs, is_below_one)
+        x = Formula.of(alone(Atom.named(name)))
+        run.path.assume(x, signs)
+        run.path.assume(Formula(1) - x, POSITIVE if is_below_one else ANY)
+        return Real(x)
+
+    return run.ask(("real", name), new)
+
+
+def real(name: str) -> float:
+    """Any real number. Each call gives a new one: a second "x" is called "x'"."""
+    return cast(float, _named(name, ANY))
+
+
+def positive(name: str) -> float:
+    """Any real above 0."""
+    return cast(float, _named(name, POSITIVE))
+
+
+def at_least_zero(name: str) -> float:
+    """Any real from 0 up."""
+    return cast(float, _named(name, AT_LEAST_ZERO))
+
+
+def probability(name: str) -> float:
+    """Any real strictly between 0 and 1."""
+    return cast(float, _named(name, POSITIVE, is_below_one=True))
+
+
+def vector(name: str, size: int, each: Callable[[str], Any] = real) -> list[Any]:
+    """So many reals, called name_0, name_1 and so on. `each` may be `positive`, for one."""
+    if not isinstance(size, int) or size < 1:
+        current().path.end(Stuck(f"the vector {name} has the size {size!r}; use 1 or more"))
+    return [each(f"{name}_{j}") for j in range(size)]
+
+
+def either(*options: T) -> T:
+    """Each of these in turn."""
+    run = current()
+    if not options:
+        run.path.end(Stuck("`either` has nothing to choose from"))
+    here = place(run)
+    case = run.ask(here, lambda: Case(run.path.choose(here, lambda: range(len(options))), options))
+    return options[case.number]
+
+
+def assume(premise: bool) -> None:
+    """Leave out the reals for which this is false."""
+    run = current()
+    if premise is not True and premise is not False:
+        run.path.end(Stuck(f"`assume` is given a {type(premise).__name__}; give it a comparison"))
+    if not premise and not isinstance(run, Nudged):  # a derivative looks past the premises
+        run.path.end(Impossible())
+
+
+def derivative(x: float, variable: float) -> float:
+    """dx / d variable, where `variable` is a parameter or comes from a word such as `real`.
+
+    Where there is none, as at the kink of the hinge, the statement fails.
+    """
+    run = current()
+    named = next((v for v in reals_of(run).values() if v is cast(Real, variable)), None)
+    if named is None:
+        run.path.end(Stuck("a derivative is by an expression; take it by a named real"))
+    if callable(x):
+        raise InputError("derivative takes a value, as in derivative(f(x), x)")
+    return cast(float, derivative_in(run, as_real(x), named))
