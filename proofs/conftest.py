@@ -1,7 +1,7 @@
-"""Hypothesis profiles, and the ledger that ends a run.
+"""Hypothesis profiles, the ledger that ends a run, and z3's second opinion.
 
-A claim's docstring opens with "section; verdict; evidence". Tests of the same name with
-_sampled, _example or _counterexample at the end belong to it.
+A claim's docstring opens with "section; verdict". Tests of the same name with _sampled, _example
+or _counterexample at the end belong to it.
 """
 
 import os
@@ -12,6 +12,7 @@ from hypothesis import HealthCheck, Phase, settings
 
 from refclf.theorems import trusted
 
+from . import ledger
 from .replay import Replay
 
 _COMMON = {
@@ -26,37 +27,6 @@ settings.register_profile(
     "mutation", settings.get_profile("quick"), phases=[Phase.explicit, Phase.generate]
 )
 settings.load_profile(os.environ.get("REFCLF_PROFILE", "quick"))
-
-
-@pytest.hookimpl(wrapper=True)
-def pytest_runtest_makereport(item, call):
-    report = yield
-    name = re.sub("_(sampled|example|counterexample)$", "", getattr(item, "originalname", ""))
-    heading = (getattr(getattr(item, "module", None), name, None).__doc__ or "").split("\n")[0]
-    if heading.count(";") == 2:
-        slug = name.removeprefix("test_").replace("_", "-")
-        section, verdict, evidence = heading.split("; ")
-        report.user_properties.append(("claim", (section, slug, verdict, evidence)))
-    return report
-
-
-def pytest_terminal_summary(terminalreporter):
-    ledger = {}
-    for outcome in ("passed", "skipped", "failed", "error"):  # a later outcome overrides
-        for report in terminalreporter.stats.get(outcome, []):
-            if claim := dict(getattr(report, "user_properties", [])).get("claim"):
-                section, slug, verdict, evidence = claim
-                shown = verdict if outcome == "passed" else f"PROOF {outcome.upper()}"
-                ledger[slug] = report.location[:2], (section, slug, shown, evidence)
-    if ledger:
-        terminalreporter.section("ledger")
-        for _, row in [
-            (None, ("section", "claim", "verdict", "evidence")),
-            *sorted(ledger.values()),
-        ]:
-            terminalreporter.line("{:<9}{:<40}{:<18}{}".format(*row))
-
-
 REPLAY = Replay()
 
 
@@ -66,3 +36,42 @@ def replayed_by_z3(monkeypatch):
         monkeypatch.setattr(trusted, "is_contradiction", REPLAY)
     yield
     assert REPLAY.unconfirmed() == []
+
+
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: item.path.name == "test_index.py")  # it reads the ledger
+
+
+def pytest_runtest_setup():
+    ledger.NOTES.clear()
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item, call):
+    report = yield
+    own = getattr(item, "originalname", "")
+    name = re.sub("_(sampled|example|counterexample)$", "", own)
+    test = getattr(getattr(item, "module", None), name, None)
+    heading = (test.__doc__ or "").split("\n")[0].split("; ")
+    if len(heading) == 2 and (call.when == "call" or not report.passed):
+        slug = name.removeprefix("test_").replace("_", "-")
+        shown = ledger.ROWS.get(slug, ledger.Row(heading[0], slug, heading[1], ""))
+        if not report.passed:
+            evidence = f"{report.outcome.upper()}: {own}"
+        elif own == name and not shown.evidence:
+            evidence = ledger.evidence(test)
+        elif own.endswith("counterexample") and shown.verdict == "wrong":
+            evidence = f"refuted; its correction is {shown.evidence or 'not run'}"
+        else:
+            evidence = shown.evidence
+        ledger.ROWS[slug] = shown._replace(evidence=evidence)
+    return report
+
+
+def pytest_terminal_summary(terminalreporter):
+    if ledger.ROWS:
+        terminalreporter.section("ledger")
+        for row in [("section", "claim", "verdict", "evidence"), *ledger.ROWS.values()]:
+            terminalreporter.line("{:<9}{:<40}{:<18}{}".format(*row))
+    if REPLAY.seen:
+        terminalreporter.line(f"z3 was asked about {len(REPLAY.seen):,} contradictions")

@@ -1,4 +1,4 @@
-"""For the sampled checks: sixty-digit truths, and the SVM by its definition."""
+"""Definitions that share no code with refclf's, and truths to sixty digits."""
 
 from decimal import Context, Decimal, localcontext
 from fractions import Fraction
@@ -6,6 +6,7 @@ from fractions import Fraction
 from refclf import HardMarginSVM, SoftMarginSVM
 
 EPS, TINY = 2.0**-52, 2.0**-1074
+SQUARE = {"kernel": "poly", "degree": 2, "gamma": 1, "coef0": 1}
 
 
 def sixty_digits():
@@ -44,6 +45,25 @@ def inner(u, v):
 
 def combination(weights, X):
     return [inner(weights, column) for column in zip(*X)]
+
+
+def square(u):
+    return inner(u, u)
+
+
+def minus(u, v):
+    return [a - b for a, b in zip(u, v)]
+
+
+def foot(plane, x):
+    """The point of the plane that is nearest to x."""
+    t = Fraction(1) * (inner(plane.coef, x) + plane.intercept) / square(plane.coef)
+    return [x_j - t * beta_j for x_j, beta_j in zip(x, plane.coef)]
+
+
+def phi(x):
+    """A feature map of (1 + x.z)^2. Listing a feature twice stands in for a factor sqrt(2)."""
+    return [a * b for a in (1, *x) for b in (1, *x)]
 
 
 def signed(weights, y):

@@ -104,3 +104,34 @@ def weighted_classes(draw):
     y = [*"abc", *draw(vectors(more, st.sampled_from("abc")))]
     weights = [2, 1, 3, *draw(vectors(more, st.integers(0, 3)))]
     return draw(vectors(len(y), vectors(p))), y, weights
+
+
+@st.composite
+def wide(draw, most_rows=24):
+    """Up to eight columns. The entries are few, so that there are ties."""
+    p = draw(st.sampled_from([8, 5, 4, 2]))
+    y = [-1, 1, *draw(vectors(draw(st.sampled_from([most_rows - 2, 7, 3])), signs))]
+    X = draw(vectors(len(y), vectors(p, st.integers(-2, 2))))
+    corners = [[int(j == n % p) for j in range(p)] for n in range(len(y))]  # no column is idle
+    return Data([[a + b for a, b in zip(*pair)] for pair in zip(X, corners)], y)
+
+
+@st.composite
+def thin(draw, least=300, most=500):
+    """A margin of about 1 / k beside rows of length k, which makes for a long run."""
+    k, sign = draw(st.integers(least, most)), draw(signs)
+    return Data([[k, k + 1], [k, k], [k + 1, k + 3]], [sign, -sign, sign])
+
+
+@st.composite
+def simplices(draw):
+    """Up to eight columns, with a row on each axis and one opposite: all are support vectors."""
+    p = draw(st.sampled_from([8, 5, 3]))
+    X = [[draw(st.integers(8, 9)) * (i == j) for j in range(p)] for i in range(p)]
+    return _shuffled(draw, [*X, [-1] * p], [1] * p + [-1])
+
+
+@st.composite
+def many_classes(draw, least=0):
+    """A distribution over five to nine classes, often with ties."""
+    return draw(distributions(draw(st.sampled_from([9, 5, 6])), least))

@@ -8,9 +8,10 @@ from hypothesis import strategies as st
 
 from refclf import bayes_decision, expected_loss, zero_one_loss
 
+from .any_size import any_class, each_class, each_row, for_any_size, termwise
 from .exact import inner
+from .premises import class_distribution, row_distribution
 from .strategies import distributions, small, vectors
-from .theorems import distribution, either, is_sum_of_nonnegative, theorem, vector
 
 # A world is P(x), and P(y | x) for each x. Both x and y are 0, 1 or 2.
 worlds = st.tuples(distributions(3, least=1), vectors(3, distributions(3)))
@@ -36,22 +37,26 @@ def bayes(P_y):
 
 
 def any_world():
-    return distribution("P_x", 2), [distribution(f"P_y{x}", 3) for x in range(2)]
+    """P(x) for each x, and P(y | x). There are any number of each."""
+    return row_distribution("P_x"), each_row("P_y", class_distribution)
+
+
+def risk_of(rule, P_x, P_y):
+    """E L(rule(x), y), by way of the expected loss at each x."""
+    return sum(p * expected_loss(guess, P) for p, guess, P in zip(P_x, rule, P_y))
 
 
 def any_rule():
-    return [either(0, 1, 2), either(0, 1, 2)]
+    return each_row("guess", lambda name: any_class())
 
 
-@theorem
+@for_any_size
 def test_loss_matrix():
-    """4.2.1; holds; proved for all reals, 3 classes
+    """4.2.1; holds
     A loss on pairs of labels is a square table, and its rows give every expected loss.
     """
-    table, P = [vector(f"L{guess}", 3) for guess in range(3)], distribution("P", 3)
-    guess, y = either(0, 1, 2), either(0, 1, 2)
-    assert expected_loss(guess, {y: 1}, table) == table[guess][y]
-    assert expected_loss(guess, dict(enumerate(P)), table) == inner(table[guess], P)
+    table, P, guess = each_class("L", each_class), class_distribution("P"), any_class()
+    assert expected_loss(guess, P, table) == sum(table[guess][c] * P[c] for c in P)
 
 
 def test_loss_matrix_example():
@@ -66,27 +71,24 @@ def test_loss_matrix_example():
             )
 
 
+@for_any_size
 def test_zo_indicator_sum():
-    """4.2.1; holds; exhaustive, up to 5 classes
-    I(guess != y) = sum_c I(guess = c) I(y != c), for up to five classes.
+    """4.2.1; holds
+    I(guess != y) = sum_c I(guess = c) I(y != c).
     """
-    for K in range(1, 6):
-        for guess, y in product(range(1000, 1000 + K), range(1000, 1000 + K)):
-            assert zero_one_loss(guess, y) == sum(
-                (guess == c) * (y != c) for c in range(1000, 1000 + K)
-            )
+    classes, guess = each_class("c"), any_class()
+    for y in (guess, any_class()):
+        assert zero_one_loss(guess, y) == sum((guess == c) * (y != c) for c in classes)
 
 
-@theorem
+@for_any_size
 def test_zo_maximizer():
-    """4.2.1; wrong; refuted, then proved for all reals, 3 classes, 2 values of x
+    """4.2.1; wrong
     Printed: the rule maximises zero-one loss. It minimises it.
     """
-    P_x, P_y = any_world()
-    best = bayes(P_y)
-    for rule in product(range(3), repeat=2):
-        regrets = [(P_x[x], P_y[x][best[x]] - P_y[x][rule[x]]) for x in range(2)]
-        assert is_sum_of_nonnegative(risk(rule, P_x, P_y) - risk(best, P_x, P_y), regrets)
+    (P_x, P_y), rival = any_world(), any_rule()
+    best = [bayes_decision(P) for P in P_y]
+    assert termwise(risk_of(best, P_x, P_y)) <= risk_of(rival, P_x, P_y)
 
 
 def test_zo_maximizer_counterexample():
@@ -99,14 +101,15 @@ def test_zo_maximizer_sampled(world):
     assert risk(bayes(world[1]), *world) == min(risk(rule, *world) for rule in RULES)
 
 
-@theorem
-def test_zo_risk_1():
-    """4.2.1; conditional; proved for all reals, 3 classes, 2 values of x
+@for_any_size(guess=(0, 1))
+def test_zo_risk_1(guess):
+    """4.2.1; conditional
     I(guess = c) can leave the expectation only if the guess does not depend on x.
     """
-    (P_x, P_y), guess = any_world(), either(0, 1, 2)
-    taken_out = sum((guess == c) * risk([c, c], P_x, P_y) for c in range(3))
-    assert taken_out == inner(P_x, [expected_loss(guess, dict(enumerate(P))) for P in P_y])
+    P_x, P_y = any_world()
+    mistakes = sum(p * sum((y != guess) * P[y] for y in P) for p, P in zip(P_x, P_y))  # E I(y != c)
+    taken_out = sum((guess == c) * mistakes for c in (0, 1))  # no other c is the guess
+    assert risk_of([guess for _ in P_x], P_x, P_y) == taken_out
 
 
 def test_zo_risk_1_counterexample():
@@ -115,21 +118,16 @@ def test_zo_risk_1_counterexample():
     assert risk([0, 0], *y_is_x) == risk([1, 1], *y_is_x) == HALF  # all that taking it out can give
 
 
-@given(worlds, st.integers(0, 2))
-def test_zo_risk_1_sampled(world, guess):
-    P_x, P_y = world
-    given_x = [expected_loss(guess, dict(enumerate(P))) for P in P_y]
-    assert risk([guess] * 3, P_x, P_y) == inner(P_x, given_x)
-
-
-@theorem
-def test_zo_risk_2():
-    """4.2.1; wrong; refuted, then proved for all reals, 3 classes, 2 values of x
-    The notes put 1 - P(y = c, x) for E I(y != c). It is 1 - P(y = c), or given x, 1 - P(y = c | x).
+@for_any_size(c=(0, 1))
+def test_zo_risk_2(c):
+    """4.2.1; wrong
+    The notes put 1 - P(y = c, x) for E I(y != c). Given x it is 1 - P(y = c | x), so 1 - P(y = c).
     """
-    (P_x, P_y), c = any_world(), either(0, 1, 2)
-    assert risk([c, c], P_x, P_y) == 1 - inner(P_x, [P[c] for P in P_y])
-    assert expected_loss(c, dict(enumerate(P_y[0]))) == 1 - P_y[0][c]
+    P_x, P_y = any_world()
+    assert all(expected_loss(c, P) == 1 - P[c] for P in P_y)
+    risk, P_c = risk_of([c for _ in P_x], P_x, P_y), inner(P_x, [P[c] for P in P_y])
+    assert termwise(risk + P_c) == sum(P_x)
+    assert risk == 1 - P_c
 
 
 def test_zo_risk_2_counterexample():
@@ -137,20 +135,15 @@ def test_zo_risk_2_counterexample():
     assert risk([0, 0], P_x, P_y) == 0 != 1 - P_x[0] * P_y[0][0]
 
 
-@given(worlds, st.integers(0, 2))
-def test_zo_risk_2_sampled(world, c):
-    P_x, P_y = world
-    assert risk([c] * 3, P_x, P_y) == 1 - sum(P_x[x] * P_y[x][c] for x in range(3))
-    assert all(expected_loss(c, dict(enumerate(p))) == 1 - p[c] for p in P_y)
-
-
-@theorem
+@for_any_size
 def test_zo_risk_3():
-    """4.2.1; wrong; refuted, then proved for all reals, 3 classes, 2 values of x
+    """4.2.1; wrong
     The notes reach 1 - (1 - P(guess | x)) P(x). The risk is 1 - sum_x P(x) P(rule(x) | x).
     """
     (P_x, P_y), rule = any_world(), any_rule()
-    assert risk(rule, P_x, P_y) == 1 - sum(P_x[x] * P_y[x][rule[x]] for x in range(2))
+    risk, right = risk_of(rule, P_x, P_y), inner(P_x, [P[guess] for P, guess in zip(P_y, rule)])
+    assert termwise(risk + right) == sum(P_x)
+    assert risk == 1 - right
 
 
 def test_zo_risk_3_counterexample():
@@ -159,21 +152,15 @@ def test_zo_risk_3_counterexample():
     assert (printed, [risk([guess], P_x, P_y) for guess in (0, 1)]) == ([1, 0], [0, 1])
 
 
-@given(worlds, st.sampled_from(RULES))
-def test_zo_risk_3_sampled(world, rule):
-    P_x, P_y = world
-    assert risk(rule, P_x, P_y) == 1 - sum(P_x[x] * P_y[x][rule[x]] for x in range(3))
-
-
-@theorem
+@for_any_size
 def test_bayes_rule():
-    """4.2.1; holds; proved for all reals, 3 classes
+    """4.2.1; holds
     The most probable class is the best guess.
     """
-    P = dict(enumerate(distribution("P", 3)))
+    P, rival = class_distribution("P"), any_class()
     best = bayes_decision(P)
-    assert all(P[best] >= P[c] and expected_loss(best, P) <= expected_loss(c, P) for c in P)
-    assert all(P[best] > P[c] for c in range(best))  # a tie goes to the first
+    assert expected_loss(best, P) <= expected_loss(rival, P)
+    assert P[best] > P[rival] or (P[best] == P[rival] and best <= rival)  # a tie goes to the first
 
 
 @given(worlds)
@@ -183,14 +170,15 @@ def test_bayes_rule_sampled(world):
     assert all(risk(rule, *world) <= risk(other, *world) for other in RULES)
 
 
-@theorem
+@for_any_size
 def test_bayes_under_any_loss():
-    """basis; holds; proved for all reals, 2 classes, 3 guesses
-    Under any loss matrix, even with a guess that is no class, no guess beats Bayes's.
+    """basis; holds
+    Under any loss matrix, no guess beats Bayes's.
     """
-    P, loss = dict(enumerate(distribution("P", 2))), [vector(f"L{guess}", 2) for guess in range(3)]
+    P, loss, rival = class_distribution("P"), each_class("L", each_class), any_class()
     best = bayes_decision(P, loss)
-    assert all(inner(loss[best], P.values()) <= inner(row, P.values()) for row in loss)
+    risk = {guess: sum(loss[guess][c] * P[c] for c in P) for guess in sorted({0, 1, best, rival})}
+    assert risk[best] <= risk[rival]
 
 
 @given(worlds, vectors(4, vectors(3, small)), st.booleans())

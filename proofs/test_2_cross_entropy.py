@@ -1,9 +1,8 @@
 """4.2.1: cross-entropy, expit and logit, and the generative view."""
 
-import math
 from decimal import Decimal
 from fractions import Fraction
-from math import comb, inf, nextafter
+from math import exp, inf, log, nextafter
 
 from hypothesis import example, given
 from hypothesis import strategies as st
@@ -11,7 +10,6 @@ from hypothesis import strategies as st
 from refclf import (
     Hyperplane,
     NaiveBayes,
-    bayes_decision,
     cross_entropy,
     cross_entropy_from_logit,
     expit,
@@ -24,30 +22,20 @@ from refclf.textbook import logistic_objective, posterior
 from refclf.textbook.generative import class_frequencies
 from refclf.textbook.losses import entropy
 
-from .exact import EPS, TINY, error, inner, signed, sixty_digits, true_softplus
-from .strategies import any_data, distributions, scores, vectors, with_plane
-from .symbolic import derivative, exp, log
-from .theorems import (
-    any_plane,
-    assume,
-    at_least_zero,
-    distribution,
-    either,
-    points,
-    probability,
-    real,
-    theorem,
-    vector,
-)
+from .any_size import any_class, any_vector, each_class, each_row, for_any_size, termwise
+from .exact import EPS, TINY, error, inner, sixty_digits, square, true_softplus
+from .premises import any_plane, class_distribution, given_that, outcomes, row_distribution
+from .strategies import any_data, distributions, scores, with_plane
+from .theorems import assume, at_least_zero, either, positive, probability, real, theorem
 
 LOWEST, HIGHEST = -745.1332191019411, 36.7368005696771  # -1075 log 2 and 53 log 2
 in_range = st.one_of(scores, scores, st.floats(LOWEST, HIGHEST)).map(lambda f: min(f, HIGHEST))
-LOG_2 = math.log(2)
+LOG_2 = log(2)
 
 
 @theorem
 def test_ce_nll():
-    """4.2.1; holds; proved for all reals
+    """4.2.1; holds
     The cross-entropy is minus the log of the Bernoulli mass p^y (1 - p)^(1 - y).
     """
     p, y = probability("p"), either(0, 1)
@@ -60,14 +48,14 @@ def test_ce_nll_example():
 
 @theorem
 def test_ce_expanded():
-    """4.2.1; holds; proved for all reals
+    """4.2.1; holds
     It equals -y log p - (1 - y) log(1 - p).
     """
     p, y = probability("p"), either(0, 1)
     assert cross_entropy(p, y) == -y * log(p) - (1 - y) * log(1 - p)
 
 
-@given(st.floats(-700, -0.001).map(math.exp))
+@given(st.floats(-700, -0.001).map(exp))
 @example(TINY)
 def test_ce_expanded_sampled(p):
     """Even for a tiny p each loss is one logarithm of an exact number, so right to EPS."""
@@ -78,22 +66,25 @@ def test_ce_expanded_sampled(p):
 
 @theorem
 def test_ce_log_odds():
-    """4.2.1; holds; proved for all reals
+    """4.2.1; holds
     It equals -y Logit(p) - log(1 - p).
     """
     p, y = probability("p"), either(0, 1)
     assert cross_entropy(p, y) == -y * logit(p) - log(1 - p)
 
 
-@theorem
+@for_any_size
 def test_ce_kl():
-    """4.2.1; holds; proved for all reals, 2 classes
+    """4.2.1; holds
     If labels follow q, the mean cross-entropy of p is H(q) + KL(q || p), least at p = q.
     """
-    q, p = probability("q"), probability("p")
-    mean = (1 - q) * cross_entropy(p, 0) + q * cross_entropy(p, 1)
-    assert mean == entropy([1 - q, q]) + kl_divergence([1 - q, q], [1 - p, p])
-    assert derivative(mean, p) == (p - q) / p / (1 - p)  # it falls until p = q, and then rises
+    q, p = row_distribution("q", positive), row_distribution("p", positive)  # a row is a class
+    mean = sum(q_k * cross_entropy(p_k, 1) for q_k, p_k in zip(q, p))
+    at_q = sum(q_k * cross_entropy(q_k, 1) for q_k in q)
+    assert termwise(kl_divergence(q, p)) >= sum(q) - sum(p)  # Gibbs: log u <= u - 1
+    assert termwise(mean) == entropy(q) + kl_divergence(q, p)
+    assert termwise(at_q) == entropy(q)
+    assert mean - at_q == kl_divergence(q, p) >= 0
 
 
 def test_ce_kl_example():
@@ -113,7 +104,7 @@ def test_ce_kl_sampled(q, p):
 
 @theorem
 def test_expit_range():
-    """4.2.1; holds; proved for all reals
+    """4.2.1; holds
     Expit(f) = e^f / (1 + e^f) lies strictly between 0 and 1. Doubles give out at the ends.
     """
     f = real("f")
@@ -132,7 +123,7 @@ def test_expit_range_sampled(f):
 
 @theorem
 def test_logit_inverse():
-    """4.2.1; holds; proved for all reals
+    """4.2.1; holds
     Logit(Expit(f)) = f and Expit(Logit(p)) = p.
     """
     f, p = real("f"), probability("p")
@@ -149,90 +140,82 @@ def test_logit_inverse_example():
 def test_logit_inverse_sampled(f):
     # A relative error d in p moves the logit by d / (1 - p) = d (1 + e^f). The last log adds
     # EPS |f|. A subnormal p is off by TINY, which costs TINY / p.
-    bound = EPS * (4 + abs(f) + math.exp(f)) + math.exp(-f - 1074 * LOG_2)
+    bound = EPS * (4 + abs(f) + exp(f)) + exp(-f - 1074 * LOG_2)
     assert abs(logit(expit(f)) - f) <= bound
 
 
 @theorem
 def test_ce_substitution():
-    """4.2.1; wrong; refuted, then proved for all reals
+    """4.2.1; wrong
     Printed: CE = -y Logit(Expit(f)) + log(1 - Expit(f)). The plus should be a minus.
     """
     f, y = real("f"), either(0, 1)
     p = expit(f)
-    assert cross_entropy(p, y) == -y * logit(p) - log(1 - p)
+    assert cross_entropy_from_logit(f, y) == cross_entropy(p, y) == -y * logit(p) - log(1 - p)
 
 
 def test_ce_substitution_counterexample():
     p, y = expit(0), 1
-    assert (cross_entropy(p, y), -y * logit(p) + math.log(1 - p)) == (LOG_2, -LOG_2)
+    assert (cross_entropy(p, y), -y * logit(p) + log(1 - p)) == (LOG_2, -LOG_2)
 
 
 @theorem
 def test_ce_step_2():
-    """4.2.1; wrong; refuted, then proved for all reals
+    """4.2.1; wrong
     Printed: CE = -y f + log(1 - e^f / (1 + e^f)). The step is sound, but keeps the wrong sign.
     """
     f, y = real("f"), either(0, 1)
     p = expit(f)
     printed = -y * f + log(1 - exp(f) / (1 + exp(f)))
     assert printed == -y * logit(p) + log(1 - p)  # it follows from the line before
-    assert cross_entropy(p, y) == -y * f - log(1 - exp(f) / (1 + exp(f)))
+    assert cross_entropy_from_logit(f, y) == -y * f - log(1 - exp(f) / (1 + exp(f)))
 
 
 def test_ce_step_2_counterexample():
     f, y = 0, 1
-    assert cross_entropy(expit(f), y) == LOG_2 != -y * f + math.log(1 - expit(f))
+    assert cross_entropy(expit(f), y) == LOG_2 != -y * f + log(1 - expit(f))
 
 
 @theorem
 def test_ce_simplification():
-    """4.2.1; wrong; refuted, then proved for all reals
+    """4.2.1; wrong
     Printed: CE = -y f - log(1 + e^f). It is -y f + log(1 + e^f), or log(1 + e^-(2y-1)f).
     """
     f, y = real("f"), either(0, 1)
-    p = expit(f)
-    assert (
-        cross_entropy(p, y)
-        == -y * logit(p) - log(1 - p)  # here the notes turn the minus into a plus
-        == -y * f - log(1 - exp(f) / (1 + exp(f)))
-        == -y * f - log(1 / (1 + exp(f)))
-        == -y * f + log(1 + exp(f))
-        == log(1 + exp(-(2 * y - 1) * f))
-        == cross_entropy_from_logit(f, y)
-    )
-    printed = -y * f - log(1 + exp(f))
-    assert cross_entropy(p, y) - printed == 2 * log(1 + exp(f)) > 0  # it is wrong at every f
+    loss = cross_entropy(expit(f), y)
+    assert loss - (-y * f - log(1 + exp(f))) == 2 * log(1 + exp(f)) > 0  # it is wrong at every f
+    assert loss == log(1 + exp(-(2 * y - 1) * f))
+    assert loss == cross_entropy_from_logit(f, y) == -y * f + log(1 + exp(f))
 
 
 def test_ce_simplification_counterexample():
-    assert cross_entropy(expit(0), 1) == LOG_2 != -1 * 0 - math.log(1 + math.exp(0))
+    assert cross_entropy(expit(0), 1) == LOG_2 != -1 * 0 - log(1 + exp(0))
     # In doubles even the corrected form cancels, which is why refclf evaluates the last line.
-    assert -40 + math.log(1 + math.exp(40)) == 0 < cross_entropy_from_logit(40, 1)
+    assert -40 + log(1 + exp(40)) == 0 < cross_entropy_from_logit(40, 1)
 
 
 # In doubles the way through p carries p's rounding.
 @given(in_range)
 def test_ce_simplification_sampled(f):
-    for y, lost_in_p in ((0, EPS * math.exp(f)), (1, math.exp(-f - 1074 * LOG_2))):
+    for y, lost_in_p in ((0, EPS * exp(f)), (1, exp(-f - 1074 * LOG_2))):
         loss = cross_entropy_from_logit(f, y)
         assert abs(cross_entropy(expit(f), y) - loss) <= EPS * (2 + 4 * loss) + lost_in_p
 
 
-@theorem
+@for_any_size
 def test_logistic_loss():
-    """4.2.1; wrong; refuted, then proved for all reals, N = 2, p = 2
+    """4.2.1; wrong
     Printed: the loss is -y beta.x - log(1 + e^beta.x). Again the second sign is a plus.
     """
-    X, y, plane, lam = points(2, 2), [0, 1], any_plane(2), at_least_zero("lam")
+    X, y = each_row("x", any_vector), each_row("y", lambda name: either(0, 1))
+    plane, lam = any_plane(), at_least_zero("lam")
     f = [plane.intercept + inner(plane.coef, x) for x in X]
     loss = sum(-y_n * f_n + log(1 + exp(f_n)) for y_n, f_n in zip(y, f))
-    assert logistic_objective(plane, X, y) == loss
-    assert logistic_objective(plane, X, y, lam) == loss + lam * inner(plane.coef, plane.coef)
+    assert termwise(logistic_objective(plane, X, y, lam) - lam * square(plane.coef)) == loss
 
 
 def test_logistic_loss_counterexample():
-    assert logistic_objective(Hyperplane([0]), [[1]], [1]) == LOG_2 != -0 - math.log(1 + 1)
+    assert logistic_objective(Hyperplane([0]), [[1]], [1]) == LOG_2 != -0 - log(1 + 1)
 
 
 @given(with_plane(any_data()))
@@ -250,17 +233,18 @@ def test_logistic_loss_sampled(case):
     )
 
 
-@theorem
+@for_any_size
 def test_generative_argmax():
-    """4.2.1; holds; proved for all reals, 2 classes
+    """4.2.1; holds
     The posterior, the posterior times P(x), and likelihood times prior have one argmax.
     """
-    prior, density = distribution("prior", 2), vector("density", 2, at_least_zero)
-    joint = signed(density, prior)
-    assume(sum(joint) > 0)
-    P = posterior("x", dict(enumerate(prior)), {c: lambda x, c=c: density[c] for c in (0, 1)})
-    assert [P[c] * sum(joint) for c in (0, 1)] == joint
-    assert (P[1] - P[0]) * sum(joint) == joint[1] - joint[0]  # so they are in the same order
+    prior, density = class_distribution("prior"), each_class("density", at_least_zero)
+    joint = {c: density[c] * prior[c] for c in prior}
+    assume((P_x := sum(joint.values())) > 0)
+    P = posterior("x", prior, {c: lambda x, c=c: density[c] for c in prior})
+    assert all(P[c] * P_x == joint[c] for c in prior)
+    a, b = any_class(), any_class()
+    assert (P[a] >= P[b]) == (P[a] * P_x >= P[b] * P_x) == (joint[a] >= joint[b])
 
 
 def test_generative_argmax_example():
@@ -270,23 +254,24 @@ def test_generative_argmax_example():
         assert model.predict([[0]]) == [best]
 
 
-@given(distributions(3, least=1), vectors(3, distributions(2, least=1)))
-def test_generative_argmax_sampled(prior, likelihood):
-    for x in (0, 1):
-        joint = [likelihood[c][x] * prior[c] for c in range(3)]
-        posterior = {c: joint[c] / sum(joint) for c in range(3)}
-        best = bayes_decision(posterior)
-        assert best == max(posterior, key=lambda c: posterior[c] * sum(joint))
-        assert best == joint.index(max(joint))
-
-
-@theorem
+@for_any_size
 def test_prior_frequency():
-    """4.2.1; holds; proved for all reals, N = 8
-    The share of the rows in a class has mean p and variance p (1 - p) / N.
+    """4.2.1; holds
+    The share of N rows that are in a class has mean p and variance p (1 - p) / N. By induction.
     """
-    N, p = 8, probability("p")
-    shares = [class_frequencies([Fraction(k), N - k])[0] for k in range(N + 1)]
-    chances = [comb(N, k) * p**k * (1 - p) ** (N - k) for k in range(N + 1)]
-    assert inner(chances, shares) == p
-    assert inner(chances, [(share - p) ** 2 for share in shares]) == p * (1 - p) / N
+    p = probability("p")
+
+    def moments(N, chances, counts):
+        """E (share - p) and E (share - p)^2, times the total of the chances."""
+        errors = [class_frequencies([k, N - k])[0] - p for k in counts]
+        return inner(chances, errors), inner(chances, [error**2 for error in errors])
+
+    assert moments(1, [1 - p, p], [Fraction(0), Fraction(1)]) == (0, p * (1 - p))
+    N, chances, counts = outcomes(p)  # here a row is one way in which N draws can fall
+    bias, variance = moments(N, chances, counts)
+    given_that(bias == 0 and variance == p * (1 - p) / N)
+    same, more = (moments(N + 1, chances, [k + drawn for k in counts]) for drawn in (0, 1))
+    next_bias, next_variance = ((1 - p) * a + p * b for a, b in zip(same, more))
+    assert termwise((N + 1) * next_bias) == N * bias
+    assert termwise((N + 1) ** 2 * next_variance) == N**2 * variance + p * (1 - p) * sum(chances)
+    assert (next_bias, next_variance) == (0, p * (1 - p) / (N + 1))

@@ -14,20 +14,52 @@ from refclf import (
     soft_margin_path,
     zero_one_loss,
 )
-from refclf.textbook import Polynomial, dual_objective, soft_margin_objective
+from refclf.textbook import Polynomial, kernel_score, soft_margin_objective
+from refclf.textbook.linalg import norm
 
+from .any_size import any_vector, attained, each_row, for_any_size, termwise
 from .exact import (
+    SQUARE,
     assert_kkt,
     combination,
     hard,
     inner,
     margins,
+    minus,
     objective,
+    phi,
     signed,
     soft,
+    square,
     squared_margin,
 )
-from .optimality import away, dual_point, gap_terms, hard_optimum, plane_of
+from .lemmas import (
+    between,
+    duality_gap,
+    margin_of,
+    no_gap,
+    no_margin,
+    plus,
+    soft_is_hard,
+    times,
+    widest_unit_plane,
+)
+from .premises import (
+    HardMargin,
+    SoftMargin,
+    any_kernel,
+    any_plane,
+    any_rows,
+    balanced_data,
+    best_alpha,
+    data_separated_by,
+    optimum_with_multipliers,
+    perpendicular_to,
+    point_on,
+    separable_data,
+    true_plane,
+    up_to,
+)
 from .strategies import (
     any_data,
     dimensions,
@@ -40,37 +72,20 @@ from .strategies import (
     with_intercept_or_not,
     with_plane,
 )
-from .theorems import (
-    any_plane,
-    assume,
-    at_least_zero,
-    either,
-    is_sum_of_nonnegative,
-    points,
-    positive,
-    theorem,
-    vector,
-)
+from .theorems import at_least_zero, positive, real
 
 HALF = Fraction(1, 2)
 
 
-SQUARE = {"kernel": "poly", "degree": 2, "gamma": 1, "coef0": 1}
-
-
-def phi(x):
-    """A feature map of (1 + x.z)^2. Listing a feature twice stands in for a factor sqrt(2)."""
-    return [a * b for a in (1, *x) for b in (1, *x)]
-
-
-@theorem
+@for_any_size
 def test_sign_rule():
-    """4.2.2; conditional; proved for all reals, p = 2
+    """4.2.2; conditional
     The sign of x.beta is a label, unless it is zero. Then a tie rule must choose.
     """
-    plane, x = any_plane(2, intercept=False), vector("x", 2)
-    f = inner(plane.coef, x)
-    assert plane.side(x) == (1 if f > 0 else -1 if f < 0 else 0)
+    plane = true_plane(intercept=False)
+    for x in (any_vector("x"), point_on(plane, "z")):
+        f = inner(plane.coef, x)
+        assert plane.side(x) == (1 if f > 0 else -1 if f < 0 else 0)
 
 
 def test_sign_rule_counterexample():
@@ -84,41 +99,32 @@ def test_sign_rule_sampled(data, lam):
         assert guess == (model.hyperplane_.side(x) or -1)
 
 
-@theorem
+@for_any_size
 def test_normal_vector():
-    """4.2.2; holds; proved for all reals, p = 2
-    beta is perpendicular to the line between two points of the boundary, where f = 0 at both.
+    """4.2.2; holds
+    beta is perpendicular to the line between any two points of the boundary.
     """
-    plane, (u, v) = any_plane(2), points(2, 2)
-    assert inner(plane.coef, [a - b for a, b in zip(u, v)]) == plane.value(u) - plane.value(v)
+    plane, u, v = any_plane(), any_vector("u"), any_vector("v")
+    assert (plane.value(u) == 0) == (inner(plane.coef, u) == -plane.intercept)
+    assert inner(plane.coef, minus(u, v)) == plane.value(u) - plane.value(v)  # 0, if both are 0
 
 
-@given(with_plane(any_data()))
-def test_normal_vector_sampled(case):
-    X, _, plane = case
-    beta = plane.coef
-    u, v = (
-        [x_j - Fraction(plane.value(x)) * b / inner(beta, beta) for x_j, b in zip(x, beta)]
-        for x in X[:2]
-    )
-    assert plane.side(u) == plane.side(v) == 0
-    assert inner(beta, [a - b for a, b in zip(u, v)]) == 0
-
-
-@theorem
+@for_any_size
 def test_origin_infinitely_many():
-    """4.2.2; conditional; proved for all reals, p = 2
-    One separator through the origin gives infinitely many, if p is 2 or more.
+    """4.2.2; conditional
+    If p is 2 or more, each small turn of a separator through the origin is another separator.
     """
-    x, y, plane, t = vector("x", 2), either(-1, 1), any_plane(2, intercept=False), positive("t")
-    a, b = plane.coef
-    turned = Hyperplane([a - t * b, b + t * a])
-    assume(plane.separates([x], [y]))
-    # A row stays on its side while t is below a positive bound. Take the least over the rows.
-    change = y * t * (a * x[1] - b * x[0])
-    assume(abs(change) < y * plane.value(x))
-    assert y * turned.value(x) == y * plane.value(x) + change > 0
-    assert a * turned.coef[1] - b * turned.coef[0] == t * (a * a + b * b)  # a new plane for each t
+    plane = true_plane(intercept=False)
+    (X, y), d = data_separated_by(plane), Hyperplane(perpendicular_to(plane.coef, "d"))
+    least, most = min(margins(plane, X, y)), sum(abs(m) for m in margins(d, X, y))
+    assert attained(least) > 0
+    assert termwise(most) >= 0
+    t, other = up_to("t", least / (1 + most)), real("other")
+    # This point is on the plane that is turned by t, and on no other of them.
+    z = plus(times(t * square(d.coef), plane), -square(plane.coef), d).coef
+    assert plus(plane, t, d).value(z) == 0
+    assert (plus(plane, other, d).value(z) == 0) == (other == t)
+    assert plus(plane, t, d).separates(X, y)
 
 
 def test_origin_infinitely_many_counterexample():
@@ -138,18 +144,15 @@ def test_origin_infinitely_many_sampled(data, k):
     assert a * turned.coef[1] != b * turned.coef[0]  # another plane, for each k
 
 
-@theorem
+@for_any_size
 def test_hard_margin_origin():
-    """4.2.2; holds in context; proved for all reals, N = 2, p = 2
-    A plane that meets the optimality conditions is the widest separator, and the only one.
+    """4.2.2; holds in context
+    On separable data, the unit vector with the largest gamma is the hard margin, w / ||w||.
     """
-    X, y, rival = points(2, 2), [-1, 1], any_plane(2, intercept=False)
-    best, alpha = hard_optimum(X, y, intercept=False)
-    assume(not any(rival.slacks(X, y)))  # any separator, scaled so that its margin is 1 / ||beta||
-    longer = (inner(rival.coef, rival.coef) - inner(best.coef, best.coef)) / 2
-    beyond = [(a, m - 1) for a, m in zip(alpha, margins(rival, X, y))]
-    vanishing = [(a, 1 - m) for a, m in zip(alpha, margins(best, X, y))]
-    assert is_sum_of_nonnegative(longer, beyond + vanishing, [(HALF, d) for d in away(rival, best)])
+    X, y = separable_data(intercept=False)
+    hard, rival = HardMargin(X, y, intercept=False), true_plane("rival", intercept=False)
+    M = widest_unit_plane(hard, rival)
+    assert min(margins(rival, X, y)) / norm(rival.coef) <= M == hard.plane.margin(X, y)
 
 
 def test_hard_margin_origin_counterexample():
@@ -165,15 +168,14 @@ def test_hard_margin_origin_sampled(case):
     assert model.squared_margin_ >= squared_margin(Hyperplane(rival.coef), X, y)
 
 
-@theorem
+@for_any_size
 def test_hard_needs_separable():
-    """4.2.2; holds in context; proved for all reals, N = 3, p = 2
+    """4.2.2; holds in context
     If the rows balance at the origin, no plane through it has gamma > 0.
     """
-    X, y, plane = points(2, 2), [-1, 1], any_plane(2, intercept=False)
-    u = vector("u", 2, positive)
-    X.append([-x_j for x_j in combination(signed(u, y), X)])  # so the three rows balance at 0
-    assert inner([*u, 1], margins(plane, X, [*y, 1])) == 0  # and the margins cannot all be positive
+    (X, y, u), plane = balanced_data(intercept=False), true_plane(intercept=False)
+    no_margin(plane, X, y, u)
+    assert plane.margin(X, y) == min(margins(plane, X, y)) / norm(plane.coef) <= 0
 
 
 def test_hard_needs_separable_counterexample():
@@ -189,19 +191,21 @@ def test_hard_needs_separable_sampled(case):
     assert inner(refusal.value.weights, margins(Hyperplane(rival.coef), X, y)) == 0
 
 
-@theorem
+@for_any_size
 def test_soft_objective():
-    """4.2.2; holds in context; proved for all reals, N = 2, p = 2
-    For lam > 0 at most one beta is best: midway between any two is better than their mean.
+    """4.2.2; holds in context
+    For lam > 0 only one beta minimises the objective.
     """
-    X, y, lam = points(2, 2), [-1, 1], positive("lam")
-    f, g = (Hyperplane(vector(name, 2)) for name in "fg")
-    middle = Hyperplane([(a + b) / 2 for a, b in zip(f.coef, g.coef)])
-    saved = sum(soft_margin_objective(h, X, y, lam) for h in (f, g)) - 2 * soft_margin_objective(
-        middle, X, y, lam
-    )
-    bends = [[a + b - 2 * c] for a, b, c in zip(*(h.slacks(X, y) for h in (f, g, middle)))]
-    assert is_sum_of_nonnegative(saved, bends, [(lam / 2, d) for d in away(f, g)])
+    (X, y), lam = any_rows(), positive("lam")
+    first, second = SoftMargin(X, y, lam, name="f"), SoftMargin(X, y, lam, name="g")
+    f, g = first.plane, second.plane
+    middle = between(f, HALF, g)
+    at_f, at_g, at_middle = (soft_margin_objective(h, X, y, lam) for h in (f, g, middle))
+    away = square(minus(f.coef, g.coef))
+    assert termwise(at_f + at_g - 2 * at_middle - lam * away / 2) >= 0  # the hinge is convex
+    first.is_no_worse_than(middle)
+    second.is_no_worse_than(middle)
+    assert f == g
 
 
 def test_soft_objective_counterexample():
@@ -223,18 +227,17 @@ def test_soft_objective_sampled(case, lam):
     )
 
 
-@theorem
+@for_any_size
 def test_soft_tradeoff():
-    """4.2.2; holds; proved for all reals, N = 2, p = 2
+    """4.2.2; holds
     As lam grows, ||beta|| never rises and the total slack never falls.
     """
-    X, y, lam, more = points(2, 2), [-1, 1], positive("lam"), positive("more")
-    f, g = (Hyperplane(vector(name, 2)) for name in "fg")
-    # If f is best at lam and g at lam + more, neither of these is negative.
-    first = soft_margin_objective(g, X, y, lam) - soft_margin_objective(f, X, y, lam)
-    second = soft_margin_objective(f, X, y, lam + more) - soft_margin_objective(g, X, y, lam + more)
-    assert more * (inner(f.coef, f.coef) - inner(g.coef, g.coef)) == first + second
-    assert more * (sum(g.slacks(X, y)) - sum(f.slacks(X, y))) == (lam + more) * first + lam * second
+    (X, y), lam, more = any_rows(), positive("lam"), positive("more")
+    before, after = SoftMargin(X, y, lam, name="f"), SoftMargin(X, y, lam + more, name="g")
+    before.is_no_worse_than(after.plane)
+    after.is_no_worse_than(before.plane)
+    assert square(after.plane.coef) <= square(before.plane.coef)
+    assert sum(after.plane.slacks(X, y)) >= sum(before.plane.slacks(X, y))
 
 
 @given(any_data(), lams, lams, st.booleans())
@@ -244,20 +247,20 @@ def test_soft_tradeoff_sampled(data, lam, more, intercept):
     assert sum(after.slacks_) >= sum(before.slacks_)
 
 
-@theorem
+@for_any_size
 def test_slack_form():
-    """4.2.2; holds; proved for all reals, N = 2, p = 2
-    Minimising ||beta||^2 + sum(xi) / lam under the constraints gives the same beta.
+    """4.2.2; holds
+    The soft margin, with its slacks, minimises ||beta||^2 + sum(xi) / lam under the constraints.
     """
-    X, y, plane, lam = points(2, 2), [-1, 1], any_plane(2, intercept=False), positive("lam")
-    xi, least = vector("xi", 2, at_least_zero), plane.slacks(X, y)
-    for m, xi_n, least_n in zip(margins(plane, X, y), xi, least):
-        assume(m >= 1 - xi_n)
-        assert xi_n >= least_n >= 0 and m >= 1 - least_n  # the hinge is the least feasible slack
-    assert (
-        inner(plane.coef, plane.coef) + sum(least) / lam
-        == soft_margin_objective(plane, X, y, lam) / lam
-    )
+    (X, y), lam, rival = any_rows(), positive("lam"), any_plane("rival", intercept=False)
+    soft = SoftMargin(X, y, lam)
+    beta, own = soft.plane, soft.plane.slacks(X, y)
+    assert all(xi >= 0 and m >= 1 - xi for xi, m in zip(own, margins(beta, X, y)))
+    # These are all the xi with xi >= 0 and m >= 1 - xi.
+    xi = [max(1 - m, 0) + e for m, e in zip(margins(rival, X, y), each_row("e", at_least_zero))]
+    assert termwise(sum(xi)) >= sum(rival.slacks(X, y))
+    soft.is_no_worse_than(rival)
+    assert square(beta.coef) + sum(own) / lam <= square(rival.coef) + sum(xi) / lam
 
 
 @given(with_plane(any_data()), lams, vectors(20, rationals.map(abs)))
@@ -273,19 +276,18 @@ def test_slack_form_sampled(case, lam, spare):
     assert least <= inner(rival.coef, rival.coef) + sum(feasible) / lam
 
 
-@theorem
+@for_any_size
 def test_soft_limit():
-    """4.2.2; wrong; refuted, then proved for all reals, N = 3, p = 2
-    The notes expect beta_soft to tend to beta_hard. It reaches beta_hard / M, at a lam > 0.
+    """4.2.2; wrong
+    The notes expect beta_soft to tend to beta_hard. It is beta_hard / M once lam <= M^2 / 2.
     """
-    X, y, C = points(3, 2), [-1, 1, 1], positive("C")
-    w, alpha = hard_optimum(X, y, intercept=False)
-    assume(all(alpha_n <= C for alpha_n in alpha))  # that is, lam = 1 / (2 C) is small enough
-    other, lam = any_plane(2, intercept=False), 1 / (2 * C)
-    excess = C * (soft_margin_objective(other, X, y, lam) - soft_margin_objective(w, X, y, lam))
-    vanishing = [(a, 1 - m) for a, m in zip(alpha, margins(w, X, y))]
-    squares = [(HALF, d) for d in away(other, w)]
-    assert is_sum_of_nonnegative(excess, gap_terms(other, alpha, X, y, C) + vanishing, squares)
+    X, y = separable_data(intercept=False)
+    hard = HardMargin(X, y, intercept=False)
+    M, beta_hard = margin_of(hard), hard.plane.normalized()
+    lam = up_to("lam", M * M / 2)
+    soft = SoftMargin(X, y, lam)
+    soft_is_hard(hard, soft, lam)
+    assert soft.plane == times(1 / M, beta_hard)
 
 
 def test_soft_limit_counterexample():
@@ -308,18 +310,17 @@ def test_soft_limit_sampled(case, k):
     assert soft(X, y, threshold * (1 + Fraction(1, k)), intercept).coef_ != w
 
 
-@theorem
+@for_any_size
 def test_slack_vanishes():
-    """4.2.2; holds; proved for all reals, N = 2, p = 2
-    If w separates with no slack, the best total slack is at most lam ||w||^2, so it goes to zero.
+    """4.2.2; holds
+    If w has no slack, the soft margin's total slack is at most lam ||w||^2, which goes to zero.
     """
-    X, y, lam = points(2, 2), [-1, 1], positive("lam")
-    w, f = (Hyperplane(vector(name, 2)) for name in "wf")
-    assume(not any(w.slacks(X, y)))
-    worse = soft_margin_objective(w, X, y, lam) - soft_margin_objective(f, X, y, lam)
-    assume(worse >= 0)  # as it is if f is best
-    room = lam * inner(w.coef, w.coef) - sum(f.slacks(X, y))
-    assert is_sum_of_nonnegative(room, [[worse]], [(lam, beta_j) for beta_j in f.coef])
+    X, y = separable_data(intercept=False)
+    w, lam = HardMargin(X, y, intercept=False).plane, positive("lam")
+    soft = SoftMargin(X, y, lam)
+    soft.is_no_worse_than(w)
+    assert lam * square(soft.plane.coef) >= 0
+    assert sum(soft.plane.slacks(X, y)) <= lam * square(w.coef)
 
 
 @given(separable(through_origin=True), st.integers(1, 1000))
@@ -330,35 +331,29 @@ def test_slack_vanishes_sampled(data, k):
     assert any(path.at(path.threshold + Fraction(1, k)).slacks(*data))
 
 
-@theorem
+@for_any_size
 def test_slack_positive():
-    """4.2.2; holds; proved for all reals, p = 2
+    """4.2.2; holds
     A slack is positive exactly when its point is inside the margin, and then it is 1 - m.
     """
-    x, y, plane = vector("x", 2), either(-1, 1), any_plane(2)
-    (xi,), (m,) = plane.slacks([x], [y]), margins(plane, [x], [y])
-    assert xi == 1 - m > 0 if m < 1 else xi == 0
+    (X, y), plane = any_rows(), any_plane()
+    for xi, m in zip(plane.slacks(X, y), margins(plane, X, y)):
+        assert xi == 1 - m > 0 if m < 1 else xi == 0
 
 
 def test_slack_positive_example():
     assert [hinge(m) for m in (0, HALF, 1, 1 + HALF, 2)] == [1, HALF, 0, 0, 0]
 
 
-@given(with_plane(any_data()))
-def test_slack_positive_sampled(case):
-    X, y, plane = case
-    assert plane.slacks(X, y) == [1 - m if m < 1 else 0 for m in margins(plane, X, y)]
-
-
-@theorem
+@for_any_size
 def test_slack_above_one():
-    """4.2.2; conditional; proved for all reals, p = 2
+    """4.2.2; conditional
     A mistake has slack above 1 if it is off the plane. On the plane its slack is just 1.
     """
-    x, y, plane = vector("x", 2), either(-1, 1), any_plane(2)
-    (xi,) = plane.slacks([x], [y])
-    assert (xi > 1) == (plane.side(x) == -y)
-    assert (xi == 1) == (plane.side(x) == 0)
+    (X, y), plane = any_rows(), any_plane()
+    for xi, x, y_n in zip(plane.slacks(X, y), X, y):
+        assert (xi == 1) == (plane.side(x) == 0)
+        assert (xi > 1) == (plane.side(x) == -y_n)
 
 
 def test_slack_above_one_counterexample():
@@ -366,21 +361,15 @@ def test_slack_above_one_counterexample():
     assert model.slacks_ == [1, 1] and model.score([[1], [1]], [1, -1]) == HALF
 
 
-@given(with_plane(any_data()))
-def test_slack_above_one_sampled(case):
-    X, y, plane = case
-    assert [xi > 1 for xi in plane.slacks(X, y)] == [plane.side(x) == -y_n for x, y_n in zip(X, y)]
-
-
-@theorem
+@for_any_size
 def test_slack_sum():
-    """4.2.2; holds; proved for all reals, N = 2, p = 2
+    """4.2.2; holds
     The sum of slacks totals the margin violations, and so bounds the number of mistakes.
     """
-    X, y, plane = points(2, 2), [-1, 1], any_plane(2)
-    mistakes = [zero_one_loss(plane.side(x), y_n) for x, y_n in zip(X, y)]
-    assert sum(plane.slacks(X, y)) == sum(1 - m for m in margins(plane, X, y) if m < 1)
-    assert all(xi >= mistake for xi, mistake in zip(plane.slacks(X, y), mistakes))
+    (X, y), plane = any_rows(), any_plane()
+    mistakes = sum(zero_one_loss(plane.side(x), y_n) for x, y_n in zip(X, y))
+    assert termwise(sum(plane.slacks(X, y))) >= mistakes
+    assert termwise(sum(plane.slacks(X, y))) == sum(max(1 - m, 0) for m in margins(plane, X, y))
 
 
 @given(any_data(), lams)
@@ -390,17 +379,18 @@ def test_slack_sum_sampled(data, lam):
     assert sum(model.slacks_) >= sum(map(zero_one_loss, model.predict(data.X), data.y))
 
 
-@theorem
+@for_any_size
 def test_representer():
-    """4.2.2; holds; proved for all reals, N = 2, p = 2
-    Where the duality gap is zero, so is each of its terms, and beta = sum_n alpha_n y_n x_n.
+    """4.2.2; holds
+    The soft margin's beta is sum_n alpha_n y_n x_n, for any alpha that maximises the dual.
     """
-    X, y, plane, C = points(2, 2), [-1, 1], any_plane(2, intercept=False), positive("C")
-    alpha = dual_point(y, intercept=False)
-    assume(all(alpha_n <= C for alpha_n in alpha))
-    gap = C * soft_margin_objective(plane, X, y, 1 / (2 * C)) - dual_objective(alpha, X, y)
-    squares = [(HALF, d) for d in away(plane, plane_of(alpha, X, y))]
-    assert is_sum_of_nonnegative(gap, gap_terms(plane, alpha, X, y, C), squares)
+    (X, y), C = any_rows(), positive("C")
+    optimum, multipliers = optimum_with_multipliers(X, y, C, intercept=False)
+    no_gap(optimum, multipliers, X, y, C)
+    soft, alpha = SoftMargin(X, y, 1 / (2 * C)), best_alpha(X, y, C, multipliers)
+    soft.is_no_worse_than(optimum)
+    assert duality_gap(soft.plane, alpha, X, y, C) <= 0
+    assert soft.plane.coef == combination(signed(alpha, y), X)
 
 
 @given(any_data(), lams)
@@ -410,19 +400,23 @@ def test_representer_sampled(data, lam):
     assert_kkt(model, *data, 1 / (2 * lam))
 
 
-@theorem
+def margins_and_alphas(C):
+    """Those of the optimum, with any alpha that maximises the dual. Their gap is zero."""
+    X, y = any_rows()
+    optimum, multipliers = optimum_with_multipliers(X, y, C, intercept=False)
+    no_gap(optimum, multipliers, X, y, C)
+    alpha = best_alpha(X, y, C, multipliers)
+    assert duality_gap(optimum, alpha, X, y, C) <= 0
+    return zip(margins(optimum, X, y), alpha)
+
+
+@for_any_size
 def test_alpha_only_if():
-    """4.2.2; holds; proved for all reals, p = 2
-    Where a row's term of the duality gap is zero, alpha_n > 0 only if m_n <= 1.
+    """4.2.2; holds
+    If alpha maximises the dual, then alpha_n != 0 only where m_n <= 1.
     """
-    x = vector("x", 2)
-    y = either(-1, 1)
-    plane = any_plane(2)
-    C = positive("C")
-    alpha = positive("alpha")
-    ((first, second),) = gap_terms(plane, [alpha], [x], [y], C)
-    assume(first == 0 or second == 0)
-    assert y * plane.value(x) <= 1
+    for m, alpha_n in margins_and_alphas(positive("C")):
+        assert alpha_n == 0 or m <= 1
 
 
 @given(any_data(), lams, st.booleans())
@@ -431,19 +425,13 @@ def test_alpha_only_if_sampled(data, lam, intercept):
     assert model.support_ and all(margins(model.hyperplane_, *data)[n] <= 1 for n in model.support_)
 
 
-@theorem
+@for_any_size
 def test_alpha_iff():
-    """4.2.2; wrong; refuted, then proved for all reals, p = 2
+    """4.2.2; wrong
     Printed: m_n <= 1 also implies alpha_n != 0. Only m_n < 1 does, and then alpha_n = C.
     """
-    x = vector("x", 2)
-    y = either(-1, 1)
-    plane = any_plane(2)
-    C = positive("C")
-    alpha = at_least_zero("alpha")
-    ((first, second),), m = gap_terms(plane, [alpha], [x], [y], C), y * plane.value(x)
-    # The row's term of the duality gap is zero in exactly these cases.
-    assert (first == 0 or second == 0) == (m == 1 or alpha == (C if m < 1 else 0))
+    for m, alpha_n in margins_and_alphas(C := positive("C")):
+        assert m >= 1 or alpha_n == C
 
 
 def test_alpha_iff_counterexample():
@@ -459,17 +447,19 @@ def test_alpha_iff_sampled(data, lam):
         assert m == 1 or alpha == (1 / (2 * lam) if m < 1 else 0)
 
 
-@theorem
+@for_any_size
 def test_kernel_representer():
-    """4.2.2; holds; proved for all reals, N = 2, p = 2, degree 2
-    In feature space beta = sum_n alpha_n y_n phi(x_n), with alpha solved afresh.
+    """4.2.2; holds
+    In feature space beta = sum_n alpha_n y_n phi(x_n), for any alpha that maximises k's dual.
     """
-    X, y, alpha = points(2, 2), [-1, 1], vector("alpha", 2)
-    mapped = [phi(x) for x in X]
-    beta = combination(signed(alpha, y), mapped)
-    # The dual with the kernel is the plain dual of the features, to which `representer` applies.
-    assert dual_objective(alpha, X, y, Polynomial(2, 1, 1)) == sum(alpha) - inner(beta, beta) / 2
-    assert dual_objective(alpha, mapped, y) == sum(alpha) - inner(beta, beta) / 2
+    (X, y), C, k = any_rows(), positive("C"), any_kernel()
+    mapped = [k.features(x) for x in X]
+    optimum, multipliers = optimum_with_multipliers(mapped, y, C, intercept=False)
+    no_gap(optimum, multipliers, X, y, C, k)
+    soft, alpha = SoftMargin(mapped, y, 1 / (2 * C)), best_alpha(X, y, C, multipliers, k)
+    soft.is_no_worse_than(optimum)
+    assert duality_gap(soft.plane, alpha, X, y, C, k) <= 0
+    assert soft.plane.coef == combination(signed(alpha, y), mapped)
 
 
 def test_kernel_representer_example():
@@ -484,16 +474,16 @@ def test_kernel_representer_sampled(data, lam):
     assert soft(mapped, data.y, lam, False).coef_ == combination(signed(alpha, data.y), mapped)
 
 
-@theorem
+@for_any_size
 def test_kernel_prediction():
-    """4.2.2; wrong; refuted, then proved for all reals, N = 2, p = 2, degree 2
+    """4.2.2; wrong
     Printed: the prediction is sum_n alpha_n y_n k(x, x_n). It is the sign of that sum.
     """
-    X, y, alpha, x = points(2, 2), [-1, 1], vector("alpha", 2), vector("x", 2)
-    plane = plane_of(alpha, [phi(x_n) for x_n in X], y)
-    total = inner(signed(alpha, y), Polynomial(2, 1, 1).row(x, X))
-    assert plane.value(phi(x)) == total
-    assert plane.side(phi(x)) * total == abs(total)
+    (X, y), alpha, x, k = any_rows(), each_row("alpha"), any_vector("new"), any_kernel()
+    plane = Hyperplane(combination(signed(alpha, y), [k.features(x_n) for x_n in X]), real("b"))
+    score = kernel_score(x, alpha, X, y, k, plane.intercept)
+    assert termwise(plane.value(k.features(x))) == score
+    assert plane.side(k.features(x)) == (1 if score > 0 else -1 if score < 0 else 0)
 
 
 def test_kernel_prediction_counterexample():

@@ -1,38 +1,62 @@
 """9.1: hyperplanes and the maximal margin classifier, with an intercept."""
 
 from fractions import Fraction
+from math import inf
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from refclf import Hyperplane, NotSeparableError, hard_margin_threshold
-from refclf.textbook import soft_margin_objective
+from refclf.textbook.linalg import norm, plus_multiple
 
-from .exact import EPS, assert_kkt, combination, hard, inner, margins, signed, soft, squared_margin
-from .optimality import away, gap_terms, hard_optimum
-from .strategies import any_data, overlapping, rationals, separable, vectors, with_plane
-from .symbolic import sqrt
-from .theorems import (
-    any_plane,
-    assume,
-    either,
-    is_sum_of_nonnegative,
-    points,
-    positive,
-    probability,
-    real,
-    theorem,
-    vector,
+from .any_size import any_vector, attained, for_any_size
+from .exact import (
+    EPS,
+    assert_kkt,
+    combination,
+    foot,
+    hard,
+    inner,
+    margins,
+    minus,
+    signed,
+    soft,
+    square,
+    squared_margin,
 )
+from .lemmas import (
+    is_the_optimum,
+    margin_of,
+    no_margin,
+    no_shorter,
+    scaled_to_no_slack,
+    soft_is_hard,
+    times,
+    widest_unit_plane,
+)
+from .premises import (
+    HardMargin,
+    SoftMargin,
+    any_plane,
+    any_rows,
+    balanced_data,
+    data_on_the_sides_of,
+    data_separated_by,
+    given_that,
+    has_no_slack,
+    moved_points,
+    optimum_with_multipliers,
+    point_on,
+    points_with_no_slack,
+    separable_data,
+    true_plane,
+    up_to,
+)
+from .strategies import any_data, overlapping, rationals, separable, vectors, with_plane
+from .theorems import positive, probability, real
 
 HALF = Fraction(1, 2)
-
-
-def foot(plane, x):
-    """The point of the plane that is nearest to x."""
-    t = Fraction(1) * plane.value(x) / inner(plane.coef, plane.coef)
-    return [x_j - t * beta_j for x_j, beta_j in zip(x, plane.coef)]
 
 
 def squared_distance(u, v):
@@ -44,33 +68,22 @@ def is_root(value, square):
     return abs(Fraction(value) * abs(Fraction(value)) - square) <= 2 * 4 * EPS * abs(square)
 
 
-def true_plane(p):
-    plane = any_plane(p)
-    assume(inner(plane.coef, plane.coef) > 0)
-    return plane
-
-
-def is_shortest(best, alpha, rival, X, y):
-    """Whether a rival with no slack on the support vectors has the longer beta, or the same."""
-    longer = (inner(rival.coef, rival.coef) - inner(best.coef, best.coef)) / 2
-    beyond = [(a, m - 1) for a, m in zip(alpha, margins(rival, X, y))]
-    vanishing = [(a, 1 - m) for a, m in zip(alpha, margins(best, X, y))]
-    return is_sum_of_nonnegative(longer, beyond + vanishing, [(HALF, d) for d in away(rival, best)])
-
-
-@theorem
+@for_any_size
 def test_svm_generalises():
-    """9.1; holds; proved for all reals, N = 2, p = 2
-    The soft margin extends the maximal margin: for a small lam it is that plane.
+    """9.1; holds
+    The soft margin extends the maximal margin: once lam <= M^2 / 2 it is that plane.
     """
-    X, y, C = points(2, 2), [-1, 1], positive("C")
-    w, alpha = hard_optimum(X, y, intercept=True)
-    assume(all(alpha_n <= C for alpha_n in alpha))
-    other, lam = any_plane(2), 1 / (2 * C)
-    excess = C * (soft_margin_objective(other, X, y, lam) - soft_margin_objective(w, X, y, lam))
-    vanishing = [(a, 1 - m) for a, m in zip(alpha, margins(w, X, y))]
-    squares = [(HALF, d) for d in away(other, w)]
-    assert is_sum_of_nonnegative(excess, gap_terms(other, alpha, X, y, C) + vanishing, squares)
+    X, y = separable_data(intercept=True)
+    hard = HardMargin(X, y, intercept=True)
+    lam = up_to("lam", margin_of(hard) ** 2 / 2)
+    soft = SoftMargin(X, y, lam, intercept=True)
+    soft_is_hard(hard, soft, lam)
+    assert has_no_slack(soft.plane, X, y)
+    # Midway between two intercepts, each row would have half their distance to spare.
+    spare = abs(soft.plane.intercept - hard.plane.intercept) / 2
+    middle = Hyperplane(hard.plane.coef, (soft.plane.intercept + hard.plane.intercept) / 2)
+    hard.is_no_longer_than(times(1 / (1 + spare), middle))
+    assert soft.plane == hard.plane
 
 
 @given(separable(), overlapping())
@@ -79,15 +92,14 @@ def test_svm_generalises_sampled(apart, mixed):
     assert_kkt(soft(*mixed, HALF), *mixed, 1)
 
 
-@theorem
+@for_any_size
 def test_mmc_needs_linear():
-    """9.1; holds; proved for all reals, N = 3, p = 2
-    With a point of one class between two of the other, no plane has a positive margin.
+    """9.1; holds
+    If the convex hulls of the classes share a point, no plane has a positive margin.
     """
-    (u, v), plane, t = points(2, 2), any_plane(2), probability("t")
-    between = [(1 - t) * a + t * b for a, b in zip(u, v)]
-    m = margins(plane, [u, v, between], [1, 1, -1])
-    assert (1 - t) * m[0] + t * m[1] + m[2] == 0  # so they cannot all be positive
+    (X, y, u), plane = balanced_data(intercept=True), true_plane()
+    no_margin(plane, X, y, u)
+    assert plane.margin(X, y) == min(margins(plane, X, y)) / norm(plane.coef) <= 0
 
 
 @given(with_plane(overlapping()))
@@ -98,18 +110,18 @@ def test_mmc_needs_linear_sampled(case):
         hard(X, y)
 
 
-@theorem
+@for_any_size
 def test_hyperplane_equation():
-    """9.1.1; holds in context; proved for all reals, p = 2
-    beta_0 + beta.x = 0 describes a flat of one dimension less, provided that beta is not 0.
+    """9.1.1; holds in context
+    If beta is not 0, beta_0 + beta.x = 0 describes a flat of one dimension less than the space.
     """
-    plane, (u, v), s = true_plane(2), points(2, 2), real("s")
-    u, v = foot(plane, u), foot(plane, v)
-    assert plane.value([a + s * (b - a) for a, b in zip(u, v)]) == 0  # it holds whole lines
+    plane, x, s = true_plane(), any_vector("x"), real("s")
+    u, v = point_on(plane, "u"), point_on(plane, "v")
+    assert plane.value(plus_multiple(u, s, minus(v, u))) == 0  # it holds whole lines
     # And each line along beta meets it exactly once.
-    assert plane.value([a + s * b for a, b in zip(u, plane.coef)]) == s * inner(
-        plane.coef, plane.coef
-    )
+    there = -(plane.intercept + inner(plane.coef, x)) / square(plane.coef)
+    for t in (s, there):
+        assert (plane.value(plus_multiple(x, t, plane.coef)) == 0) == (t == there)
 
 
 def test_hyperplane_equation_counterexample():
@@ -117,51 +129,35 @@ def test_hyperplane_equation_counterexample():
         assert (Hyperplane([0, 0]).side(x), Hyperplane([0, 0], 1).side(x)) == (0, 1)  # all, or none
 
 
-@given(with_plane(any_data()), rationals)
-def test_hyperplane_equation_sampled(case, s):
-    X, _, plane = case
-    u, v = foot(plane, X[0]), foot(plane, X[1])
-    assert plane.value([a + s * (b - a) for a, b in zip(u, v)]) == 0  # it holds whole lines
-    # And each line along beta meets it exactly once.
-    assert (plane.value([a + s * b for a, b in zip(u, plane.coef)]) == 0) == (s == 0)
-
-
-@theorem
+@for_any_size
 def test_hyperplane_sides():
-    """9.1.1; holds; proved for all reals, p = 2
-    The sign of beta_0 + beta.x gives the side: a segment crosses the plane only if it changes.
+    """9.1.1; holds
+    There are two sides, and a segment keeps off the plane just when its ends have the same sign.
     """
-    plane, (u, v), t = any_plane(2), points(2, 2), probability("t")
-    side, f = plane.side(u), plane.value([(1 - t) * a + t * b for a, b in zip(u, v)])
-    assume(side == plane.side(v))
-    assert is_sum_of_nonnegative(
-        side * f, [(1 - t, side * plane.value(u)), (t, side * plane.value(v))]
-    )
+    plane, u, v, t = true_plane(), any_vector("u"), any_vector("v"), probability("t")
+    z, s = point_on(plane, "z"), positive("s")
+    assert [plane.side(plus_multiple(z, k * s, plane.coef)) for k in (-1, 0, 1)] == [-1, 0, 1]
+    if plane.side(u) * plane.side(v) == -1:
+        t = plane.value(u) / (plane.value(u) - plane.value(v))
+        assert 0 < t < 1
+        assert plane.side(plus_multiple(u, t, minus(v, u))) == 0
+    elif plane.side(u) == plane.side(v):
+        assert plane.side(plus_multiple(u, t, minus(v, u))) == plane.side(u)
 
 
 def test_hyperplane_sides_example():
     assert [Hyperplane([1]).side([x]) for x in (-1, -HALF, 0, HALF, 1)] == [-1, -1, 0, 1, 1]
 
 
-@given(with_plane(any_data()), rationals)
-def test_hyperplane_sides_sampled(case, s):
-    X, _, plane = case
-    assert plane.side([a + s * b for a, b in zip(foot(plane, X[0]), plane.coef)]) == (s > 0) - (
-        s < 0
-    )
-    (u, v), t = X[:2], 1 / (1 + s * s)
-    if plane.side(u) == plane.side(v):
-        assert plane.side([a + t * (b - a) for a, b in zip(u, v)]) == plane.side(u)
-
-
-@theorem
-def test_separation_combined():
-    """9.1.2; holds; proved for all reals, N = 2, p = 2
+@for_any_size(is_assumed=(True, False))
+def test_separation_combined(is_assumed):
+    """9.1.2; holds
     f > 0 on one class and f < 0 on the other is the same as y f > 0 on both.
     """
-    X, y, plane = points(2, 2), [either(-1, 1), either(-1, 1)], any_plane(2)
-    by_class = all(plane.value(x) > 0 if y_n == 1 else plane.value(x) < 0 for x, y_n in zip(X, y))
-    assert plane.separates(X, y) == by_class
+    plane = true_plane()
+    X, y = data_separated_by(plane) if is_assumed else data_on_the_sides_of(plane)
+    assert all(plane.value(x) > 0 if y_n == 1 else plane.value(x) < 0 for x, y_n in zip(X, y))
+    assert plane.separates(X, y)
 
 
 def test_separation_combined_example():
@@ -175,15 +171,14 @@ def test_separation_combined_sampled(case):
     assert plane.separates(X, y) == by_class
 
 
-@theorem
+@for_any_size
 def test_side_classifier():
-    """9.1.2; holds; proved for all reals, p = 2
-    Classifying by side gives a linear boundary: the score is affine, and its sign decides.
+    """9.1.2; holds
+    Classifying by side gives a linear boundary: the class changes where a line meets the plane.
     """
-    plane, (u, v), s = any_plane(2), points(2, 2), real("s")
-    f = plane.value(x := [a + s * (b - a) for a, b in zip(u, v)])
-    assert f == plane.value(u) + s * (plane.value(v) - plane.value(u))
-    assert plane.side(x) * f == abs(f)
+    plane, d, s = true_plane(), any_vector("d"), real("s")
+    z, rate = point_on(plane, "z"), inner(plane.coef, d)
+    assert plane.side(plus_multiple(z, s, d)) == (1 if s * rate > 0 else -1 if s * rate < 0 else 0)
 
 
 @given(separable(), rationals)
@@ -195,14 +190,18 @@ def test_side_classifier_sampled(data, s):
     assert model.predict([between]) == [model.hyperplane_.side(between) or -1]
 
 
-@theorem
+@for_any_size
 def test_infinitely_many():
-    """9.1.3; holds; proved for all reals, N = 2, p = 2
-    One separator gives infinitely many: shift beta_0 by anything less than the least margin.
+    """9.1.3; holds
+    One separator gives infinitely many: shift beta_0 by anything less than the least m_n.
     """
-    X, y, plane, shift = points(2, 2), [-1, 1], any_plane(2), real("shift")
-    assume(all(abs(shift) < m for m in margins(plane, X, y)))
-    assert Hyperplane(plane.coef, plane.intercept + shift).separates(X, y)
+    plane = true_plane()
+    X, y = data_separated_by(plane)
+    least = min(margins(plane, X, y))
+    assert attained(least) > 0
+    shifted = Hyperplane(plane.coef, plane.intercept + (shift := least * probability("share")))
+    assert shifted.value(point_on(plane, "z")) == shift > 0  # so each is another plane
+    assert shifted.separates(X, y)
 
 
 @given(separable(), st.integers(2, 10**9))
@@ -212,15 +211,20 @@ def test_infinitely_many_sampled(data, k):
         assert Hyperplane(plane.coef, plane.intercept + shift).separates(*data)
 
 
-@theorem
+@for_any_size
 def test_mmc_farthest():
-    """9.1.3; holds in context; proved for all reals, N = 2, p = 2
-    The optimal plane is the farthest from the data, among those that separate.
+    """9.1.3; holds in context
+    A plane that meets the conditions that `maximal_margin` checks is the farthest that separates.
     """
-    X, y, rival = points(2, 2), [-1, 1], any_plane(2)
-    best, alpha = hard_optimum(X, y, intercept=True)
-    assume(not any(rival.slacks(X, y)))  # any separator, scaled so that its margin is 1 / ||beta||
-    assert is_shortest(best, alpha, rival, X, y)
+    rival = true_plane("rival")
+    X, y = data_separated_by(rival)
+    scaled = scaled_to_no_slack(rival, X, y)
+    best, alpha = optimum_with_multipliers(X, y, inf, intercept=True)
+    given_that(any(best.coef))
+    no_shorter(best, alpha, scaled, X, y)
+    assert rival.margin(X, y) <= 1 / norm(best.coef)
+    assert attained(best.margin(X, y)) >= 1 / norm(best.coef)
+    assert rival.margin(X, y) <= best.margin(X, y)
 
 
 def test_mmc_farthest_counterexample():
@@ -239,11 +243,21 @@ def test_mmc_farthest_sampled(data, nudge):
     assert min(squared_distance(x, foot(rival, x)) for x in data.X) <= best.squared_margin_
 
 
-@given(separable(), st.integers(2, 9))
-def test_sv_move(data, k):
-    """9.1.3; wrong; refuted, then sampled, in fractions
-    Printed: moving a support vector moves the plane. It need not, unless it enters the margin.
+@for_any_size
+def test_sv_move():
+    """9.1.3; wrong
+    Printed: moving a support vector moves the plane. It need not, but must if it enters the margin.
     """
+    X, y = separable_data(intercept=True)
+    before = HardMargin(X, y, intercept=True).plane
+    moved = moved_points(before, X)
+    after = HardMargin(moved, y, intercept=True, name="after").plane
+    for m in margins(before, moved, y):
+        assert m >= 1 or after != before
+
+
+@given(separable(), st.integers(2, 9))
+def test_sv_move_sampled(data, k):
     model, X = hard(*data), list(data.X)
     n = model.support_[0]
     X[n] = [a + (b - a) / k for a, b in zip(X[n], foot(model.hyperplane_, X[n]))]
@@ -256,16 +270,17 @@ def test_sv_move_counterexample():
     assert before.alpha_ == [HALF, HALF / 2, HALF / 2] and before.hyperplane_ == after.hyperplane_
 
 
-@theorem
+@for_any_size
 def test_sv_only():
-    """9.1.3; holds; proved for all reals, N = 3, p = 1
-    The support vectors alone give the same plane: a rival that heeds only them does no better.
+    """9.1.3; holds
+    The rows with alpha > 0, alone, give the same plane.
     """
-    X, y, rival = points(3, 1), [-1, 1, either(-1, 1)], any_plane(1)
-    best, alpha = hard_optimum(X, y, intercept=True)
-    support = [n for n in range(3) if alpha[n] > 0]
-    assume(support and not any(rival.slacks([X[n] for n in support], [y[n] for n in support])))
-    assert is_shortest(best, alpha, rival, X, y)
+    X, y = separable_data(intercept=True)
+    best, alpha = optimum_with_multipliers(X, y, inf, intercept=True)
+    alone = HardMargin(X, y, intercept=True, kept=[alpha_n > 0 for alpha_n in alpha])
+    alone.is_no_longer_than(best)
+    is_the_optimum(best, alpha, alone.plane, X, y)
+    assert alone.plane == best
 
 
 @given(separable())
@@ -275,16 +290,19 @@ def test_sv_only_sampled(data):
     assert hard(X, y).hyperplane_ == model.hyperplane_
 
 
-@theorem
+@for_any_size
 def test_non_sv_move():
-    """9.1.3; holds; proved for all reals, N = 3, p = 2
+    """9.1.3; holds
     The other points can go anywhere on their own side of the margin, and the plane stays.
     """
-    X, y, rival = points(2, 2), [-1, 1], any_plane(2)
-    best, alpha = hard_optimum(X, y, intercept=True)
-    X, y = [*X, vector("anywhere", 2)], [*y, either(-1, 1)]
-    assume(not any(best.slacks(X, y)) and not any(rival.slacks(X, y)))
-    assert is_shortest(best, [*alpha, 0], rival, X, y)
+    X, y = separable_data(intercept=True)
+    best, alpha = optimum_with_multipliers(X, y, inf, intercept=True)
+    elsewhere = points_with_no_slack(best, y)
+    moved = [x if alpha_n > 0 else z for x, z, alpha_n in zip(X, elsewhere, alpha)]
+    after = HardMargin(moved, y, intercept=True)
+    after.is_no_longer_than(best)
+    is_the_optimum(best, alpha, after.plane, X, y)
+    assert after.plane == best
 
 
 def test_non_sv_move_example():
@@ -306,15 +324,15 @@ def test_non_sv_move_sampled(data, place, beyond):
     assert hard(X, data.y).hyperplane_ == model.hyperplane_
 
 
-@theorem
+@for_any_size
 def test_mmc_programme():
-    """9.1.4; conditional; proved for all reals, p = 2
-    If the best M is positive, maximising it at ||beta|| = 1 is minimising ||beta / M||.
+    """9.1.4; conditional
+    On separable data, the unit plane that allows the largest M is the hard margin, w / ||w||.
     """
-    x, y, unit, M = vector("x", 2), either(-1, 1), any_plane(2), positive("M")
-    scaled = Hyperplane([beta_j / M for beta_j in unit.coef], unit.intercept / M)
-    assert (y * unit.value(x) >= M) == (scaled.slacks([x], [y]) == [0])
-    assert inner(scaled.coef, scaled.coef) * M * M == inner(unit.coef, unit.coef)
+    X, y = separable_data(intercept=True)
+    hard, rival = HardMargin(X, y, intercept=True), true_plane("rival")
+    M = widest_unit_plane(hard, rival)
+    assert min(margins(rival, X, y)) / norm(rival.coef) <= M == hard.plane.margin(X, y)
 
 
 def test_mmc_programme_counterexample():
@@ -330,19 +348,20 @@ def test_mmc_programme_sampled(case):
     assert squared_margin(rival, X, y) <= model.squared_margin_ == 1 / sum(model.alpha_)
 
 
-@theorem
+@for_any_size
 def test_mmc_constraint():
-    """9.1.4; holds; proved for all reals, p = 2
-    With M > 0, every point is on its own side and at least M away.
+    """9.1.4; holds
+    With M > 0, every point is on its own side, and at least M from each point of the plane.
     """
-    plane, x, y, z = true_plane(2), vector("x", 2), either(-1, 1), vector("z", 2)
-    z, square = foot(plane, z), inner(plane.coef, plane.coef)  # z is any point of the plane
-    (a, b), (u, v) = plane.coef, [x_j - z_j for x_j, z_j in zip(x, z)]
-    spare = squared_distance(x, z) * square - plane.value(x) ** 2
-    assert is_sum_of_nonnegative(
-        spare, squares=[(1, a * v - b * u)]
-    )  # none is nearer than |f| / ||beta||
-    assert not y * plane.value(x) > 0 or plane.side(x) == y
+    plane = true_plane()
+    (X, y), z = data_separated_by(plane), point_on(plane, "z")
+    M = plane.margin(X, y)
+    assert attained(M) > 0
+    for x, y_n in zip(X, y):
+        near = foot(plane, x)
+        assert plane.side(x) == y_n
+        assert square(minus(x, z)) == square(minus(x, near)) + square(minus(near, z))  # Pythagoras
+        assert square(minus(x, z)) >= square(minus(x, near)) >= M * M
 
 
 @given(separable())
@@ -353,15 +372,17 @@ def test_mmc_constraint_sampled(data):
         assert squared_distance(x, foot(model.hyperplane_, x)) >= model.squared_margin_ > 0
 
 
-@theorem
+@for_any_size
 def test_unit_distance():
-    """9.1.4; holds in context; proved for all reals, p = 2
+    """9.1.4; holds in context
     With ||beta|| = 1, y f(x) is the distance to the plane, for a point on its own side.
     """
-    plane, x = true_plane(2), vector("x", 2)
-    unit = plane.normalized()
-    assert inner(unit.coef, unit.coef) == 1 and unit.value(x) == plane.signed_distance(x)
-    assert unit.value(x) ** 2 == squared_distance(x, foot(plane, x))
+    plane, x = true_plane(), any_vector("x")
+    unit, near, z = plane.normalized(), foot(plane, x), point_on(plane, "z")
+    assert square(unit.coef) == 1
+    assert plane.value(near) == 0
+    assert square(minus(x, z)) == square(minus(x, near)) + square(minus(near, z))  # none is nearer
+    assert unit.value(x) == plane.signed_distance(x) == plane.side(x) * norm(minus(x, near))
 
 
 def test_unit_distance_counterexample():
@@ -380,16 +401,17 @@ def test_unit_distance_sampled(case):
         )
 
 
-@theorem
+@for_any_size
 def test_m_is_margin():
-    """9.1.4; holds in context; proved for all reals, N = 2, p = 2
-    The largest M that a plane allows is its least distance to the data.
+    """9.1.4; holds in context
+    The largest M that a plane allows is its least signed distance to the data.
     """
-    X, y, plane = points(2, 2), [-1, 1], true_plane(2)
-    length = sqrt(inner(plane.coef, plane.coef))
-    spare = [y_n * plane.signed_distance(x) - plane.margin(X, y) for x, y_n in zip(X, y)]
-    m = margins(plane, X, y)
-    assert [s * length for s in spare] == [m_n - min(m) for m_n in m]  # none below 0, and one at it
+    (X, y), plane = any_rows(), true_plane()
+    M, distances = plane.margin(X, y), [y_n * plane.signed_distance(x) for x, y_n in zip(X, y)]
+    assert all(distance >= M for distance in distances)
+    assert attained(M) >= min(distances)
+    assert attained(min(distances)) >= M
+    assert min(distances) == M
 
 
 def test_m_is_margin_counterexample():
@@ -405,17 +427,32 @@ def test_m_is_margin_sampled(data):
     assert is_root(model.margin_, least) and is_root(model.hyperplane_.margin(*data), least)
 
 
-@given(any_data(), st.booleans())
-def test_mmc_iff(data, intercept):
-    """9.1.5; holds in context; sampled, in fractions
-    A solution with M > 0 exists exactly when a separator does. One with M <= 0 always exists.
+@for_any_size(from_a_separator=(True, False))
+def test_mmc_iff(from_a_separator):
+    """9.1.5; holds in context
+    A solution with M > 0 exists exactly when a separator does.
     """
+    if from_a_separator:
+        X, y = data_separated_by(plane := any_plane())
+        scaled_to_no_slack(plane, X, y)  # so the axiom applies
+        best, _ = optimum_with_multipliers(X, y, inf, intercept=True)
+        given_that(any(best.coef))
+        assert attained(best.margin(X, y)) > 0
+    else:
+        X, y = separable_data(intercept=True)
+        best = HardMargin(X, y, intercept=True).plane
+        assert best.separates(X, y)
+
+
+@given(any_data(), st.booleans())
+def test_mmc_iff_sampled(data, intercept):
     try:
         assert hard(*data, intercept).hyperplane_.separates(*data)
     except NotSeparableError as error:
         # Every plane then has sum_n u_n m_n = 0, so none separates.
         u = error.weights
-        assert min(u) >= 0 and sum(u) == 1 + intercept
+        assert min(u) >= 0
+        assert sum(u) == 1 + intercept
         assert not any(combination(signed(u, data.y), data.X))
         assert not intercept or inner(u, data.y) == 0
 

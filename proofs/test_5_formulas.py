@@ -4,7 +4,7 @@ import math
 from decimal import Decimal
 from fractions import Fraction
 from itertools import product
-from math import comb, inf, ulp
+from math import comb, exp, inf, log, ulp
 
 import pytest
 from hypothesis import given
@@ -42,9 +42,19 @@ from refclf.textbook.losses import (
 )
 
 from .exact import EPS, TINY, error, inner, sixty_digits, true_expit, true_softplus
+from .ledger import size
 from .strategies import any_data, scores, small, vectors
-from .symbolic import derivative, exp, log
-from .theorems import at_least_zero, either, points, positive, probability, real, theorem, vector
+from .theorems import (
+    at_least_zero,
+    derivative,
+    either,
+    points,
+    positive,
+    probability,
+    real,
+    theorem,
+    vector,
+)
 
 LANDMARKS = [
     sign * f
@@ -55,7 +65,7 @@ LANDMARKS = [
 
 @given(st.one_of(scores, st.floats(allow_nan=False, allow_infinity=False), st.floats(-750, 750)))
 def test_links_are_accurate(f):
-    """basis; holds; sampled, in floats
+    """basis; holds
     expit, softplus and the cross-entropy of a logit are right to 3 EPS, for finite doubles.
     """
     # exp and log1p each lose at most EPS, and each addition or division half of that.
@@ -72,7 +82,7 @@ def test_links_are_accurate_example():
 
 @given(st.one_of(st.floats(1e-300, 1, exclude_max=True), scores.map(lambda f: expit(min(f, 30)))))
 def test_logit_is_accurate(p):
-    """basis; holds; sampled, in floats
+    """basis; holds
     logit is right to 3 EPS of its own size, even next to p = 1/2, where it is tiny.
     """
     with sixty_digits():
@@ -89,10 +99,10 @@ def test_logit_is_accurate_example():
 
 @theorem
 def test_softmax_extends_expit():
-    """basis; holds; proved for all reals, 2 classes
+    """basis; holds
     For two classes softmax is expit, and log_sum_exp is softplus.
     """
-    f = vector("f", 2)
+    f = vector("f", size(classes=2))
     assert softmax(f) == [expit(f[0] - f[1]), expit(f[1] - f[0])]
     assert log_sum_exp(f) == f[0] + softplus(f[1] - f[0])
 
@@ -118,7 +128,7 @@ def test_softmax_extends_expit_sampled(halves, offset):
 
 @theorem
 def test_loss_derivatives():
-    """basis; holds; proved for all reals
+    """basis; holds
     Each derivative of the cross-entropy is that of its loss.
     """
     p, f, y = probability("p"), real("f"), either(0, 1)
@@ -134,7 +144,7 @@ def test_loss_derivatives_example():
 
 @theorem
 def test_losses_are_convex():
-    """basis; holds; proved for all reals
+    """basis; holds
     The hinge lies below its chords, and the cross-entropy of a logit curves upwards.
     """
     a, b, f = real("a"), real("b"), real("f")
@@ -148,7 +158,7 @@ def test_losses_are_convex():
 
 @theorem
 def test_subgradient_inequality():
-    """basis; holds; proved for all reals
+    """basis; holds
     The hinge lies above each of its tangents, at the kink too.
     """
     m, other = real("m"), real("other")
@@ -157,7 +167,7 @@ def test_subgradient_inequality():
 
 @theorem
 def test_logistic_gradient():
-    """basis; holds; proved for all reals, N = 2, p = 1
+    """basis; holds
     The gradient is the slope of the objective, and the Hessian that of the gradient.
     """
     X, y, lam, theta = points(2, 1), [0, 1], at_least_zero("lam"), vector("theta", 2)
@@ -194,11 +204,11 @@ def test_logistic_gradient_sampled(data, theta, way, intercept, multinomial):
 
 @theorem
 def test_kernels_are_inner_products():
-    """basis; holds; proved for all reals, p = 2, degree up to 3
+    """basis; holds
     The linear and polynomial kernels equal the inner products of their feature maps.
     """
     x, z = points(2, 2)
-    kernel = Polynomial(either(1, 2, 3), positive("gamma"), at_least_zero("coef0"))
+    kernel = Polynomial(size(degree=either(1, 2, 3)), positive("gamma"), at_least_zero("coef0"))
     assert Linear()(x, z) == inner(x, z)
     assert kernel(x, z) == (kernel.gamma * inner(x, z) + kernel.coef0) ** kernel.degree
     assert kernel(x, z) == inner(kernel.features(x), kernel.features(z))
@@ -233,7 +243,7 @@ def test_kernels_are_inner_products_sampled(x, z, degree, gamma, coef0):
 
 @given(any_data(), vectors(20), st.integers(1, 3), st.sampled_from([0.25, 0.5, 3.0]))
 def test_kernels_are_semidefinite(data, a, degree, gamma):
-    """basis; holds; sampled, in floats
+    """basis; holds
     a' K a >= 0: exactly for the polynomial kernels, and for RBF to the rounding of its entries.
     """
     a = a[: len(data.X)]
@@ -252,7 +262,7 @@ def test_kernels_are_semidefinite(data, a, degree, gamma):
 
 @given(any_data(2), vectors(2))
 def test_lda_is_linear(data, x):
-    """basis; holds; sampled, in floats
+    """basis; holds
     LDA's log-odds are (x - midpoint)' S^-1 (mean_1 - mean_0) plus the log-odds of the priors.
     """
     corners = [[0, 0], [1, 0], [0, 1], [1, 1]]  # they give the scatter eigenvalues of 1 or more
@@ -270,7 +280,7 @@ def test_lda_is_linear(data, x):
     # at most the trace of the scatter, times some 20 roundings.
     bound = 20 * EPS * float((a + d) * len(y)) * 2 * 81 * len(y)
     score = LinearDiscriminant().fit(X, y).decision_function([x])[0]
-    assert abs(score - truth - math.log(y.count(1) / y.count(-1))) <= bound
+    assert abs(score - truth - log(y.count(1) / y.count(-1))) <= bound
 
 
 @pytest.mark.parametrize(
@@ -278,12 +288,12 @@ def test_lda_is_linear(data, x):
 )
 @given(any_data(1), small)
 def test_densities_integrate_to_one(kind, data, x):
-    """basis; holds; sampled, in floats
+    """basis; holds
     Each normal density integrates to 1, and the probabilities are the textbook's posterior.
     """
     model = kind().fit([*data.X, *[[-3], [0], [3]] * 2], [*data.y, -1, -1, -1, 1, 1, 1])
     densities = {
-        c: lambda x, d=d: math.exp(d.log_density([x]))
+        c: lambda x, d=d: exp(d.log_density([x]))
         for c, d in zip((-1, 1), record_of(model).model.densities)
     }
     # No deviation is below 1/2 or above 5. Steps of 1/4 then leave e^-79, and the tails e^-65.
@@ -295,7 +305,7 @@ def test_densities_integrate_to_one(kind, data, x):
 
 @given(vectors(3, st.integers(0, 5)), st.sampled_from([0.5, 1, 3]))
 def test_counted_densities_sum_to_one(totals, smoothing):
-    """basis; holds; sampled, in floats
+    """basis; holds
     Over all rows that it can give, each counted density sums to 1.
     """
     singles = [[int(i == j) for j in range(3)] for i in range(3)]
@@ -304,15 +314,15 @@ def test_counted_densities_sum_to_one(totals, smoothing):
         (multinomial(totals, smoothing), singles),
         (categorical(totals, 16, smoothing), [[0, 0, 0], *singles]),
     ]:  # Each has under 12 logarithms, all smaller than 4.
-        assert abs(math.fsum(math.exp(plane.value(x)) for x in rows) - 1) <= 48 * EPS
+        assert abs(math.fsum(exp(plane.value(x)) for x in rows) - 1) <= 48 * EPS
 
 
 @theorem
 def test_votes_go_to_the_winner():
-    """basis; holds; proved for all reals, 3 classes
+    """basis; holds
     A class's tally is within 1/3 of its wins, so the scores can break a tie and do no more.
     """
-    f, k = vector("f", 3), either(0, 1, 2)
+    f, k = vector("f", size(classes=3)), either(0, 1, 2)
     wins = [j if f_ij > 0 else i for (i, j), f_ij in zip([(0, 1), (0, 2), (1, 2)], f)]
     total = [-f[0] - f[1], f[0] - f[2], f[1] + f[2]][k]
     assert 3 * (tally(f, 3)[k] - wins.count(k)) * (abs(total) + 1) == total
@@ -320,7 +330,7 @@ def test_votes_go_to_the_winner():
 
 @theorem
 def test_solve_solves():
-    """basis; holds; proved for all reals, 2 unknowns
+    """basis; holds
     Elimination gives the x with A x = b, and gives none only if A is singular.
     """
     A, b = points(2, 2), vector("b", 2)

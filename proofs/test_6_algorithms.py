@@ -30,11 +30,28 @@ from refclf.solvers.svm.active_set import active_set
 from refclf.solvers.svm.kernel_matrix import KernelMatrix
 from refclf.solvers.svm.problem import SVMProblem
 from refclf.solvers.svm.smo import coordinate_ascent, smo
-from refclf.textbook import Linear, dual_objective, gram, soft_margin_objective
+from refclf.textbook import Linear, dual_objective, gram, perceptron_steps, soft_margin_objective
 from refclf.textbook.dual import improved
+from refclf.textbook.linalg import plus_multiple
 
-from .exact import EPS, assert_kkt, combination, hard, inner, margins, objective, signed, soft
-from .optimality import away, dual_point, gap_terms, plane_of
+from .any_size import for_any_size
+from .exact import (
+    EPS,
+    SQUARE,
+    assert_kkt,
+    combination,
+    hard,
+    inner,
+    margins,
+    objective,
+    phi,
+    signed,
+    soft,
+    square,
+)
+from .ledger import size
+from .lemmas import duality_gap
+from .premises import any_plane, any_rows, feasible_alpha, given_that, perceptron_under_way
 from .strategies import (
     Data,
     any_data,
@@ -46,19 +63,7 @@ from .strategies import (
     with_intercept_or_not,
     with_plane,
 )
-from .test_3_svm import SQUARE, phi
-from .theorems import (
-    any_plane,
-    assume,
-    at_least_zero,
-    either,
-    is_sum_of_nonnegative,
-    points,
-    positive,
-    real,
-    theorem,
-    vector,
-)
+from .theorems import assume, at_least_zero, either, points, positive, real, theorem, vector
 
 intercepts = st.booleans()
 
@@ -83,18 +88,40 @@ def assert_feasible(a, data, lam, intercept):
     assert not intercept or sum(a) == 0
 
 
-@given(with_intercept_or_not(), st.booleans())
-def test_perceptron_bound(case, shuffle):
-    """basis; holds; sampled, in fractions
-    On separable data the perceptron makes at most (R / M)^2 updates, in any order.
+@for_any_size
+def test_perceptron_bound():
+    """basis; holds
+    If w has no slack and no ||x_n|| passes R, there are at most R^2 ||w||^2 updates. By induction.
     """
+    w, x, y, R2, k, beta = perceptron_under_way()  # after k updates, at any row x
+
+    def spare(k, beta):
+        """Neither of these is negative."""
+        return inner(beta, w) - k, k * R2 - square(beta)
+
+    first = next(perceptron_steps([x], [y], fit_intercept=False))
+    assert all(room >= 0 for room in spare(1, first.plane.coef))
+    given_that(all(room >= 0 for room in spare(k, beta)))
+    # From zero, a first row beta with the label +1 takes the real loop to beta.
+    start, *later = islice(perceptron_steps([beta, x], [1, y], fit_intercept=False), 2)
+    assert start.plane.coef == beta
+    if later and later[0].row == 1:
+        k, beta = k + 1, later[0].plane.coef
+    else:
+        assert y * inner(beta, x) > 0  # it passes by only a row that is right
+    assert all(room >= 0 for room in spare(k, beta))
+    assert square(plus_multiple(beta, -R2, w)) >= 0
+    assert k <= R2 * square(w)
+
+
+@given(with_intercept_or_not(), st.booleans())
+def test_perceptron_bound_sampled(case, shuffle):
     X, y, intercept = case
     lifted = [[*x, 1] for x in X] if intercept else X
     bound = max(inner(x, x) for x in lifted) / hard(lifted, y, intercept=False).squared_margin_
-    model = Perceptron(fit_intercept=intercept, shuffle=shuffle, max_epochs=int(bound) + 1).fit(
-        X, y
-    )
-    assert model.hyperplane_.separates(X, y) and 0 < model.n_updates_ <= bound
+    model = Perceptron(fit_intercept=intercept, shuffle=shuffle, max_epochs=int(bound) + 1)
+    assert model.fit(X, y).hyperplane_.separates(X, y)
+    assert 0 < model.n_updates_ <= bound
 
 
 def test_perceptron_bound_example():
@@ -103,17 +130,15 @@ def test_perceptron_bound_example():
     )  # it is tight
 
 
-@theorem
-def test_weak_duality():
-    """basis; holds; proved for all reals, N = 3, p = 2
-    Any feasible dual point is worth no more than any plane.
+@for_any_size(intercept=(False, True))
+def test_weak_duality(intercept):
+    """basis; holds
+    No feasible alpha has a dual objective above C times the objective of any plane.
     """
-    X, y, plane, C = points(3, 2), [-1, 1, either(-1, 1)], any_plane(2), positive("C")
-    alpha = dual_point(y, intercept=True)
-    assume(all(alpha_n <= C for alpha_n in alpha))
-    gap = C * soft_margin_objective(plane, X, y, 1 / (2 * C)) - dual_objective(alpha, X, y)
-    squares = [(Fraction(1, 2), d) for d in away(plane, plane_of(alpha, X, y))]
-    assert is_sum_of_nonnegative(gap, gap_terms(plane, alpha, X, y, C), squares)
+    (X, y), plane, C = any_rows(), any_plane(intercept=intercept), positive("C")
+    alpha = feasible_alpha(y, C, intercept)
+    duality_gap(plane, alpha, X, y, C)
+    assert dual_objective(alpha, X, y) <= C * soft_margin_objective(plane, X, y, 1 / (2 * C))
 
 
 @given(with_plane(any_data()), lams, intercepts, vectors(20, st.integers(0, 4)))
@@ -132,21 +157,22 @@ def test_weak_duality_sampled(case, lam, intercept, quarters):
 
 
 @given(any_data(), lams, intercepts)
-def test_strong_duality(data, lam, intercept):
-    """basis; holds; sampled, in fractions
-    The exact solver meets the KKT conditions and closes the gap, whatever the ties.
+def test_optimum_exists(data, lam, intercept):
+    """axiom; assumed
+    The SVM has an optimum with multipliers. The exact solver finds one, whatever the ties.
     """
     model = soft(*data, lam, intercept)
     assert_kkt(model, *data, 1 / (2 * lam))
     assert objective(model.hyperplane_, *data, lam) == 2 * lam * dual(
         signed(model.alpha_, data.y), data
     )
-    assert model.gap_ == verify(model, *data).gap == 0 and verify(model, *data).ok
+    assert model.gap_ == verify(model, *data).gap == 0
+    assert verify(model, *data).ok
 
 
 @given(any_data(), lams)
 def test_intercept_interval(data, lam):
-    """basis; holds; sampled, in fractions
+    """basis; holds
     With P positive rows, the best intercepts run from the Pth to the next of y_n - x_n.beta.
     """
     model, P = soft(*data, lam), data.y.count(1)
@@ -161,10 +187,14 @@ def test_intercept_interval(data, lam):
 
 @theorem
 def test_smo_ascends():
-    """basis; holds; proved for all reals, any pair of rows
+    """basis; holds
     An SMO step stays feasible, never lowers the dual, and is the best in its pair.
     """
-    y, C, alpha = [either(-1, 1), either(-1, 1)], positive("C"), vector("alpha", 2, at_least_zero)
+    y, C, alpha = (
+        [either(-1, 1), either(-1, 1)],
+        positive("C"),
+        vector("alpha", size(rows=2), at_least_zero),
+    )
     assume(all(alpha_n <= C for alpha_n in alpha))
     # Any kernel on two rows has some eta >= 0. The other rows act only through the residuals.
     eta = either(0, 1 / positive("flatness"))
@@ -196,7 +226,7 @@ def test_smo_ascends_sampled(data, lam, intercept):
 
 @theorem
 def test_smo_rise():
-    """basis; holds; proved for all reals, N = 3, p = 2
+    """basis; holds
     Moving t from alpha_j y_j to alpha_i y_i raises the dual by t (r_i - r_j) - t^2 eta / 2.
     """
     X, y, t = points(3, 2), [-1, 1, either(-1, 1)], real("t")
@@ -215,7 +245,7 @@ def test_smo_rise():
 
 @given(any_data(), lams, intercepts, vectors(20, st.integers(0, 3)))
 def test_active_set_ends(data, lam, intercept, thirds):
-    """basis; holds; sampled, in fractions
+    """basis; holds
     From any feasible start the active-set method never descends, and ends at the optimum.
     """
     problem = problem_of(data, lam, intercept)
@@ -230,7 +260,7 @@ def test_active_set_ends(data, lam, intercept, thirds):
 @pytest.mark.parametrize("solver", ["auto", "smo", "interior-point", "subgradient"])
 @given(any_data(), lams, intercepts)
 def test_floats_are_within_their_gap(solver, data, lam, intercept):
-    """basis; holds; sampled, in fractions
+    """basis; holds
     Each float solver's plane, evaluated exactly, is within its stated gap of the exact optimum.
     """
     lam, is_slow = (
@@ -253,7 +283,7 @@ def test_floats_are_within_their_gap(solver, data, lam, intercept):
 
 @given(any_data(), intercepts, st.sampled_from([{}, SQUARE]))
 def test_hard_margin_in_floats(data, intercept, kernel):
-    """basis; holds; sampled, in fractions
+    """basis; holds
     In floats the hard margin is found, or refused with a witness, exactly when it is in fractions.
     """
     outcomes = []
@@ -275,7 +305,7 @@ def test_hard_margin_in_floats(data, intercept, kernel):
 
 @given(any_data(), intercepts, st.builds(Fraction, st.integers(1, 999), st.integers(1, 999)))
 def test_path_is_the_solution(data, intercept, lam):
-    """basis; holds; sampled, in fractions
+    """basis; holds
     The path equals a direct solve at any lam, and turns at each breakpoint and nowhere else.
     """
     path = soft_margin_path(*data, intercept)
@@ -295,7 +325,7 @@ def test_path_is_the_solution(data, intercept, lam):
 
 @given(with_plane(any_data()), lams, intercepts)
 def test_kernel_trick(case, lam, intercept):
-    """basis; holds; sampled, in fractions
+    """basis; holds
     A kernel fit is the linear fit on the mapped features.
     """
     X, y, probe = case
@@ -308,7 +338,7 @@ def test_kernel_trick(case, lam, intercept):
 
 @given(any_data(2), lams, rationals, vectors(2, rationals), st.randoms(use_true_random=False))
 def test_invariance(data, lam, t, shift, random):
-    """basis; holds; sampled, in fractions
+    """basis; holds
     Rotating, shifting or reordering the rows changes no score. Swapping labels negates each.
     """
     X, y = data
@@ -323,7 +353,7 @@ def test_invariance(data, lam, t, shift, random):
 
 @given(any_data(2), lams, intercepts, vectors(3))
 def test_logistic_duality(data, lam, intercept, theta):
-    """basis; holds; sampled, in floats
+    """basis; holds
     The logistic dual is below the objective everywhere. Newton descends, and closes the gap.
     """
     y, weights = [int(s > 0) for s in data.y], [1.0 + n % 2 for n in range(len(data.y))]
@@ -344,7 +374,7 @@ def test_logistic_duality(data, lam, intercept, theta):
 
 @given(st.one_of(any_data(), degenerate(1, small)), intercepts)
 def test_logistic_existence(data, intercept):
-    """basis; holds; sampled, in fractions
+    """basis; holds
     Either the likelihood has a maximum, or there is a direction that lowers no margin.
     """
     try:

@@ -37,8 +37,7 @@ from refclf.textbook.dual import improved
 from refclf.textbook.linalg import plus_multiple, solve
 from refclf.textbook.logistic import derivatives
 
-from .exact import EPS, combination, hard, inner, margins, objective, signed, soft
-from .optimality import away
+from .exact import EPS, SQUARE, combination, hard, inner, margins, minus, objective, signed, soft
 from .strategies import (
     any_data,
     lams,
@@ -47,7 +46,6 @@ from .strategies import (
     weighted_classes,
     with_intercept_or_not,
 )
-from .test_3_svm import SQUARE
 
 HALF = Fraction(1, 2)
 
@@ -58,14 +56,14 @@ def fractions(X):
 
 @given(with_intercept_or_not())
 def test_the_perceptrons_agree(case):
-    """basis; holds; sampled, in fractions
+    """basis; holds
     The textbook's perceptron corrects each mistake in turn, and the estimator makes the same steps.
     """
     X, y, intercept = case
     steps = list(islice(perceptron_steps(X, y, intercept), 10**4))
     before = Hyperplane([0] * len(X[0]))
     for row, plane in steps:
-        assert margins(before, X, y)[row] <= 0 and away(plane, before) == [
+        assert margins(before, X, y)[row] <= 0 and minus(plane.coef, before.coef) == [
             y[row] * v for v in X[row]
         ]
         assert plane.intercept - before.intercept == y[row] * intercept
@@ -76,7 +74,7 @@ def test_the_perceptrons_agree(case):
 
 @given(any_data(), lams, st.booleans())
 def test_the_subgradient_methods_agree(data, lam, intercept):
-    """basis; holds; sampled, in fractions
+    """basis; holds
     The textbook steps down a subgradient; without an intercept, so does the tuned solver.
     """
     X, y = data
@@ -85,7 +83,7 @@ def test_the_subgradient_methods_agree(data, lam, intercept):
     for t, (plane, value) in enumerate(steps, start=1):
         pulls = [y_n * (m < 1) for y_n, m in zip(y, margins(before, X, y))]
         slope = [2 * lam * b - pull for b, pull in zip(before.coef, combination(pulls, X))]
-        assert away(before, plane) == [g / (lam * (t + 1)) for g in slope]
+        assert minus(before.coef, plane.coef) == [g / (lam * (t + 1)) for g in slope]
         assert plane.intercept - before.intercept == intercept * sum(pulls) / (lam * (t + 1))
         assert value == objective(plane, X, y, lam)
         before = plane
@@ -99,7 +97,7 @@ def test_the_subgradient_methods_agree(data, lam, intercept):
 @pytest.mark.parametrize("kernel", [Linear(), Polynomial(2, 1, 1)])
 @given(any_data(), st.sampled_from([Fraction(1, 8), HALF, Fraction(2)]))
 def test_the_smos_agree(kernel, data, C):
-    """basis; holds; sampled, in fractions
+    """basis; holds
     The textbook's SMO takes the most violating pair, and ends at the estimator's optimum.
     """
     X, y = data
@@ -129,7 +127,7 @@ def test_the_smos_agree(kernel, data, C):
 
 @given(any_data(2), st.booleans())
 def test_the_hard_margins_agree(data, intercept):
-    """basis; holds; sampled, in fractions
+    """basis; holds
     Guessing support vectors gives the estimator's plane, or none just where the estimator refuses.
     """
     X, y = fractions(data.X[:8]), [-1, 1, *data.y[2:8]]
@@ -149,7 +147,7 @@ def test_the_hard_margins_agree_example():
 
 @given(any_data(), lams, st.booleans())
 def test_the_newtons_agree(data, lam, intercept):
-    """basis; holds; sampled, in floats
+    """basis; holds
     The textbook's Newton falls at every step to the estimator's optimum, so lam means lam.
     """
     X, y = data.X, [int(y_n > 0) for y_n in data.y]
@@ -183,7 +181,7 @@ def test_the_newtons_agree_example():
 @pytest.mark.parametrize("kernel", [{}, SQUARE])
 @given(weighted_classes(), lams)
 def test_weights_mean_copies(kernel, case, lam):
-    """basis; holds; sampled, in fractions
+    """basis; holds
     With three classes, a weight is so many copies of its row, and each pair has its own optimum.
     """
     X, y, weights = case
@@ -237,7 +235,7 @@ FAULTS = {
 @pytest.mark.parametrize("reason", FAULTS)
 @given(any_data(), st.integers(2, 10**30))
 def test_the_checker_rejects_a_wrong_svm(reason, data, k):
-    """basis; holds; sampled, in fractions
+    """basis; holds
     For each condition that it tests, verify rejects an optimum that is changed to break it.
     """
     model = soft(*data, HALF)
@@ -248,7 +246,7 @@ def test_the_checker_rejects_a_wrong_svm(reason, data, k):
 
 @given(overlapping(), separable(), lams)
 def test_the_checker_rejects_other_wrong_claims(mixed, apart, lam):
-    """basis; holds; sampled, in fractions
+    """basis; holds
     It rejects a wrong logistic fit, hard margin, perceptron, witness and direction.
     """
     for model in (LogisticRegression(lam=lam), HardMarginSVM(), Perceptron(max_epochs=10**4)):

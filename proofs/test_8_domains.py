@@ -54,7 +54,7 @@ def refuses(function, *arguments):
 
 
 def test_formulas_keep_to_their_domains():
-    """basis; holds; chosen cases
+    """basis; holds
     The formulas refuse these ways of leaving their domains, and answer just inside them.
     """
     for p in (-TINY, 1 + EPS, nan, None):
@@ -97,7 +97,7 @@ def test_formulas_keep_to_their_domains():
 
 
 def test_algorithms_keep_to_their_domains():
-    """basis; holds; chosen cases
+    """basis; holds
     So do the algorithms.
     """
     for n, y in [(0, []), (1, [1, 1]), (2, [1]), (1, [0]), (1, [2]), (1, [-2])]:
@@ -140,7 +140,7 @@ def test_algorithms_keep_to_their_domains():
 
 @pytest.mark.parametrize("kind", [Fraction, float])
 def test_fractions_in_give_fractions_out(kind):
-    """basis; holds; chosen cases
+    """basis; holds
     Each algorithm without exp or log gives the kind of number that it is given.
     """
     rows, one = [[kind(0), kind(1)], [kind(3), kind(1)]], kind(1)

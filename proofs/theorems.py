@@ -1,19 +1,14 @@
 """The words of `refclf.theorems`, and a few more for data of a fixed size."""
 
+from functools import wraps
 from math import prod
 
 from refclf import Hyperplane
-from refclf.theorems import (
-    assume,
-    at_least_zero,
-    derivative,
-    either,
-    positive,
-    probability,
-    real,
-    theorem,
-    vector,
-)
+from refclf.theorems import assume, at_least_zero, derivative, either, positive, probability, real
+from refclf.theorems import theorem as _theorem
+from refclf.theorems import vector as _vector
+
+from . import ledger
 
 __all__ = [
     "any_plane",
@@ -32,16 +27,31 @@ __all__ = [
 ]
 
 
+def theorem(statement):
+    """`refclf.theorems.theorem`, with an entry in the ledger."""
+
+    @wraps(proof := _theorem(statement))
+    def test():
+        proof()
+        ledger.NOTES["grade"] = ledger.ALL_REALS
+
+    return test
+
+
+def vector(name, size, each=real):
+    return _vector(name, ledger.size(length=size), each)
+
+
 def points(N, p):
-    return vector("x", N, lambda name: vector(name, p))
+    return vector("x", ledger.size(N=N), lambda name: vector(name, ledger.size(p=p)))
 
 
 def any_plane(p, intercept=True):
-    return Hyperplane(vector("beta", p), real("intercept") if intercept else 0)
+    return Hyperplane(vector("beta", ledger.size(p=p)), real("intercept") if intercept else 0)
 
 
 def distribution(name, size):
-    shares = [at_least_zero(f"{name}_{k}") for k in range(size - 1)]
+    shares = [at_least_zero(f"{name}_{k}") for k in range(ledger.size(classes=size) - 1)]
     assume(sum(shares) <= 1)
     return [*shares, 1 - sum(shares)]
 

@@ -16,6 +16,7 @@ import signal
 import sys
 import tempfile
 from collections import Counter, defaultdict
+from contextlib import contextmanager
 from pathlib import Path
 
 import hypothesis  # noqa: F401  (so that no forked run has to load it)
@@ -87,7 +88,10 @@ class Survey:
 
     def pytest_runtest_logstart(self, nodeid):
         codes = self.calls[nodeid]
-        sys.settrace(lambda frame, *_: codes.add((frame.f_code.co_filename, frame.f_code.co_name)))
+        # A profile function, since the prover puts its own trace function in place.
+        sys.setprofile(
+            lambda frame, *_: codes.add((frame.f_code.co_filename, frame.f_code.co_name))
+        )
 
     def pytest_runtest_logreport(self, report):
         self.seconds[report.nodeid] += report.duration
@@ -164,17 +168,25 @@ def write(path, source):
         stale.unlink()
 
 
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("target", choices=TARGETS)
-    parser.add_argument("--sample", type=int, help="try only so many, chosen at random")
-    parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--only", type=int, nargs="+", help="try only those with these numbers")
+@contextmanager
+def in_a_copy():
+    """Work in a copy of the project, and load its code."""
     os.environ.update(PYTEST_DISABLE_PLUGIN_AUTOLOAD="1", REFCLF_PROFILE="mutation")
     sys.dont_write_bytecode = False
     with tempfile.TemporaryDirectory() as folder:
         shutil.copytree(ROOT, folder, dirs_exist_ok=True, ignore=shutil.ignore_patterns(".*"))
         os.chdir(folder)
         sys.path[:] = [folder, *(entry for entry in sys.path if Path(entry).resolve() != ROOT)]
-        del sys.modules["tests"]  # so that the copy's tests are the ones that load
+        for name in [name for name in sys.modules if name.split(".")[0] in ("tests", "proofs")]:
+            del sys.modules[name]
+        yield
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("target", choices=TARGETS)
+    parser.add_argument("--sample", type=int, help="try only so many, chosen at random")
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--only", type=int, nargs="+", help="try only those with these numbers")
+    with in_a_copy():
         main(**vars(parser.parse_args()))

@@ -50,7 +50,7 @@ def test_commands(block, cli, request):
 
 @each_page
 def test_quoted_code_is_the_textbooks(page):
-    files = (ROOT / "refclf/textbook").glob("*.py")
+    files = [*(ROOT / "refclf/textbook").glob("*.py"), ROOT / "proofs/lemmas.py"]
     source = "".join(re.sub(r"(?m)^ +", "", path.read_text(encoding="utf-8")) for path in files)
     for block in blocks(page, "python"):
         for run in re.sub(r"(?m)^ +", "", block).split("...\n"):

@@ -62,8 +62,8 @@ def soft_margin_path(
 ) -> SoftMarginPath:
     """The whole path of `SoftMarginSVM(lam=lam, exact=True)`, for two classes.
 
-    On separable data the slacks reach zero [slack-vanishes], and beta ends at the hard
-    margin's unit vector divided by its margin, not at that vector itself [soft-limit].
+    On separable data the slacks reach zero, and beta ends at the hard
+    margin's unit vector divided by its margin, not at that vector itself.
 
     >>> path = soft_margin_path([[-2], [2]], [-1, 1])
     >>> path.breakpoints, path.at(1).coef, path.at(8).coef

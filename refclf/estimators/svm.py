@@ -62,10 +62,10 @@ class SVM(Pairwise[SVMRecord]):
 
     @property
     def support_(self) -> list[int]:
-        """The rows with alpha > 0, which alone determine the fit [sv-only].
+        """The rows with alpha > 0, which alone determine the fit.
 
-        The others can move as long as they keep outside the margin [non-sv-move]. Moving one
-        of these may move the plane, but need not [sv-move].
+        The others can move as long as they keep outside the margin. Moving one
+        of these may move the plane, but need not.
         """
         return self._record.support
 
@@ -146,7 +146,7 @@ class HardMarginSVM(SVM):
     """9.1.3: of the planes that separate, the one farthest from the data.
 
     It is `textbook.maximal_margin` for data of any size, and with any kernel. Unless the classes
-    are separable, `fit` raises `NotSeparableError` [mmc-needs-linear] [hard-needs-separable].
+    are separable, `fit` raises `NotSeparableError`.
 
     >>> model = HardMarginSVM(exact=True).fit([[0, 0], [2, 0], [3, 1]], ["no", "yes", "yes"])
     >>> model.hyperplane_, model.support_
@@ -195,7 +195,7 @@ class HardMarginSVM(SVM):
 class SoftMarginSVM(SVM):
     """4.2.2: minimise sum_n hinge(y_n f(x_n)) + lam ||beta||^2, where C = 1 / (2 lam).
 
-    On separable data a small enough lam gives the hard margin [svm-generalises].
+    On separable data a small enough lam gives the hard margin.
 
     >>> model = SoftMarginSVM(lam=0.5).fit([[0], [1]], [0, 1])
     >>> model.coef_, model.intercept_, model.objective_

@@ -20,7 +20,7 @@ This folder and errors.py, beside it, are a whole library: they need nothing els
 """
 
 from .decision import bayes_decision, expected_loss
-from .dual import dual_objective, smo_steps
+from .dual import dual_objective, kernel_score, smo_steps
 from .generative import posterior
 from .hard_margin import maximal_margin
 from .hyperplane import Hyperplane
@@ -44,6 +44,7 @@ __all__ = [
     "expit",
     "gram",
     "hinge",
+    "kernel_score",
     "kl_divergence",
     "logistic_objective",
     "logit",

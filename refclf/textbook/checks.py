@@ -48,6 +48,13 @@ def as_points(X: Given, y: Given, labels: Vector = (-1, 1)) -> tuple[Matrix, lis
     return rows, [int(y_n) for y_n in given]
 
 
+def as_dual_point(alpha: Given, X: Given, y: Given) -> tuple[Vector, Matrix, list[int]]:
+    numbers, (rows, labels) = as_vector(alpha, "alpha"), as_points(X, y)
+    if len(numbers) != len(rows):
+        raise InputError(f"alpha has {len(numbers)} entries for {len(rows)} rows; give one a row")
+    return numbers, rows, labels
+
+
 def zero_like(X: Matrix, *settings: Real) -> Real:
     """Zero, as a float if any of these numbers is one, or else as a Fraction if any is one."""
     return sum(0 * v for row in (*X, settings) for v in row if v < inf)
@@ -62,6 +69,11 @@ def check_positive(value: Real, name: str, or_zero: bool = False) -> None:
 def check_both_classes(y: Vector) -> None:
     if len(set(y)) < 2:
         raise InputError(f"y has only the label {y[0]}; with an intercept this needs both")
+
+
+def check_kernel(kernel: object) -> None:
+    if not callable(kernel):
+        raise InputError(f"kernel is {kernel!r}; use a function k(x, z), such as RBF()")
 
 
 def check_mapping(value: object, name: str) -> None:

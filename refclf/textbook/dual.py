@@ -1,17 +1,13 @@
 """4.2.2: the dual problem, which finds the alphas and needs the data only through a kernel.
 
-The soft margin's beta is sum_n alpha_n y_n x_n [representer], and in feature space
-sum_n alpha_n y_n phi(x_n) [kernel-representer]. With C = 1 / (2 lam), the alphas solve
+The soft margin's beta is sum_n alpha_n y_n x_n, and in feature space
+sum_n alpha_n y_n phi(x_n). With C = 1 / (2 lam), the alphas solve
 
     maximise D = sum_n alpha_n - ||beta||^2 / 2
     subject to 0 <= alpha_n <= C, and sum_n alpha_n y_n = 0 since there is an intercept
 
 No D is above C times the soft margin's objective, at any plane, and at the optimum they meet.
-There a row beyond its margin has alpha = 0 [alpha-only-if], one inside has alpha = C, and one on
-the margin can have anything from 0 to C [alpha-iff]. The hard margin is C = inf.
-
-A new x has the score beta_0 + sum_n alpha_n y_n k(x, x_n), whose sign is the prediction
-[kernel-prediction].
+The hard margin is C = inf.
 """
 
 from __future__ import annotations
@@ -20,8 +16,17 @@ from collections.abc import Iterator
 from math import inf
 from typing import Any, NamedTuple
 
-from ..errors import InputError, NotSeparableError
-from .checks import Given, as_points, as_vector, check_both_classes, check_positive, zero_like
+from ..errors import NotSeparableError
+from .checks import (
+    Given,
+    as_dual_point,
+    as_points,
+    as_vector,
+    check_both_classes,
+    check_kernel,
+    check_positive,
+    zero_like,
+)
 from .kernels import KernelFunction, Linear, gram
 from .linalg import Matrix, Real, Vector, combination, dot
 
@@ -40,14 +45,29 @@ class SMOStep(NamedTuple):
 def dual_objective(alpha: Given, X: Given, y: Given, kernel: KernelFunction = LINEAR) -> Real:
     """D = sum_n alpha_n - sum_m sum_n alpha_m y_m alpha_n y_n k(x_m, x_n) / 2
 
+    Any alphas that maximise it give the soft margin's beta [representer], with a kernel too
+    [kernel-representer]. A row beyond its margin then has alpha = 0 [alpha-only-if], one inside
+    has alpha = C, and one on the margin can have anything from 0 to C [alpha-iff].
+
     >>> dual_objective([1, 1], [[0], [1]], [-1, 1])  # beta = 1
     1.5
     """
-    alpha = as_vector(alpha, "alpha")
-    X, y = as_points(X, y)
-    if len(alpha) != len(y):
-        raise InputError(f"alpha has {len(alpha)} entries for {len(y)} rows; give one a row")
+    alpha, X, y = as_dual_point(alpha, X, y)
     return _dual(alpha, gram(kernel, X), y)
+
+
+def kernel_score(
+    x: Given, alpha: Given, X: Given, y: Given, kernel: KernelFunction = LINEAR, intercept: Any = 0
+) -> Real:
+    """f(x) = beta_0 + sum_n alpha_n y_n k(x, x_n). Its sign is the guess [kernel-prediction].
+
+    >>> kernel_score([3], [1, 1], [[0], [1]], [-1, 1])  # beta = 1
+    3
+    """
+    alpha, X, y = as_dual_point(alpha, X, y)
+    check_kernel(kernel)
+    total: Real = sum(alpha_n * y_n * kernel(x, x_n) for alpha_n, x_n, y_n in zip(alpha, X, y))
+    return as_vector([intercept], "intercept")[0] + total
 
 
 def smo_steps(

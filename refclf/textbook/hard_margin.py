@@ -1,8 +1,8 @@
 """9.1.3 and 9.1.4: the maximal margin, found as one would find it by hand.
 
-The notes maximise M, subject to ||beta|| = 1 and y_n f(x_n) >= M [mmc-programme]; 4.2.2 does the
-same without beta_0 [hard-margin-origin]. Divide the plane by M. Then the nearest points score
--1 and +1, the margin is 1 / ||beta||, and no square root is left:
+The notes maximise M, subject to ||beta|| = 1 and y_n f(x_n) >= M; 4.2.2 does the same without
+beta_0. Divide the plane by M. Then the nearest points score -1 and +1, the margin is
+1 / ||beta||, and no square root is left:
 
     minimise ||beta||^2, subject to y_n f(x_n) >= 1 for every n
 
@@ -26,6 +26,10 @@ MOST_GUESSES = 50_000
 
 def maximal_margin(X: Given, y: Given, fit_intercept: bool = True) -> Hyperplane | None:
     """Of the planes that separate, the one farthest from the data [mmc-farthest].
+
+    It solves the notes' programme [mmc-programme], also through the origin [hard-margin-origin].
+    The support vectors alone give it [sv-only], so the other rows may move outside the margin
+    [non-sv-move]. Moving a support vector may move it, but need not [sv-move].
 
     Guess which rows are the support vectors, fewest first, until a guess meets the conditions
     above. None means that no plane separates [mmc-iff]. The work is in fractions, and floats

@@ -13,10 +13,10 @@ from .losses import hinge
 
 @dataclass(frozen=True)
 class Hyperplane:
-    """The points x with beta_0 + beta . x = 0 [hyperplane-equation].
+    """The points x with beta_0 + beta . x = 0.
 
-    `coef` is beta, which is perpendicular to the plane [normal-vector], and `intercept` is
-    beta_0. A soft margin can end at beta = 0, so that is allowed, though it is no plane.
+    `coef` is beta, which is perpendicular to the plane, and `intercept` is beta_0. A soft margin
+    can end at beta = 0, so that is allowed, though it is no plane.
 
     >>> plane = Hyperplane([3, 4], -5)
     >>> plane.value([3, 4]), plane.side([0, 0]), plane.signed_distance([3, 4])
@@ -31,7 +31,10 @@ class Hyperplane:
         object.__setattr__(self, "intercept", *as_vector([intercept], "intercept"))
 
     def value(self, x: Given) -> Real:
-        """f(x) = beta_0 + beta . x"""
+        """f(x) = beta_0 + beta . x
+
+        It is 0 on the plane [hyperplane-equation], and changes only along beta [normal-vector].
+        """
         x = as_vector(x, "x")
         if len(x) != len(self.coef):
             raise InputError(f"x has {len(x)} entries; give {len(self.coef)}, as coef has")
@@ -65,7 +68,8 @@ class Hyperplane:
     def margin(self, X: Given, y: Given) -> float:
         """M = min_n y_n f(x_n) / ||beta|| [m-is-margin].
 
-        If M > 0, every point is on its own side and at least M away [mmc-constraint].
+        If M > 0, every point is on its own side and at least M away [mmc-constraint]. No plane
+        has that if the classes overlap [mmc-needs-linear] [hard-needs-separable].
         """
         return min(self._margins(X, y)) / self._length()
 

@@ -10,7 +10,7 @@ from math import comb, dist, exp, factorial, inf, prod, sqrt
 from typing import Any, Union
 
 from ..errors import InputError
-from .checks import Given, as_list, as_vector
+from .checks import Given, as_list, as_vector, check_kernel
 from .linalg import Matrix, Real, Vector, dot
 
 __all__ = ["RBF", "Linear", "Polynomial", "gram"]
@@ -127,7 +127,6 @@ def gram(kernel: KernelFunction, X: Given) -> list[list[Real]]:
     >>> gram(Linear(), [[1, 0], [1, 1]])
     [[1, 1], [1, 2]]
     """
-    if not callable(kernel):
-        raise InputError(f"kernel is {kernel!r}; use a function k(x, z), such as RBF()")
+    check_kernel(kernel)
     rows = as_list(X, "X")
     return [[kernel(x, z) for z in rows] for x in rows]

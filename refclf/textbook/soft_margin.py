@@ -23,6 +23,10 @@ def soft_margin_objective(plane: Hyperplane, X: Given, y: Given, lam: Any) -> Re
     For lam > 0 one beta minimises it [soft-objective], the same as in the form with slack
     variables [slack-form]. A larger lam buys a shorter beta with more slack [soft-tradeoff].
 
+    If a plane separates with margin M, the slack goes to zero with lam [slack-vanishes]. Once
+    lam <= M^2 / 2 the minimum is the hard margin [svm-generalises]: its unit vector divided by M,
+    and not that vector itself [soft-limit].
+
     >>> soft_margin_objective(Hyperplane([1]), [[2], [0]], [1, -1], lam=3)  # 0 + 1 + 3
     4
     """

@@ -16,6 +16,7 @@ from typing import Any, cast
 from .points import Point
 from .trusted import ZERO, Real, Run, Signs, Stuck, T, Undefined, exp, log, sqrt, within
 
+_AT_AN_EDGE = "it takes a derivative at the edge of a branch, and beside it takes another course"
 # For each operation, its derivative by each operand.
 _RULES: dict[str, list[Callable[..., Any]]] = {
     "+": [lambda u, v: 1, lambda u, v: 1],
@@ -29,6 +30,12 @@ _RULES: dict[str, list[Callable[..., Any]]] = {
 }
 
 
+def _is_root_of_zero(y: Real) -> bool:
+    operation, base, *power = y.made
+    is_whole = any(not v.value.powers and isinstance(v.value.c, int) for v in power)
+    return operation in ("sqrt", "**") and not is_whole and y.path.holds(base.value, ZERO)
+
+
 def _slope(y: Real, x: Real, seen: dict[int, Real | None]) -> Real | None:
     """dy / dx, along the operations that made y. None if x took no part in them."""
     if y is x or not y.made:
@@ -36,6 +43,8 @@ def _slope(y: Real, x: Real, seen: dict[int, Real | None]) -> Real | None:
     if id(y) not in seen:
         operation, *operands = y.made
         inner = [_slope(u, x, seen) for u in operands]
+        if any(du is not None for du in inner) and _is_root_of_zero(y):
+            y.path.end(Stuck("it takes a derivative through a root of zero; write it with no root"))
         terms = [du * by(*operands) for du, by in zip(inner, _RULES[operation]) if du is not None]
         seen[id(y)] = sum(terms, Real(0)) if terms else None
     return seen[id(y)]
@@ -62,7 +71,7 @@ class Nudged(Run):
 
     def ask(self, question: Hashable, new: Callable[[], T]) -> T:
         if question not in self.first.given:
-            self.path.end(Stuck("it takes a derivative at the edge of a branch; take it outside"))
+            self.path.end(Stuck(_AT_AN_EDGE))
         return super().ask(question, lambda: cast(T, self.first.given[question]))
 
     def compare(self, x: Real, symbol: str, y: Real, signs: Signs) -> bool:
@@ -80,16 +89,19 @@ class Nudged(Run):
 
 
 def derivative_in(run: Run, y: Real, x: Real) -> Real:
-    here, rate = place(run), _slope(y, x, {})
-    rate = Real(0) if rate is None else rate
+    here, path = place(run), run.path
+    if path.has_raised:
+        path.end(Stuck("it takes a derivative after it has caught an error; branch with `if`"))
     differences = [u - v for u, _, v in run.compared if u is not v]
-    if any(_slope(d, x, {}) is not None and run.path.holds(d.value, ZERO) for d in differences):
+    if any(_slope(d, x, {}) is not None and path.holds(d.value, ZERO) for d in differences):
         if isinstance(run, Nudged):
-            run.path.end(Stuck("it takes derivatives by two reals, at a tie in each"))
-        for side in (-1, 1):
-            for beside, own in zip(_beside(Nudged(run, x, side, here)), (y, rate)):
-                if not run.path.holds((beside - own).value, ZERO):
-                    raise Undefined("takes a derivative at a kink or a jump, where there is none")
+            path.end(Stuck("it takes derivatives by two reals, at a tie in each"))
+        (left, rate), (right, other) = (_beside(Nudged(run, x, side, here)) for side in (-1, 1))
+        if not all(path.holds(d.value, ZERO) for d in (left - y, right - y, rate - other)):
+            raise Undefined("takes a derivative where there is a kink or a jump")
+    else:
+        found = _slope(y, x, {})
+        rate = Real(0) if found is None else found
     if isinstance(run, Nudged) and here == run.goal:
         raise _Reached(y, rate)
     run.ask(here, lambda: None)
@@ -103,4 +115,4 @@ def _beside(nudged: Nudged) -> tuple[Real, ...]:
             nudged.go()
     except _Reached as reached:
         return reached.args
-    nudged.path.end(Stuck("it takes a derivative at the edge of a branch; take it outside"))
+    nudged.path.end(Stuck(_AT_AN_EDGE))

@@ -92,6 +92,10 @@ def _differences(facts: Facts) -> list[Formula]:
     groups = [[_exponent(m) for m, _ in f] for f in reversed(facts)]
     singles = [x for group in groups for x in group] + logs
     pairs = (u - v for group in [*groups, logs] for u, v in combinations(group, 2))
+    # log(a + b) - log a, and log u + log 2, are logs that may be near 0.
+    for atom, x in zip(atoms_of(facts, "log"), logs):
+        singles += [x - _exponent(m) for m, _ in atom.argument.expanded]
+        singles += [x + other for other in logs if not other.names]
     found = {(x.powers, abs(x.c)): x for x in [*singles, *pairs] if x.names}
     return list(islice(found.values(), _MOST_PAIRS))
 

@@ -54,7 +54,7 @@ class Point(Path):
         while True:
             wide = Fraction(draw.randint(-30, 30), draw.choice([1, 1, 2, 3, 10]))
             options = [draw.choice(SMALL), draw.choice(SMALL), draw.choice(earlier or SMALL)]
-            if fits(x := draw.choice(options + [wide] * (self.seed // 20))):
+            if fits(x := draw.choice(options + [wide] * (self.seed // 15))):
                 return x
 
     def choose(self, question: Hashable, options: Callable[[], Sequence[T]]) -> T:

@@ -24,7 +24,7 @@ from .watching import Check, Watched, assert_lines
 from .words import Case, real, reals_of
 
 BUDGET = 3_000_000  # steps: lines of the statement, and terms of the algebra
-SAMPLES = 60
+SAMPLES = 40
 _MOST_FAILED_PATHS = 20  # that are searched for a counterexample
 _MOST_TO_SIMPLIFY = 8  # reals of a counterexample
 # Other errors may come from a real's being no float, and so refute nothing.

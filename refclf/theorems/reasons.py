@@ -9,6 +9,7 @@ from traceback import walk_tb
 
 from ..errors import counted
 from .points import Point, interval
+from .products import atoms_of
 from .trusted import ANY, ZERO, Formula, Poly, Run, Signs, Stuck, Undefined, within, written
 from .watching import is_a_callers
 from .words import Case, reals_of
@@ -48,6 +49,11 @@ def stopped(run: Run) -> str:
         )
     if isinstance(run.path, Point):
         return f"{_failure(failure)}{_where(run)}"
+    if rounded := atoms_of(run.conditions, "about"):
+        return (
+            f"the answer may hang on the float {float(rounded[0].argument.c)}, which has been "
+            "rounded; write it exactly, with Fraction or a function of `math`"
+        )
     conditions = [_condition(written(f), s) for f, s in run.conditions.items() if _is_news(f, s)]
     what = (
         f"it is false{_at(run.failure)}" if type(failure) is AssertionError else _failure(failure)
@@ -95,7 +101,8 @@ def _sides(run: Run) -> str | None:
     x, symbol, y = run.compared[-1]
     with suppress(Stuck, ValueError), within(run):
         run.path.ended, run.path.spent = None, 0
-        left, right = _decimal(x.value), _decimal(y.value)
+        are_short = all(not v.value.powers and len(repr(v)) < 8 for v in (x, y))
+        left, right = (repr(v) if are_short else _decimal(v.value) for v in (x, y))
         if run.path.holds(x.value - y.value, ZERO):
             return f"{left} {symbol} {right}"
         gap = _decimal(x.value - y.value).lstrip("-")
@@ -105,8 +112,6 @@ def _sides(run: Run) -> str | None:
 
 
 def _decimal(x: Formula) -> str:
-    if not x.powers and len(str(x)) < 10:
-        return str(x)
     low, high = interval(x, 400) or (0, 0)
     middle = Fraction(low + high, 2)
     return f"{Context(6).divide(middle.numerator, middle.denominator):g}"

@@ -16,6 +16,7 @@ from math import inf
 from types import FunctionType
 from typing import Any
 
+from .constants import applied
 from .trusted import MATH, NOW
 
 Swaps = dict[int, object]  # by the id of what is to be replaced
@@ -26,8 +27,10 @@ def _stand_in(rounding: Callable[..., object], true: Callable[..., object]) -> o
     def function(*arguments: Any, **keywords: Any) -> object:
         is_import = sys._getframe(1).f_code.co_name == "<module>"  # its constants outlive the proof
         is_infinite = any(type(x) is float and not -inf < x < inf for x in arguments)
-        is_plain = NOW.run is None or is_import or is_infinite
-        return (rounding if is_plain else true)(*arguments, **keywords)
+        if NOW.run is None or is_import or is_infinite:
+            return rounding(*arguments, **keywords)
+        listed = (list(x) if hasattr(type(x), "__iter__") else x for x in arguments)
+        return applied(partial(rounding, **keywords), partial(true, **keywords), *listed)
 
     return function
 

@@ -20,6 +20,7 @@ from contextlib import contextmanager, suppress
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 from fractions import Fraction
 from functools import cached_property, reduce
+from itertools import chain, repeat
 from typing import Any, NoReturn, Protocol, TypeVar, Union, cast
 
 from ..errors import InputError
@@ -122,7 +123,7 @@ def product(p: Poly, q: Poly) -> Poly:
     terms: list[tuple[Monomial, Exact]] = []
     for m, c in p:
         for n, d in q:
-            mn = collected(m + n)
+            mn = collected(m + n) if m and n else m or n
             root = next((a for a, k in mn if k == 2 and a.function == "sqrt"), None)
             if root is None:
                 terms.append((mn, c * d))
@@ -147,9 +148,10 @@ class Formula:
         if not p:
             return Formula(0)
         top, bottom = (c.numerator for _, c in p), (c.denominator for _, c in p)
-        c = Fraction(math.gcd(*top), math.lcm(*bottom)) * (1 if p[0][1] > 0 else -1)
+        c = Fraction(math.gcd(*top), math.lcm(*bottom))
         shared = [(a, min(dict(m).get(a, 0) for m, _ in p)) for a, _ in p[0][0]]
-        rest = collected((collected([*m, *((a, -k) for a, k in shared)]), d / c) for m, d in p)
+        inverse = tuple((a, -k) for a, k in shared if k)
+        rest = collected((collected(m + inverse) if inverse else m, d / c) for m, d in p)
         if rest[0][1] < 0:
             c, rest = -c, scaled(rest, -1)
         return Formula(c, [*((alone(a), k) for a, k in shared), *[(rest, 1)] * (len(p) > 1)])
@@ -157,14 +159,13 @@ class Formula:
     @cached_property
     def expanded(self) -> Poly:
         """The numerator, multiplied out."""
-        result: Poly = (((), 1),)
+        simple, others = [], []
         for f, k in self.powers:
-            atom = as_atom(f)
-            if k > 0 and atom and atom.function != "sqrt":
-                result = product(result, ((((atom, k),), 1),))
+            if k > 0 and (atom := as_atom(f)) and atom.function != "sqrt":
+                simple.append((atom, k))
             elif k > 0:
-                result = reduce(product, (f for _ in range(operator.index(cast(int, k)))), result)
-        return scaled(result, self.c)
+                others.append(repeat(f, operator.index(cast(int, k))))
+        return reduce(product, chain(*others), collected([(tuple(simple), self.c)]))
 
     @cached_property
     def names(self) -> frozenset[Atom]:
@@ -185,7 +186,8 @@ class Formula:
             return Formula(self.c + other.c, self.powers if self.c else other.powers)
         u, v = dict(self.powers), dict(other.powers)
         shared = Formula(1, [(f, min(u.get(f, 0), v.get(f, 0))) for f in {**u, **v}])
-        total = collected((self * shared**-1).expanded + (other * shared**-1).expanded)
+        rests = [x * shared**-1 if shared.powers else x for x in (self, other)]
+        total = collected(rests[0].expanded + rests[1].expanded)
         for f in (f for f, k in shared.powers if k < 0 and len(f) > 1):  # cancel what we can
             while (q := current().path.search.quotient(total, f)) and product(q, f) == total:
                 total, shared = q, shared * Formula(1, [(f, 1)])
@@ -285,11 +287,17 @@ class Path:
         self.facts: dict[Poly, Signs] = {}
         self.solved: dict[Atom, Formula] = {}
         self.ended: BaseException | None = None
+        self.has_raised = False
 
     def end(self, why: BaseException) -> NoReturn:
         """A statement may catch this, so it is also kept."""
         self.ended = self.ended or why
         raise self.ended
+
+    def fail(self, error: Exception) -> NoReturn:
+        """Raise what Python would. A statement that catches it has taken a branch."""
+        self.has_raised = True
+        raise error
 
     def spend(self, steps: int, digits: int = 0) -> None:
         self.spent += steps
@@ -398,7 +406,7 @@ class Path:
     def log(self, x: Formula) -> Formula:
         """log(a b^k) = log a + k log b for positive a and b, and log(exp u) = u."""
         if not self.holds(x, POSITIVE):
-            raise Undefined("takes the log of a number that is not positive")
+            self.fail(Undefined("takes the log of a number that is not positive"))
         result = Formula(0)
         for b, k, u in self._positive_factors(x):
             result += Formula(k) * (u or Formula.of(alone(Atom.applied("log", b))))
@@ -407,7 +415,7 @@ class Path:
     def sqrt(self, x: Formula) -> Formula:
         """sqrt(a b^2) = sqrt(a) b for positive a and b, and sqrt(exp u) = exp(u / 2)."""
         if not self.holds(x, AT_LEAST_ZERO):
-            raise Undefined("takes the square root of a negative number")
+            self.fail(Undefined("takes the square root of a negative number"))
         if self.holds(x, ZERO):
             return Formula(0)
         result = Formula(1)
@@ -513,13 +521,20 @@ def _is_finite(x: object) -> bool:
 
 def _power(x: Real, y: Real) -> Formula:
     """x^n for a whole n, and otherwise exp(y log x)."""
-    if not y.value.powers and isinstance(n := y.value.c, int):
-        if n < 0 and x.path.holds(x.value, ZERO):
-            raise ZeroDivisionError("divides by zero")
-        return x.value**n
-    if x.path.holds(x.value, ZERO) and x.path.holds(y.value, AT_LEAST_ZERO):
-        return Formula(int(x.path.holds(y.value, ZERO)))
-    return x.path.exp(y.value * x.path.log(x.value))
+    path, n = x.path, x.path.simplified(y.value)
+    if (
+        not possible(n, {}) <= AT_LEAST_ZERO
+        and path.holds(x.value, ZERO)
+        and path.holds(n, NEGATIVE)
+    ):
+        path.fail(ZeroDivisionError("divides by zero"))
+    if not n.powers and isinstance(n.c, int):
+        return x.value**n.c
+    if path.holds(x.value, NEGATIVE):  # Python would give a complex number
+        path.end(Undefined("takes a negative number to a power that is not whole"))
+    if path.holds(x.value, ZERO):
+        return Formula(int(path.holds(n, ZERO)))
+    return path.exp(n * path.log(x.value))
 
 
 class Real:
@@ -569,7 +584,7 @@ class Real:
         raise AttributeError(f"a real has no attribute {name!r}")
 
     def _is_rounded(self, *_: object) -> NoReturn:
-        self.path.end(Stuck("it gives a real to something that rounds, such as float or sin"))
+        self.path.end(Stuck("it gives a real to something that rounds, such as float, int or sin"))
 
     def __hash__(self) -> NoReturn:
         self.path.end(Stuck("it uses a real as a key, as a set or a cache does"))
@@ -580,6 +595,8 @@ class Real:
 
 def as_real(x: Any) -> Real:
     if not isinstance(x, Real):
+        if isinstance(x, float) and hasattr(x, "exactly"):  # such as sqrt(2); see `constants`
+            return cast(Real, x.exactly())
         return Real(x if isinstance(x, (float, Fraction)) else operator.index(x))
     if x.path is not current().path:
         current().path.end(Stuck("it keeps a real from one run for another"))
@@ -604,6 +621,12 @@ def _dist(u: Iterable[Any], v: Iterable[Any]) -> Real:
     return sqrt(sum((a - b) * (a - b) for a, b in zip(u, v)))
 
 
+def _pow_at_or_below_zero(x: Any, y: Any) -> Any:
+    if y.value.powers or not isinstance(y.value.c, int) or (x == 0 and y < 0):
+        x.path.end(Stuck("it gives math.pow a base that is not positive; use **"))
+    return x**y
+
+
 def _isclose(a: Any, b: Any, *, rel_tol: Any = 1e-9, abs_tol: Any = 0) -> bool:
     return bool(a == b or abs(a - b) <= max(rel_tol * max(abs(a), abs(b)), abs_tol))
 
@@ -617,7 +640,7 @@ MATH: dict[str, Callable[..., object]] = {
     "log2": lambda x: log(x) / log(2),
     "log10": lambda x: log(x) / log(10),
     "sqrt": sqrt,
-    "pow": operator.pow,
+    "pow": lambda x, y: x**y if x > 0 else _pow_at_or_below_zero(as_real(x), as_real(y)),
     "sinh": lambda x: (exp(x) - exp(-x)) / 2,
     "cosh": lambda x: (exp(x) + exp(-x)) / 2,
     "tanh": lambda x: (exp(2 * x) - 1) / (exp(2 * x) + 1),

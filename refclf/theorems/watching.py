@@ -58,15 +58,33 @@ def assert_lines(code: CodeType) -> frozenset[int]:
     return frozenset(lines)
 
 
-@cache
-def _may_have_lost_asserts(code: CodeType) -> bool:
-    if not sys.flags.optimize or code.co_name.startswith("<"):
-        return False
+def _nodes_of(code: CodeType) -> list[ast.AST] | None:
+    """Those of a function's source. None if that cannot be had."""
+    if code.co_name.startswith("<"):
+        return []
     try:
-        tree = ast.parse(textwrap.dedent(inspect.getsource(code)))
+        return list(ast.walk(ast.parse(textwrap.dedent(inspect.getsource(code)))))
     except (OSError, SyntaxError):
-        return True
-    return any(isinstance(node, ast.Assert) for node in ast.walk(tree))
+        return None
+
+
+@cache
+def _slip_in(code: CodeType) -> str | None:
+    """What in a function could make a verdict mean less than it says."""
+    nodes, name = _nodes_of(code), code.co_name
+    asserts = [node for node in nodes or [] if isinstance(node, ast.Assert)]
+    if "type" in code.co_names:
+        return f"{name} uses `type`, so numbers may run other code; leave it out"
+    if sys.flags.optimize and (asserts or nodes is None):
+        return f"python -O drops the asserts of {name}; run it without -O"
+    if any(isinstance(node.test, (ast.List, ast.ListComp, ast.Tuple)) for node in asserts):
+        return f"{name} asserts a list, which is true if it is not empty; use `all`"
+    branches = {n.lineno for n in nodes or [] if isinstance(n, (ast.If, ast.For, ast.While))}
+    if any(node.lineno in branches for node in asserts):
+        return f"{name} has an assert that may never run; give it a line of its own"
+    if any(isinstance(n, ast.Expr) and isinstance(n.value, ast.Compare) for n in nodes or []):
+        return f"{name} drops the result of a comparison; assert or return it"
+    return None
 
 
 def _is_rounded(value: object) -> bool:
@@ -110,11 +128,8 @@ class Watched:
             self.followed[code] = _is_watched(frame) and code.co_name != "<module>"
             if self.followed[code]:
                 replace_in(frame.f_globals)
-        if self.followed[code] and is_a_callers(frame):
-            if "type" in code.co_names:
-                _doubt(f"{code.co_name} uses `type`, so numbers may run other code; leave it out")
-            if _may_have_lost_asserts(code):
-                _doubt(f"python -O drops the asserts of {code.co_name}; run it without -O")
+        if self.followed[code] and is_a_callers(frame) and (slip := _slip_in(code)):
+            _doubt(slip)
         return self._on_line if self.followed[code] else None
 
     def _on_line(self, frame: FrameType, event: str, value: Any) -> Tracer:
@@ -125,7 +140,10 @@ class Watched:
                 self.reached.add((code, frame.f_lineno))
         elif event == "exception":
             if issubclass(value[0], (TypeError, AttributeError)) and is_a_callers(frame):
-                _doubt(f"it raises {value[0].__name__} ({value[1]}); use only `math` on reals")
+                _doubt(
+                    f"line {frame.f_lineno} of {code.co_name} raises {value[0].__name__} "
+                    f"({value[1]}); each parameter is one real, for arithmetic and `math`"
+                )
         elif code.co_name == "<genexpr>":
             if any(name in frame.f_locals for name in code.co_varnames[1:] + code.co_cellvars):
                 self.reached.add((code, 0))

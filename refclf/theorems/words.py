@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, NamedTuple, cast
 
-from ..errors import InputError
 from .derivatives import Nudged, derivative_in, place
 from .points import Point
 from .trusted import (
@@ -111,5 +110,5 @@ def derivative(x: float, variable: float) -> float:
     if named is None:
         run.path.end(Stuck("a derivative is by an expression; take it by a named real"))
     if callable(x):
-        raise InputError("derivative takes a value, as in derivative(f(x), x)")
+        run.path.end(Stuck("`derivative` is given a function; write derivative(f(x), x)"))
     return cast(float, derivative_in(run, as_real(x), named))

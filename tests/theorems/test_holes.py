@@ -124,7 +124,7 @@ REFUTED = {
     "a root of a negative": lambda x: sqrt(x + 99) >= 0,
     "a division by zero": lambda x: (x - 99) / (x - 99) == 1,
     "a zero to a negative power": lambda x: 0 * (x - 99) ** -2 == 0,
-    "a slope of sqrt at zero": lambda: derivative(sqrt(x := at_least_zero("x")), x) > 0,
+    "a complex power": lambda x: (x + 99) ** 0.5 >= 0,
 }
 
 
@@ -185,7 +185,7 @@ def guarded(p):
 
 
 def only_a_guard_asserts(z):
-    guarded(expit(z)) == z + 1  # noqa: B015
+    guarded(expit(z))
 
 
 def rounding_is_caught(x):
@@ -235,7 +235,37 @@ def squares_for_ever(x):
         x = x * x
 
 
+def a_jump_behind_an_error(x):
+    try:
+        sign = x / abs(x)
+    except ZeroDivisionError:
+        sign = 0
+    assert derivative(sign, x) == 0
+
+
+def an_assert_on_the_line_of_its_if(x):
+    if x * x < 0: assert x == 17  # fmt: skip  # noqa: E701
+
+
+def all_is_forgotten(x):
+    assert [x > t for t in range(2)]
+
+
+def return_is_forgotten(x):
+    if x > 0:
+        return x > 0
+    x == 17  # noqa: B015
+
+
 UNKNOWN = [
+    (a_jump_behind_an_error, "caught an error"),
+    (an_assert_on_the_line_of_its_if, "a line of its own"),
+    (all_is_forgotten, "use `all`"),
+    (return_is_forgotten, "drops the result"),
+    (lambda x, y: derivative(math.hypot(x, y) ** 2, x) == 2 * x, "root of zero"),
+    (lambda x: derivative(expit, x) > 0, "given a function"),
+    (lambda x: x * 2**0.5 * 2**0.5 == 2 * x, "1.4142135623730951"),
+    (lambda x: math.pow(x, -2) > 0, "math.pow"),
     (derivative_by_an_expression, "by an expression"),
     (slope_inside_a_branch, "edge of a branch"),
     (branch_on_the_type, "kind of number"),

@@ -1,11 +1,12 @@
 """A caller's own code runs as it is written, and is left as it was."""
 
 import math
+import pickle
 import random
 import sys
 import threading
 from fractions import Fraction
-from functools import partial
+from functools import cache, partial
 from math import dist, exp, expm1, fsum, hypot, log, log1p, sqrt, tanh
 
 import pytest
@@ -65,6 +66,11 @@ def a_smooth_join(x):
 
 
 TRUE = [
+    lambda z: derivative(max(0, z) + log1p(exp(-abs(z))), z) == expit(z),
+    lambda x: derivative(0 if x == 0 else x, x) == 1,
+    lambda m: softplus(-m) <= exp(-m),
+    lambda x: x * int(sqrt(4)) == 2 * x,
+    lambda x: x * (sqrt(2) * sqrt(2)) == 2 * x and sqrt(2) ** 2 == 2,
     with_its_own_import(),
     with_a_default,
     by_a_loop,
@@ -149,6 +155,13 @@ def test_a_module_that_a_statement_imports_is_left_plain(tmp_path, monkeypatch):
     assert prove(lambda x: __import__("late").LOG_2 * x * x >= 0)
     late = sys.modules.pop("late")
     assert (late.log, late.LOG_2) == (math.log, math.log(2))
+
+
+def test_a_constant_that_is_cached_stays_a_float():
+    root = cache(lambda d: sqrt(2) ** d)
+    assert prove(lambda x: x * root(3) == 2 * sqrt(2) * x)
+    assert root(3) * 1.0 == math.sqrt(2) ** 3
+    assert type(pickle.loads(pickle.dumps(root(3)))) is float
 
 
 def test_other_threads_compute_and_prove_meanwhile():
