@@ -12,8 +12,9 @@ in their names. To assume something of it is to assume it of every row, and like
 Different rows take different paths. So a step that speaks of all rows at once is refused, unless
 it is the same on all paths that rows of one data set could take.
 
-This file is trusted. It cannot see code that treats one row or column differently, as x[:3] does,
-so each theorem also runs on fractions, with nothing replaced but `math`, at each of `SIZES`.
+This file is trusted. It is right for code that takes the rows, or the columns, in one plain loop at
+a time. It refuses some other uses and cannot see the rest, such as x[:3] or a loop over pairs. So
+each theorem also runs on fractions, with nothing replaced but `math`, at `SIZES`.
 """
 
 import builtins
@@ -183,12 +184,29 @@ def any_vector(name):
     return [_vector(name)]
 
 
+class _EachRow(list):
+    """It refuses the uses in which one row cannot stand for all: a search, or a loop in a loop."""
+
+    depth = 0
+
+    def __iter__(self):
+        assert not self.depth, "a loop over the rows is inside another"
+        self.depth += 1
+        try:
+            yield self[0]
+        finally:
+            self.depth -= 1
+
+    def __contains__(self, value):
+        raise AssertionError("there is no rule for a search among the rows")
+
+
 def each_row(name, each=real):
     """A value for each row: a number, or with `any_vector` a point."""
     if size := sampled_size():
         return vector(name, size.N, each)
     _formal().has_rows = True
-    return [each(name + ROW)]
+    return _EachRow([each(name + ROW)])
 
 
 def each_class(name, each=real):
@@ -202,7 +220,10 @@ def each_class(name, each=real):
 
 def any_class():
     """One of the two that are named. Any class could be given that name."""
-    return either(*range(sampled_size().classes)) if sampled_size() else either(0, 1)
+    if size := sampled_size():
+        return either(*range(size.classes))
+    _formal().name_a_class()
+    return either(0, 1)
 
 
 def features_of(x):
@@ -235,7 +256,8 @@ class _Formal:
 
     def __init__(self, proof):
         self.proof, self.has_others = proof, proof.has_others
-        self.has_rows = self.has_classes = self.has_chosen = self.has_exception = False
+        self.has_rows = self.has_classes = self.has_exception = False
+        self.named_classes = 0
         self.vectors = {}  # name -> this row's term of it, if it is a sum
         self.zeros = []  # vectors that are zero on this path
         self.terms = {}  # atom -> "sum" or "min", its family, and a way to this member's term
@@ -244,14 +266,19 @@ class _Formal:
         self.steps = []
         proof.histories.append(self.steps)
 
+    def name_a_class(self):
+        self.named_classes += 1
+        assert self.named_classes <= 2, "only two classes have a name"
+
     def step(self, text):
         assert not self.has_exception, "`all` or `any` over the rows is used in the negative"
         self.steps.append((text, dict(self.signs)))
 
     def total(self, operation, family, term):
         """A new real or vector; or an earlier one that has the same term on every path."""
-        is_vector, k, proof = isinstance(term, Entry), len(self.totals), self.proof
+        is_vector, proof = isinstance(term, Entry), self.proof
         term, kind = term if is_vector else as_real(term), (operation, family, is_vector)
+        k = len(self.totals), kind
         zero = Entry({}) if is_vector else Real(0)
         earlier = [(kind, zero, zero), *self.totals]
         for j, (other_kind, other, _) in enumerate(earlier):
@@ -261,7 +288,7 @@ class _Formal:
             proof.merged.add((k, same[0]))
             result = earlier[same[0]][2]
         else:
-            name = f"{operation}{k}" + ROW * (family == CLASS and self.has_rows)
+            name = f"{operation}{len(self.totals)}" + ROW * (family == CLASS and self.has_rows)
             result = _vector(name, term) if is_vector else _named(name)
             self.terms[Atom.named(name)] = operation, family, lambda: term
         self.totals.append((kind, term, result))
@@ -269,7 +296,8 @@ class _Formal:
         return result
 
     def family_of(self, terms):
-        if not terms or isinstance(terms[0], _Product):
+        assert terms, "a loop leaves some rows out"
+        if isinstance(terms[0], _Product):
             return None
         if len(terms) == 3 and self.has_classes and self.has_others:
             return CLASS
@@ -300,8 +328,8 @@ def _min(*arguments, **keywords):
     terms = list(arguments[0] if len(arguments) == 1 else arguments)
     family = formal.family_of(terms) if len(arguments) == 1 else None
     if family == CLASS:  # the theorem may take it that the least is a class that has a name
-        assert not formal.has_chosen, "only one choice of class can be given a name"
-        formal.has_chosen, terms = True, terms[:2]
+        formal.name_a_class()
+        terms = terms[:2]
     if family != ROW:
         return min(terms, **keywords)
     assert not keywords
@@ -318,6 +346,7 @@ def _quantifier(function, usual):
 
     def stand_in(terms):
         formal, terms = _formal(), list(terms)
+        assert not (usual and terms and isinstance(terms[0], Entry)), "`all` is over the columns"
         answer = function(terms)
         if answer != usual and formal.family_of(terms) and not isinstance(terms[0], Entry):
             formal.has_exception = True
@@ -329,6 +358,10 @@ def _quantifier(function, usual):
 def _max(*arguments, **keywords):
     assert len(arguments) > 1, "there is no rule for a maximum over rows or classes"
     return max(*arguments, **keywords)
+
+
+def _len(values):
+    raise AssertionError("a size is asked for; `sum(1 for _ in rows)` is N")
 
 
 def _gram(kernel, X):
@@ -460,6 +493,8 @@ def prove(statement):
         for module in _modules(statement):
             replace_in(vars(module))
             stack.enter_context(patch.multiple(module, create=True, **stand_ins))
+            if not module.__name__.startswith(("refclf.", "proofs.exact")):  # they match lengths
+                stack.enter_context(patch.object(module, "len", _len, create=True))
         stack.enter_context(patch.object(losses, "fsum", _sum))
         stack.enter_context(patch.object(dual, "gram", _gram))
         (proof := _Proof(statement, has_others=True)).carry_out()

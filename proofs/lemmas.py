@@ -1,11 +1,14 @@
 """Steps that several theorems take. Calling one proves it there and then, and leaves its facts."""
 
+from math import inf
+
 from refclf import Hyperplane
 from refclf.textbook import dual_objective, soft_margin_objective
+from refclf.textbook.linalg import norm
 
 from .any_size import attained, let, termwise
 from .exact import combination, inner, margins, minus, signed, square
-from .premises import has_no_slack
+from .premises import given_that, has_no_slack, optimum_with_multipliers
 
 
 def plus(f, t, g):
@@ -48,6 +51,9 @@ def no_shortcut(hard, u):
     angle = inner(w.coef, d)
     if angle < 0:
         t = let("t", angle / (angle - square(d)), lambda t: 0 < t <= 1 and t * square(d) < -angle)
+        for m_w, m_u in zip(margins(w, hard.X, hard.y), margins(u, hard.X, hard.y)):
+            assert (1 - t) * (m_w - 1) >= 0
+            assert t * (m_u - 1) >= 0
         hard.is_no_longer_than(between(w, t, u))
     assert angle >= 0
 
@@ -103,16 +109,35 @@ def is_the_optimum(best, alpha, rival, X, y):
 
 
 def widest_unit_plane(hard, rival):
-    """w / ||w|| has every m_n >= M. If a rival unit plane has every m_n >= gamma, gamma <= M."""
-    X, y, M = hard.X, hard.y, margin_of(hard)
-    unit = hard.plane.normalized()
-    assert square(unit.coef) == 1
-    assert all(m >= M for m in margins(unit, X, y))
+    """w / ||w|| has every m_n >= M. The rival, as a unit plane, allows less, or has that normal."""
+    X, y, w, M = hard.X, hard.y, hard.plane, margin_of(hard)
+    assert square(w.normalized().coef) == 1
+    assert all(m >= M for m in margins(w.normalized(), X, y))
     least = min(margins(rival, X, y))
     if least > 0:
-        hard.is_no_longer_than(times(1 / least, rival))
-        assert least**2 * square(hard.plane.coef) <= square(rival.coef)
+        scaled = times(1 / least, rival)
+        assert has_no_slack(scaled, X, y)
+        no_shortcut(hard, scaled)
+        assert square(scaled.coef) > square(w.coef) or scaled.coef == w.coef
+        assert least**2 * square(w.coef) <= square(rival.coef)
     return M
+
+
+def maximal_plane(separator, X, y):
+    """What the axiom gives, on data that a plane separates."""
+    feasible = scaled_to_no_slack(separator, X, y)
+    best, alpha = optimum_with_multipliers(X, y, inf, intercept=True, feasible=feasible)
+    given_that(any(best.coef))  # there are both classes
+    return best, alpha
+
+
+def is_no_wider(rival, best, alpha, X, y):
+    """No rival has a wider margin than a plane that meets the optimality conditions."""
+    least, M = min(margins(rival, X, y)), 1 / norm(best.coef)
+    assert attained(best.margin(X, y)) >= M
+    if least > 0:
+        no_shorter(best, alpha, scaled_to_no_slack(rival, X, y), X, y)
+    assert rival.margin(X, y) <= M
 
 
 def no_margin(plane, X, y, u):

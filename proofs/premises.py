@@ -108,7 +108,7 @@ def point_on(plane, name):
 
 
 def perpendicular_to(u, name):
-    """A vector that is not zero. There is one just when p is 2 or more."""
+    """A vector that is not zero. A theorem that takes one is about p of 2 or more."""
     v = point_on(Hyperplane(u), name)
     assume(any(v))
     return v
@@ -215,7 +215,7 @@ class HardMargin:
     """A `plane` that has no slack, and is no longer than any other such. It heeds the rows kept."""
 
     def __init__(self, X, y, intercept, name="w", kept=None):
-        self.X, self.y, self.kept = X, y, kept
+        self.X, self.y, self.kept, self.has_intercept = X, y, kept, intercept
         if sampled_size():
             rows = [n for n in range(len(y)) if not kept or kept[n]]
             self.plane = _fitted(
@@ -227,6 +227,7 @@ class HardMargin:
         given_that(has_no_slack(self.plane, X, y, kept))
 
     def is_no_longer_than(self, rival):
+        assert self.has_intercept or rival.intercept == 0
         assert has_no_slack(rival, self.X, self.y, self.kept)
         shown_of_every_row(rival)
         given_that(square(self.plane.coef) <= square(rival.coef))
@@ -236,13 +237,14 @@ class SoftMargin:
     """A `plane` whose soft-margin objective is no higher than that of any other."""
 
     def __init__(self, X, y, lam, intercept=False, name="beta"):
-        self.problem = X, y, lam
+        self.problem, self.has_intercept = (X, y, lam), intercept
         if sampled_size():
             self.plane = _fitted(soft, X, y, lam, intercept).hyperplane_
         else:
             self.plane = any_plane(name, intercept)
 
     def is_no_worse_than(self, rival):
+        assert self.has_intercept or rival.intercept == 0
         shown_of_every_row(rival)
         X, y, lam = self.problem
         own, other = (soft_margin_objective(f, X, y, lam) for f in (self.plane, rival))
@@ -265,6 +267,7 @@ def feasible_alpha(y, C, intercept, name="alpha"):
 
 def best_alpha(X, y, C, rival, *kernel):
     """Any feasible alpha, through the origin, whose dual objective is at least the rival's."""
+    assert all(0 <= alpha_n <= C for alpha_n in rival)
     if sampled_size():
         settings = SQUARE if kernel else {}
         alpha = _fitted(soft, X[::-1], y[::-1], 1 / (2 * C), False, **settings).alpha_[::-1]
@@ -277,14 +280,19 @@ def best_alpha(X, y, C, rival, *kernel):
 # The axiom
 
 
-def optimum_with_multipliers(X, y, C, intercept):
+def optimum_with_multipliers(X, y, C, intercept, feasible=None):
     """The axiom [optimum-exists]: some plane and alpha meet the conditions of Karush, Kuhn and
-    Tucker. For the hard margin, C = inf, that takes some plane with no slack.
+    Tucker. For the hard margin, C = inf, that takes a `feasible` plane, with no slack.
 
         beta = sum_n alpha_n y_n x_n, with alpha feasible
         alpha_n = C where m_n < 1, and alpha_n = 0 where m_n > 1
     """
     ledger.NOTES["axiom"] = True
+    if inf == C:
+        assert feasible
+        assert intercept or feasible.intercept == 0
+        assert has_no_slack(feasible, X, y)
+        shown_of_every_row(feasible)
     if not sampled_size():
         alpha = feasible_alpha(y, C, intercept)
         plane = Hyperplane(combination(signed(alpha, y), X), real("b") if intercept else 0)

@@ -104,7 +104,7 @@ def test_zo_maximizer_sampled(world):
 @for_any_size(guess=(0, 1))
 def test_zo_risk_1(guess):
     """4.2.1; conditional
-    I(guess = c) can leave the expectation only if the guess does not depend on x.
+    I(guess = c) can leave the expectation if the guess does not depend on x.
     """
     P_x, P_y = any_world()
     mistakes = sum(p * sum((y != guess) * P[y] for y in P) for p, P in zip(P_x, P_y))  # E I(y != c)

@@ -76,7 +76,7 @@ def test_ce_log_odds():
 @for_any_size
 def test_ce_kl():
     """4.2.1; holds
-    If labels follow q, the mean cross-entropy of p is H(q) + KL(q || p), least at p = q.
+    If labels follow q > 0, the mean cross-entropy of p is H(q) + KL(q || p), least at p = q.
     """
     q, p = row_distribution("q", positive), row_distribution("p", positive)  # a row is a class
     mean = sum(q_k * cross_entropy(p_k, 1) for q_k, p_k in zip(q, p))

@@ -147,7 +147,7 @@ def test_origin_infinitely_many_sampled(data, k):
 @for_any_size
 def test_hard_margin_origin():
     """4.2.2; holds in context
-    On separable data, the unit vector with the largest gamma is the hard margin, w / ||w||.
+    If w is the hard margin, then w / ||w||, and no other unit vector, has the largest gamma.
     """
     X, y = separable_data(intercept=False)
     hard, rival = HardMargin(X, y, intercept=False), true_plane("rival", intercept=False)

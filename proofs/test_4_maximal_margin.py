@@ -1,7 +1,6 @@
 """9.1: hyperplanes and the maximal margin classifier, with an intercept."""
 
 from fractions import Fraction
-from math import inf
 
 import pytest
 from hypothesis import given
@@ -10,7 +9,7 @@ from hypothesis import strategies as st
 from refclf import Hyperplane, NotSeparableError, hard_margin_threshold
 from refclf.textbook.linalg import norm, plus_multiple
 
-from .any_size import any_vector, attained, for_any_size
+from .any_size import any_vector, attained, for_any_size, sampled_size
 from .exact import (
     EPS,
     assert_kkt,
@@ -26,11 +25,11 @@ from .exact import (
     squared_margin,
 )
 from .lemmas import (
+    is_no_wider,
     is_the_optimum,
     margin_of,
+    maximal_plane,
     no_margin,
-    no_shorter,
-    scaled_to_no_slack,
     soft_is_hard,
     times,
     widest_unit_plane,
@@ -46,7 +45,6 @@ from .premises import (
     given_that,
     has_no_slack,
     moved_points,
-    optimum_with_multipliers,
     point_on,
     points_with_no_slack,
     separable_data,
@@ -218,12 +216,8 @@ def test_mmc_farthest():
     """
     rival = true_plane("rival")
     X, y = data_separated_by(rival)
-    scaled = scaled_to_no_slack(rival, X, y)
-    best, alpha = optimum_with_multipliers(X, y, inf, intercept=True)
-    given_that(any(best.coef))
-    no_shorter(best, alpha, scaled, X, y)
-    assert rival.margin(X, y) <= 1 / norm(best.coef)
-    assert attained(best.margin(X, y)) >= 1 / norm(best.coef)
+    best, alpha = maximal_plane(rival, X, y)
+    is_no_wider(rival, best, alpha, X, y)
     assert rival.margin(X, y) <= best.margin(X, y)
 
 
@@ -275,8 +269,8 @@ def test_sv_only():
     """9.1.3; holds
     The rows with alpha > 0, alone, give the same plane.
     """
-    X, y = separable_data(intercept=True)
-    best, alpha = optimum_with_multipliers(X, y, inf, intercept=True)
+    X, y = data_separated_by(some := any_plane("some"))
+    best, alpha = maximal_plane(some, X, y)
     alone = HardMargin(X, y, intercept=True, kept=[alpha_n > 0 for alpha_n in alpha])
     alone.is_no_longer_than(best)
     is_the_optimum(best, alpha, alone.plane, X, y)
@@ -295,8 +289,8 @@ def test_non_sv_move():
     """9.1.3; holds
     The other points can go anywhere on their own side of the margin, and the plane stays.
     """
-    X, y = separable_data(intercept=True)
-    best, alpha = optimum_with_multipliers(X, y, inf, intercept=True)
+    X, y = data_separated_by(some := any_plane("some"))
+    best, alpha = maximal_plane(some, X, y)
     elsewhere = points_with_no_slack(best, y)
     moved = [x if alpha_n > 0 else z for x, z, alpha_n in zip(X, elsewhere, alpha)]
     after = HardMargin(moved, y, intercept=True)
@@ -327,7 +321,7 @@ def test_non_sv_move_sampled(data, place, beyond):
 @for_any_size
 def test_mmc_programme():
     """9.1.4; conditional
-    On separable data, the unit plane that allows the largest M is the hard margin, w / ||w||.
+    If w is the hard margin, then no unit plane allows a larger M than w / ||w||.
     """
     X, y = separable_data(intercept=True)
     hard, rival = HardMargin(X, y, intercept=True), true_plane("rival")
@@ -430,18 +424,18 @@ def test_m_is_margin_sampled(data):
 @for_any_size(from_a_separator=(True, False))
 def test_mmc_iff(from_a_separator):
     """9.1.5; holds in context
-    A solution with M > 0 exists exactly when a separator does.
+    With both classes, a solution with M > 0 exists exactly when a separator does.
     """
+    plane = true_plane()
     if from_a_separator:
-        X, y = data_separated_by(plane := any_plane())
-        scaled_to_no_slack(plane, X, y)  # so the axiom applies
-        best, _ = optimum_with_multipliers(X, y, inf, intercept=True)
-        given_that(any(best.coef))
-        assert attained(best.margin(X, y)) > 0
+        X, y = data_separated_by(plane)
+        (best, alpha), rival = maximal_plane(plane, X, y), true_plane("rival")
+        is_no_wider(rival, best, alpha, X, y)
+        assert best.margin(X, y) >= max(rival.margin(X, y), 1 / norm(best.coef)) > 0
     else:
-        X, y = separable_data(intercept=True)
-        best = HardMargin(X, y, intercept=True).plane
-        assert best.separates(X, y)
+        X, y = data_on_the_sides_of(plane) if sampled_size() else any_rows()
+        given_that(plane.margin(X, y) > 0)
+        assert plane.separates(X, y)
 
 
 @given(any_data(), st.booleans())

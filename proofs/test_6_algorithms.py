@@ -91,7 +91,8 @@ def assert_feasible(a, data, lam, intercept):
 @for_any_size
 def test_perceptron_bound():
     """basis; holds
-    If w has no slack and no ||x_n|| passes R, there are at most R^2 ||w||^2 updates. By induction.
+    With no intercept, if w has no slack and no ||x_n|| passes R, there are at most R^2 ||w||^2
+    updates. By induction.
     """
     w, x, y, R2, k, beta = perceptron_under_way()  # after k updates, at any row x
 

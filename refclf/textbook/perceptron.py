@@ -20,8 +20,8 @@ def perceptron_steps(X: Given, y: Given, fit_intercept: bool = True) -> Iterator
 
         beta <- beta + y_n x_n        beta_0 <- beta_0 + y_n
 
-    The steps end after a pass with no mistake, so never if no plane separates. If every
-    ||x_n|| <= R and a plane through the origin has margin M, there are at most (R / M)^2.
+    The steps end after a pass with no mistake, so never if no plane separates. With no intercept,
+    if every ||x_n|| <= R and some plane has margin M, there are at most (R / M)^2.
 
     >>> for step in perceptron_steps([[1, 0], [1, 1]], [1, -1], fit_intercept=False):
     ...     print(step.row, step.plane.coef)

@@ -2,10 +2,11 @@
 
 from fractions import Fraction
 from functools import partial
+from math import inf
 
 import pytest
 
-from proofs.any_size import any_vector, attained, each_row, let, prove, sample, termwise
+from proofs.any_size import any_class, any_vector, attained, each_row, let, prove, sample, termwise
 from proofs.exact import inner, margins, square
 from proofs.lemmas import duality_gap, margin_of, soft_is_hard
 from proofs.premises import (
@@ -13,8 +14,10 @@ from proofs.premises import (
     SoftMargin,
     any_plane,
     any_rows,
+    best_alpha,
     class_distribution,
     feasible_alpha,
+    optimum_with_multipliers,
     separable_data,
     up_to,
 )
@@ -94,6 +97,51 @@ def the_best_guess_is_more_likely_than_not():
     assert P[bayes_decision(P)] >= Fraction(1, 2)
 
 
+def there_are_few_rows():
+    assert len(each_row("a")) <= 11
+
+
+def a_double_sum_is_its_diagonal():
+    a = each_row("a")
+    assert sum(u * v for u in a for v in a) == sum(u * u for u in a)
+
+
+def one_class_is_empty():
+    _, y = any_rows()
+    assert sum(1 for c in y if c == 1) * sum(1 for c in y if c == -1) == 0
+
+
+def one_label_is_absent():
+    _, y = any_rows()
+    assert 1 not in y or -1 not in y
+
+
+def a_vector_has_no_zero():
+    assume(any(v := any_vector("v")))
+    assert all(v)
+
+
+def three_classes_have_a_repeat():
+    class_distribution("P")
+    a, b, c = any_class(), any_class(), any_class()
+    assert a in (b, c) or b == c
+
+
+def an_intercept_never_helps():
+    (X, y), lam, rival = any_rows(), positive("lam"), any_plane("rival")
+    SoftMargin(X, y, lam).is_no_worse_than(rival)
+
+
+def the_box_never_matters():
+    (X, y), C = any_rows(), positive("C")
+    best_alpha(X, y, C, each_row("rival", at_least_zero))
+
+
+def all_data_are_separable():
+    X, y = any_rows()
+    assert optimum_with_multipliers(X, y, inf, intercept=True)[0].separates(X, y)
+
+
 # And these are theorems with a premise taken away, or a bound made tighter.
 
 
@@ -117,6 +165,15 @@ def soft_limit(share=Fraction(1, 2), is_shortest=True, is_best=True):
 
 
 FALSE = [
+    there_are_few_rows,
+    a_double_sum_is_its_diagonal,
+    one_class_is_empty,
+    one_label_is_absent,
+    a_vector_has_no_zero,
+    three_classes_have_a_repeat,
+    an_intercept_never_helps,
+    the_box_never_matters,
+    all_data_are_separable,
     a_sum_is_its_term,
     a_sum_of_ones_is_one,
     a_minimum_is_its_term,
