@@ -25,7 +25,7 @@ from refclf import (
     softplus,
 )
 from refclf.estimators.base import record_of
-from refclf.models.vectors import kernel_row
+from refclf.models.kernels import kernel_row
 from refclf.models.voting import tally
 from refclf.solvers.counts import bernoulli, categorical, multinomial
 from refclf.solvers.design import Design

@@ -4,8 +4,12 @@ Numbers such as 4.2.1 are sections of the notes, as in docs/guide.md. A name in 
 is a claim that they make; docs/proofs.md leads to its proof.
 """
 
+import os as _os
 import typing as _typing
 from importlib import import_module as _import_module
+
+# Much is loaded on first use, and by then the program may be in another folder.
+__path__[:] = map(_os.path.abspath, __path__)
 
 from . import textbook
 from ._moved import keep_old_names as _keep_old_names
@@ -36,6 +40,7 @@ from .textbook.losses import (
 
 if _typing.TYPE_CHECKING:
     from . import datasets, plots, theorems
+    from .check.verdict import Verdict
     from .estimators.generative import (
         KernelDensityClassifier,
         LinearDiscriminant,
@@ -47,10 +52,7 @@ if _typing.TYPE_CHECKING:
     from .estimators.perceptron import Perceptron
     from .estimators.pipeline import Pipeline
     from .estimators.svm import HardMarginSVM, SoftMarginSVM
-    from .evaluation.grading import grade
     from .evaluation.selection import cross_validate, grid_search
-    from .evaluation.verdict import Verdict
-    from .evaluation.verification import verify
     from .formats.libsvm_export import export_libsvm
     from .formats.model_file import load, save
     from .formats.python_export import export_python
@@ -60,8 +62,10 @@ if _typing.TYPE_CHECKING:
     from .tables.matching import read_table_for
     from .tables.predictions import predict_table
     from .theorems import prove
+    from .verdicts.grading import grade
+    from .verdicts.verification import verify
 
-__version__ = "0.1.0"
+__version__ = "0.3.0"
 
 _keep_old_names(__name__)
 
@@ -78,11 +82,11 @@ _LAZY = {
     "Pipeline": "estimators.pipeline",
     "HardMarginSVM": "estimators.svm",
     "SoftMarginSVM": "estimators.svm",
-    "grade": "evaluation.grading",
+    "grade": "verdicts.grading",
     "cross_validate": "evaluation.selection",
     "grid_search": "evaluation.selection",
-    "Verdict": "evaluation.verdict",
-    "verify": "evaluation.verification",
+    "Verdict": "check.verdict",
+    "verify": "verdicts.verification",
     "datasets": "datasets",
     "plots": "plots",
     "Dataset": "tables.dataset",

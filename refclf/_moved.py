@@ -16,6 +16,10 @@ _PUBLIC = {
 }
 # Modules that only pickles name, and where their contents are now. These load on first use.
 _PICKLED = {
+    "estimators.margin_fit": "estimators.svm_fit",
+    "evaluation.grading": "verdicts.grading",
+    "evaluation.verdict": "check.verdict",
+    "evaluation.verification": "verdicts.verification",
     "formats.tables": "tables.dataset",
     "formats.matching": "tables.matching",
     "formats.predictions": "tables.predictions",
@@ -23,7 +27,7 @@ _PICKLED = {
     "preprocessing": "estimators.pipeline",
     "problems.task": "solvers.svm.pair",
     "solvers.path": "solvers.svm.path",
-    "verification": "evaluation.verification",
+    "verification": "verdicts.verification",
 }
 _RENAMED = {"Task": "PairProblem"}
 

@@ -9,13 +9,13 @@ import pytest
 from .samples import ROOT
 
 ROWS = [
-    "errors _moved",
+    "errors text _moved",
     "textbook",
     "models theorems",
     "solvers check",
     "inputs",
     "estimators",
-    "evaluation",
+    "evaluation verdicts",
     "tables",
     "formats plots datasets",
     "interop",
@@ -55,7 +55,7 @@ def test_imports_go_down_and_never_in_a_circle():
 
 def test_the_checker_shares_no_code_with_a_solver():
     used = {b[0] for a in GRAPH if a[0] == "check" for b in GRAPH[a]}
-    assert used == {"check", "textbook", "models"}  # the last two as data alone
+    assert used == {"check", "errors", "text", "textbook", "models"}  # the last two as data alone
     assert "check" not in {b[0] for a in GRAPH if a[0] == "solvers" for b in GRAPH[a]}
 
 

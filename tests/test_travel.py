@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import sys
+import zipfile
 
 import pytest
 
@@ -98,3 +99,21 @@ def test_pyodide(program):
         python.runPython({json.dumps(code)});
     }})"""
     assert subprocess.check_output([program("node"), "-e", script], text=True) == "ok\n"
+
+
+def test_from_a_zip_of_compiled_files_after_a_change_of_folder(tmp_path):
+    with zipfile.PyZipFile(tmp_path / "refclf.zip", "w") as archive:
+        archive.writepy(ROOT / "refclf")
+        archive.write(ROOT / "refclf/datasets/xor.csv", "refclf/datasets/xor.csv")
+    (tmp_path / "elsewhere").mkdir()
+    code = """
+import os, sys
+sys.path.insert(0, "refclf.zip")
+import refclf
+os.chdir("elsewhere")
+data = refclf.datasets.load("xor")
+exec(refclf.export_python(refclf.SoftMarginSVM(kernel="rbf").fit(data.X, data.y)))
+assert predict(data.X) == data.y
+assert refclf.prove(lambda m: refclf.hinge(m) >= 0)
+"""
+    subprocess.run([sys.executable, "-I", "-S", "-c", code], cwd=tmp_path, check=True)

@@ -127,6 +127,7 @@ def kernel_sums(
         return products(values, d, a), Fraction(0)
     if isinstance(kernel, Linear):
         kernel = Polynomial(degree=1)
+    require(isinstance(kernel, Polynomial), "the checker has no rule for this kernel")
     require(
         kernel.gamma > 0 and kernel.coef0 >= 0 and kernel.degree >= 1,
         "the kernel is not positive semidefinite",

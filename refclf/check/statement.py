@@ -7,10 +7,13 @@ solve a different problem from this, and be caught.
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from fractions import Fraction
+from itertools import accumulate
 from math import fsum, hypot, inf, sqrt
 from typing import Any
 
-from ..textbook.kernels import RBF, AnyKernel, Custom, Linear, Polynomial
+from ..models.kernels import KINDS
+from ..textbook.kernels import AnyKernel, Custom
 from ..textbook.linalg import Real, Vector
 from .arithmetic import Rejected, Rows, require
 
@@ -54,8 +57,7 @@ def check_kernel(held: AnyKernel, arguments: Arguments, X: Rows, number: Convert
     if isinstance(held, Custom):
         require(held.function == asked, wrong)
         return
-    names = {Linear: "linear", Polynomial: "poly", RBF: "rbf"}
-    require(names.get(type(asked), asked) == names[type(held)], wrong)
+    require(type(asked) is type(held) or asked == KINDS[type(held)].name, wrong)
     settings = {**arguments, **getattr(asked, "__dict__", {})}
     for name, value in vars(held).items():
         wanted = settings[name]
@@ -86,12 +88,17 @@ def _columns_of(cell: Any, levels: Sequence[str] | None) -> list[Any]:
     return [cell] if levels is None else [float(cell == level) for level in levels[1:]]
 
 
-def check_medians(columns: Mapping[int, Vector], fill: Sequence[Any]) -> None:
-    """Check that each numeric column's filling is the median of the cells that it has."""
-    for j, present in columns.items():
-        ordered = sorted(present) or [0.0]
-        middle = ordered[(len(ordered) - 1) // 2] / 2 + ordered[len(ordered) // 2] / 2
-        require(fill[j] == middle, "a missing cell's filling is not the median of these data")
+def check_median(present: Sequence[tuple[float, Real]], fill: float) -> None:
+    """Check that a filling is the weighted median of the cells that its column has."""
+    ordered, ends = sorted(present) or [(0.0, 1)], []
+    half = sum(Fraction(w) for _, w in ordered) / 2
+    for cells in (ordered, ordered[::-1]):
+        totals = accumulate(Fraction(w) for _, w in cells)
+        ends.append(next(x for (x, _), total in zip(cells, totals) if total >= half))
+    require(
+        fill == ends[0] / 2 + ends[1] / 2,
+        "a missing cell's filling is not the median of these data",
+    )
 
 
 def scaling_of(X: Rows, centre: Vector, spread: Vector) -> str:

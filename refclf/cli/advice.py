@@ -50,8 +50,7 @@ def in_flags(message: object) -> str:
 
 def suggest_scaling(model: Pipeline, data: Dataset) -> None:
     """Counts and other sparse columns share a unit, and scaling would fill in their zeros."""
-    params = model.estimator.get_params()
-    feels_units = ("tol" in params or "max_epochs" in params) and needs_of(model).feels_scale
+    feels_units = needs_of(model).feels_scale and needs_of(model).gains_by_scaling
     if model.scale != "none" or not feels_units or isinstance(data.X[0], SparseRow):
         return
     if found := _unlike_scales(data.X):

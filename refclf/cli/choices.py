@@ -15,6 +15,7 @@ from ..estimators.pipeline import Pipeline
 from ..estimators.svm import HardMarginSVM, SoftMarginSVM
 from ..inputs import arguments
 from ..inputs.labels import sorted_classes
+from ..models.kernels import NAMED
 from ..models.machines import Voting
 from ..tables.places import match_label
 from .console import say
@@ -47,7 +48,6 @@ _VALUED = (
     "max_iter",
     "cache_size",
 )
-_KERNELS_WITH = {"gamma": {"poly", "rbf"}, "degree": {"poly"}, "coef0": {"poly"}}
 
 
 def choose(args: Namespace, labels: list[Any]) -> tuple[Pipeline, dict[str, list[Any]]]:
@@ -76,11 +76,9 @@ def choose(args: Namespace, labels: list[Any]) -> tuple[Pipeline, dict[str, list
             raise InputError(
                 f"{_option(name)} does not apply to --model {args.model}; leave it out"
             )
-        if name in _KERNELS_WITH and _KERNELS_WITH[name].isdisjoint(given.get("kernel", [])):
-            say(
-                f"{_option(name)} has no effect without --kernel "
-                f"{' or '.join(sorted(_KERNELS_WITH[name]))}"
-            )
+        users = [kind.name for kind in NAMED.values() if name in kind.settings]
+        if users and set(users).isdisjoint(given.get("kernel", [])):
+            say(f"{_option(name)} has no effect without --kernel {' or '.join(users)}")
     if "seed" in accepted:
         given["seed"] = [args.seed]
     estimator.set_params(**{name: values[0] for name, values in given.items() if len(values) == 1})
@@ -153,8 +151,8 @@ def problem_for(fitted: Any, C: str) -> Estimator:
     """The problem that a model would solve at this C, as far as the model shows it."""
     record = record_of(fitted)
     value = value_of("C", C, record.is_exact)
-    if "C" in record.arguments:
-        return cast(Estimator, record.kind(**{**record.arguments, "lam": None, "C": value}))
+    if record.family.__name__ in ("SoftMarginSVM", "LogisticRegression"):
+        return cast(Estimator, record.family(**{**record.arguments, "lam": None, "C": value}))
     if isinstance(record.model, Voting):
         kernel = record.model.kernel
         return (

@@ -13,17 +13,17 @@ from typing import Any, TextIO
 from ..errors import InputError, NotSeparableError, SeparationError
 from ..estimators.base import record_of
 from ..estimators.pipeline import Pipeline
-from ..estimators.text import facts, number, table
 from ..evaluation import metrics
 from ..inputs import arguments
 from ..inputs.encoder import Encoder
-from ..inputs.rows import as_rows
-from ..inputs.training import Needs
+from ..inputs.layout import ByAnyIndex
+from ..inputs.training import Needs, Training
 from ..tables.dataset import Dataset, read_table
 from ..tables.matching import read_table_for
 from ..tables.output import write_text
 from ..tables.predictions import Predictions, predict_table
 from ..tables.reading import find_column
+from ..text import facts, number, table
 from .advice import in_flags, suggest_scaling
 from .choices import choose, problem_for
 from .console import print_json, reader_may_leave, say, show, working
@@ -171,10 +171,11 @@ def path(args: Namespace) -> int:
     from .. import soft_margin_path
 
     data = training_data(args, exact=True)
-    rows = as_rows(data.X)
+    needs = Needs("the path")
+    training = Training.of(data.X, data.y, needs)
     with working("following the path"):
-        encoder = Encoder.learn(rows, "none", False, Needs("the path"))
-        solution = soft_margin_path(encoder.encode(rows), data.y, not args.no_intercept)
+        encoder = Encoder.learn(training, "none", False, needs)
+        solution = soft_margin_path(encoder.encode(training.X), data.y, not args.no_intercept)
         lams, threshold = solution.breakpoints[::-1], solution.threshold
         planes = [solution.at(lam) for lam in lams]
 
@@ -268,7 +269,9 @@ def _model_and_data(args: Namespace) -> tuple[Any, Dataset]:
 
     check_outputs(args)
     model = load(args.model_file)
-    if getattr(args, "C", None) and record_of(model).layout.open_ended:  # it may lack features
+    if (
+        getattr(args, "C", None) and record_of(model).layout.lookup == ByAnyIndex()
+    ):  # it may lack features
         return model, noticed(read_table(source(args.data), args.target, **reading(args)))
     return model, noticed(read_table_for(model, source(args.data), args.target, **reading(args)))
 

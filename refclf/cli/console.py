@@ -12,8 +12,8 @@ from fractions import Fraction
 from math import isfinite
 from typing import TextIO
 
-from ..estimators.text import number, printable
 from ..models.sparse import SparseRow
+from ..text import number, printable
 
 _CLEAR_LINE = "\r" + " " * 60 + "\r"
 

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from .. import __version__
 from ..datasets import NAMES
-from ..evaluation.scoring import TITLES
+from ..evaluation.scoring import SCORERS
 from ..inputs.encoder import SCALES
 from .choices import MODELS
 
@@ -114,7 +114,7 @@ def _add_own_options(add: Callable[..., object], name: str) -> None:
         )
         add(
             "--scoring",
-            choices=list(TITLES),
+            choices=list(SCORERS),
             default="accuracy",
             help="what to choose by (default: accuracy)",
         )

@@ -30,3 +30,7 @@ def load(name: str, target: Any = None, **options: Any) -> Dataset:
 def open_example(name: str) -> io.BytesIO:
     file = f"{arguments.choice('the example', name, NAMES)}.csv"
     return io.BytesIO(pkgutil.get_data(__name__, file) or b"")  # this works inside a zip too
+
+
+def _folders_with_hooks() -> list[str]:
+    return list(__path__)

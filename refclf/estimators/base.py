@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from typing import Any, Generic, TypeVar
 
 from ..errors import InputError, NotFittedError, RefclfWarning, UnavailableError
@@ -12,8 +13,8 @@ from ..inputs.layout import Layout
 from ..inputs.rows import as_items, as_number
 from ..inputs.training import Needs, Training
 from ..textbook.linalg import Real, dot
-from .params import Configurable, clone
-from .record import Record, one_or_all
+from .params import Configurable, clone, family_of, settings_of
+from .record import Record
 
 Self = TypeVar("Self", bound="Estimator")
 Kept = TypeVar("Kept", bound=Record[Any])
@@ -37,11 +38,11 @@ class Estimator(Configurable):
 
     def predict(self, X: Iterable[Any]) -> list[Any]:
         """The label of each row."""
-        return self._record.predict(X)
+        return (record := self._record).each(X, record.label)
 
     def decision_function(self, X: Iterable[Any]) -> list[Any]:
         """With two classes, a score that is positive for `classes_[1]`; otherwise one a class."""
-        return [one_or_all(f) for f in self._record.scores(X)]
+        return (record := self._record).each(X, record.score)
 
     @property
     def predict_proba(self) -> Callable[[Iterable[Any]], list[list[float]]]:
@@ -49,7 +50,7 @@ class Estimator(Configurable):
         self._require_probabilities()  # in a property, so that hasattr tells the truth
 
         def predict_proba(X: Iterable[Any]) -> list[list[float]]:
-            return self._record.probabilities(X)
+            return (record := self._record).each(X, record.model.probabilities)
 
         return predict_proba
 
@@ -91,8 +92,8 @@ class Estimator(Configurable):
     def _needs(self) -> Needs:
         raise NotImplementedError
 
-    def _train(self, X: Any, y: Any, sample_weight: Any, memory: Memory) -> list[RefclfWarning]:
-        """Set `_state`, and return the warnings."""
+    def _train(self, data: Training, memory: Memory) -> None:
+        """Set `_state`."""
         raise NotImplementedError
 
     def _require_probabilities(self) -> None:
@@ -106,6 +107,7 @@ class Classifier(Estimator, Generic[Kept]):
     """An estimator on rows of numbers. Its state is its record."""
 
     _record_type: type[Kept]
+    _title: str
     _state: Kept | None = None
 
     def _learn(self, data: Training, memory: Memory) -> object:
@@ -121,15 +123,14 @@ class Classifier(Estimator, Generic[Kept]):
     def _needs(self) -> Needs:
         return Needs(type(self).__name__)
 
-    def _train(self, X: Any, y: Any, sample_weight: Any, memory: Memory) -> list[RefclfWarning]:
-        data = Training.of(X, y, self._needs(), sample_weight, getattr(self, "class_weight", None))
+    def _train(self, data: Training, memory: Memory) -> None:
+        data = data.in_numbers(self._needs())
         try:
             restore(self, data.layout(), self._learn(data, memory))
         except (OverflowError, ZeroDivisionError):
             raise InputError(
                 "the numbers in this fit pass the range of floats; scale the columns"
             ) from None
-        return data.warnings
 
     def _without_probabilities(self, remedy: str) -> UnavailableError:
         return UnavailableError(f"this {type(self).__name__} has no predict_proba: {remedy}")
@@ -142,6 +143,9 @@ class Classifier(Estimator, Generic[Kept]):
         super().__setstate__(state)
         if layout:
             restore(self, layout, result)
+        elif (record := self._state) and record.kind is not record.family:
+            arguments = {**settings_of(self), **record.arguments}  # a subclass's may be too few
+            self._state = replace(record, arguments={k: arguments[k] for k in settings_of(self)})
 
 
 # How the rest of refclf deals with estimators, without adding to their public members.
@@ -164,12 +168,20 @@ def fit_copy(
 ) -> tuple[Self, list[RefclfWarning]]:
     """A fitted copy, and its warnings. Fits on the same rows can share a `memory`."""
     fitted = clone(estimator)
-    return fitted, fitted._train(X, y, sample_weight, memory)
+    data = Training.of(X, y, fitted._needs(), sample_weight)
+    fitted._train(data, memory)
+    return fitted, data.warnings
+
+
+def has_own_predictions(fitted: Estimator) -> bool:
+    """Whether it is of a subclass that may answer otherwise than its record does."""
+    kind, methods = type(fitted), ("predict", "predict_proba", "decision_function")
+    return any(getattr(kind, name) is not getattr(family_of(kind), name) for name in methods)
 
 
 def restore(classifier: Classifier[Any], layout: Layout, result: object) -> None:
     """Give a classifier the record of a result that its present arguments led to."""
-    arguments = classifier.get_params(deep=False)
+    arguments = settings_of(classifier)
     classifier._state = classifier._record_type.of(type(classifier), arguments, layout, result)
 
 

@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple, Union
 
 from ..errors import DataWarning, InputError, listing
 from ..inputs import arguments
-from ..inputs.rows import as_items
+from ..inputs.rows import as_items, as_mapping
 from ..inputs.training import Needs, Training
 from ..models.densities import Counted, Density, Gaussian, Generative
 from ..solvers.cost import announce, announce_matrix_work, kernel_values
@@ -16,9 +16,14 @@ from ..solvers.densities import independent_gaussians, kernel_density, scott_ban
 from ..textbook.checks import check_distribution
 from ..textbook.generative import class_frequencies
 from .base import Classifier, Memory
-from .class_samples import ClassSamples, normal_shapes
-from .counting import count_classes
-from .generative_fit import GenerativeFit, GenerativeRecord, LinearDiscriminantRecord
+from .generative_fit import (
+    ClassSamples,
+    GenerativeFit,
+    GenerativeRecord,
+    LinearDiscriminantRecord,
+    count_classes,
+    normal_shapes,
+)
 from .record import one_or_all
 
 Priors = Union[Mapping[Any, Any], Iterable[Any], None]
@@ -53,17 +58,22 @@ class GenerativeClassifier(Classifier[GenerativeRecord]):
             members = map(data.rows_of, range(len(data.classes)))
             priors = class_frequencies([fsum(data.weights[n] for n in rows) for rows in members])
         else:
-            priors = _given_priors(self.priors, data.classes)
+            priors = _given_priors(as_mapping(self.priors), data)
         densities, means, spreads = self._estimate(data)
         return GenerativeFit(Generative(priors, densities), means, spreads)
 
 
-def _given_priors(given: Priors, classes: list[Any]) -> list[float]:
+def _given_priors(given: Priors, data: Training) -> list[float]:
+    classes = data.classes
     if isinstance(given, Mapping):
         given = [given[c] for c in classes] if set(given) == set(classes) else []
     priors = [arguments.positive("an entry of priors", p) for p in as_items(given, "priors")]
     if len(priors) != len(classes):
-        raise InputError(f"priors must have one entry for each of {listing(map(repr, classes))}")
+        why = f", and none for {listing(map(repr, data.weightless))}, which has no weight"
+        raise InputError(
+            f"priors must have one entry for each of {listing(map(repr, classes))}"
+            + why * bool(data.weightless)
+        )
     check_distribution(priors, "priors")
     return priors
 
@@ -75,6 +85,8 @@ class NaiveBayes(GenerativeClassifier):
     zero; or "multinomial", for counts. In a `Pipeline` a text column is counted by level.
     `smoothing` is added to every count.
     """
+
+    _title = "Naive Bayes"
 
     def __init__(
         self,
@@ -151,6 +163,8 @@ class KernelDensityClassifier(GenerativeClassifier):
     chooses one for each class and column.
     """
 
+    _title = "Kernel density classifier"
+
     def __init__(
         self, *, priors: Priors = None, bandwidth: Literal["scott"] | float | None = "scott"
     ) -> None:
@@ -214,6 +228,7 @@ class LinearDiscriminant(Discriminant):
     """
 
     _record_type = LinearDiscriminantRecord
+    _title = "Linear discriminant analysis"
     _is_pooled = True
 
     @property
@@ -228,4 +243,5 @@ class LinearDiscriminant(Discriminant):
 class QuadraticDiscriminant(Discriminant):
     """QDA: normal classes, each with its own covariance."""
 
+    _title = "Quadratic discriminant analysis"
     _is_pooled = False

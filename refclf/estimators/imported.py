@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from ..errors import InputError
-from ..inputs.layout import Layout
+from ..inputs.layout import ByAnyIndex, Layout
 from ..inputs.training import Training
 from ..models import Model
 from ..models.scores import LinearScores
@@ -31,7 +31,7 @@ class ImportedRecord(Record[ImportedFit]):
 
     def describe(self) -> Description:
         details: Facts = []
-        if self.layout.open_ended:
+        if self.layout.lookup == ByAnyIndex():
             first = self.layout.indices[0]
             details.append(("columns", f"the first column of an array is index {first}"))
         return Description(f"Imported from {self.result.source}", details, self.coefficient_table())

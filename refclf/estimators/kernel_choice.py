@@ -9,10 +9,10 @@ from typing import Any
 from ..errors import InputError
 from ..inputs import arguments
 from ..inputs.rows import as_number
+from ..models.kernels import KINDS, NAMED
 from ..solvers.matrices import cholesky, dependent
-from ..textbook.kernels import RBF, AnyKernel, Custom, Linear, Polynomial, gram
+from ..textbook.kernels import AnyKernel, Custom, gram
 from ..textbook.linalg import Matrix, Real, as_fraction, dot
-from .text import number
 
 _SAMPLE = 150  # rows on which a caller's kernel is tested
 
@@ -20,35 +20,31 @@ _SAMPLE = 150  # rows on which a caller's kernel is tested
 def choose_kernel(
     kernel: Any, gamma: Any, degree: Any, coef0: Any, X: Matrix, exact: bool
 ) -> AnyKernel:
-    if isinstance(kernel, (Linear, Polynomial, RBF)):
+    if type(kernel) in KINDS and type(kernel) is not Custom:
         settings = {"gamma": gamma, "degree": degree, "coef0": coef0, **vars(kernel)}
-        name = {Linear: "linear", Polynomial: "poly", RBF: "rbf"}[type(kernel)]
-        return choose_kernel(name, X=X, exact=exact, **settings)
-    if not callable(kernel):
-        arguments.choice("kernel", kernel, ("linear", "poly", "rbf"))
-    if exact and kernel not in ("linear", "poly"):
+        return choose_kernel(KINDS[type(kernel)].name, X=X, exact=exact, **settings)
+    kind = (
+        KINDS[Custom] if callable(kernel) else NAMED[arguments.choice("kernel", kernel, [*NAMED])]
+    )
+    if exact and not kind.is_rational:
         raise InputError(
             "exact=True needs the linear or polynomial kernel, whose values are fractions"
         )
     if callable(kernel):
         check_semidefinite(Custom(kernel), X)
         return Custom(kernel)
-    if isinstance(gamma, str):
-        arguments.choice("gamma", gamma, ("scale", "auto"))
-    else:
+    if not isinstance(gamma, str):
         gamma = arguments.positive("gamma", gamma, exact=exact)
-    degree = arguments.whole("degree", degree, 1, 100)
-    if kernel == "linear":
-        return Linear()
-    if isinstance(gamma, str):
+    elif arguments.choice("gamma", gamma, ("scale", "auto")) and "gamma" in kind.settings:
         gamma = _default_gamma(gamma, X, as_fraction(1) if exact else 1.0)
-    if kernel == "rbf":
-        return RBF(gamma)
-    if as_number(coef0) is not None and coef0 < 0:
-        raise InputError(
-            f"coef0 is {coef0!r}, so the kernel is not positive semidefinite; use 0 or more"
-        )
-    return Polynomial(degree, gamma, arguments.positive("coef0", coef0, or_zero=True, exact=exact))
+    degree = arguments.whole("degree", degree, 1, 100)
+    if "coef0" in kind.settings:
+        if as_number(coef0) is not None and coef0 < 0:
+            raise InputError(
+                f"coef0 is {coef0!r}, so the kernel is not positive semidefinite; use 0 or more"
+            )
+        coef0 = arguments.positive("coef0", coef0, or_zero=True, exact=exact)
+    return kind.with_settings(gamma=gamma, degree=degree, coef0=coef0)
 
 
 def _default_gamma(rule: str, X: Matrix, one: Real) -> Real:
@@ -80,11 +76,3 @@ def check_semidefinite(kernel: Custom, X: Matrix) -> None:
             "kernel is not positive semidefinite on these rows, so it has no feature map and "
             "the SVM has no optimum; use a true kernel"
         )
-
-
-def describe_kernel(kernel: AnyKernel) -> str:
-    if isinstance(kernel, Polynomial):
-        return f"polynomial, ({number(kernel.gamma)} x.z + {number(kernel.coef0)})^{kernel.degree}"
-    if isinstance(kernel, RBF):
-        return f"RBF, exp(-gamma ||x - z||^2) with gamma = {number(kernel.gamma)}"
-    return "linear" if isinstance(kernel, Linear) else "the caller's own"

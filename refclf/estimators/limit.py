@@ -103,7 +103,8 @@ def hard_margin_threshold(
 
 
 def _two_classes(X: Any, y: Any, fit_intercept: bool) -> tuple[Training, PairProblem]:
-    data = Training.of(X, y, Needs("the path", exact=True))
+    needs = Needs("the path", exact=True)
+    data = Training.of(X, y, needs).in_numbers(needs)
     if len(data.classes) != 2:
         raise InputError(
             f"y has {len(data.classes)} classes, and a path is for two; keep the rows of two"

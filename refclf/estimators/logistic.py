@@ -15,13 +15,14 @@ from ..inputs import arguments
 from ..inputs.encoder import would_gain_by_scaling
 from ..inputs.rows import as_items
 from ..inputs.training import Needs, Training
+from ..models.fits import LogisticFit
 from ..solvers.logistic.regression import MaximumLikelihood, Unbounded, fit_penalised
 from ..solvers.matrices import weighted_gram
 from ..solvers.svm.policy import PROVABLE_GAP
 from ..textbook.hyperplane import Hyperplane
 from ..textbook.linalg import Matrix, Vector, norm
 from .base import Classifier, Memory, assigned
-from .logistic_fit import LogisticFit, LogisticRecord, logistic_penalty, p_value
+from .logistic_fit import LogisticRecord, logistic_penalty, p_value
 from .record import one_or_all
 from .refusals import collinearity, separated
 
@@ -135,23 +136,20 @@ class LogisticRegression(Classifier[LogisticRecord]):
     def _needs(self) -> Needs:
         has_penalty = logistic_penalty(self.lam, self.C) > 0
         name = "LogisticRegression" if has_penalty else "LogisticRegression without a penalty"
-        return Needs(name, feels_scale=has_penalty, takes_sparse=has_penalty)
+        needs = Needs(name, gains_by_scaling=True, class_weight=self.class_weight)
+        return needs._replace(feels_scale=has_penalty, takes_sparse=has_penalty)
 
     def _learn(self, data: Training, memory: Memory) -> LogisticFit:
         lam = logistic_penalty(self.lam, self.C)
         tol = arguments.tolerance(self.tol)
         has_intercept = arguments.flag("fit_intercept", self.fit_intercept)
         max_iter = arguments.whole("max_iter", self.max_iter)
-        rows = data.rows_of()
-        X = [data.X[n] for n in rows]
-        y = [data.y[n] for n in rows]
-        weights = [data.weights[n] for n in rows]
+        X, y, weights = data.narrow[0], data.y, data.weights
         omitted: list[int] = []
         if lam:
             found = fit_penalised(X, y, weights, lam, has_intercept, max_iter, tol)
         else:
-            unrounded = data.unrounded and [data.unrounded[n] for n in rows]
-            likelihood = MaximumLikelihood(X, y, weights, has_intercept, unrounded)
+            likelihood = MaximumLikelihood(X, y, weights, has_intercept, data.unrounded)
             omitted = sorted(likelihood.basis.collinear)
             try:
                 outcome = likelihood.solve(max_iter)
@@ -177,7 +175,7 @@ class LogisticRegression(Classifier[LogisticRecord]):
         errors, covariance = _errors_and_covariance(found.roots, len(found.planes))
         null = _null_deviance(y, weights, has_intercept)
         return LogisticFit(
-            found.planes,
+            [*map(data.in_all_columns, found.planes)],
             objective,
             gap,
             converged,

@@ -2,31 +2,16 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from math import erfc, inf, nan, sqrt
-from typing import Any, Optional
+from typing import Any
 
 from ..inputs import arguments
 from ..inputs.layout import Layout
+from ..models.fits import LogisticFit
 from ..models.scores import LinearScores
+from ..text import number, table
 from ..textbook.hyperplane import Hyperplane
 from .record import Description, Facts, Record, headed
-from .text import number, table
-
-
-@dataclass(frozen=True)
-class LogisticFit:
-    """The planes are the certificate too: their own probabilities are the dual point."""
-
-    planes: list[Hyperplane]
-    objective: float
-    gap: float
-    converged: bool
-    history: list[tuple[int, float]]
-    omitted: list[int]  # collinear columns, held at zero
-    standard_errors: Optional[list[list[float]]]
-    null_deviance: float
-    covariance: Optional[list[list[float]]] = None
 
 
 def logistic_penalty(lam: Any, C: Any) -> float:
@@ -35,6 +20,8 @@ def logistic_penalty(lam: Any, C: Any) -> float:
 
 
 class LogisticRecord(Record[LogisticFit]):
+    scaled = "the penalty or margin"
+
     @staticmethod
     def model_of(result: LogisticFit, layout: Layout) -> LinearScores:
         return LinearScores(result.planes)

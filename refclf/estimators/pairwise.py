@@ -3,27 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import combinations
 from typing import Any, TypeVar
 
 from ..errors import InputError
 from ..inputs.layout import Layout
 from ..inputs.training import Training
-from ..models.machines import Machine, Voting
+from ..models.fits import PairFit
+from ..models.machines import Voting
 from ..models.voting import pairs
 from ..textbook.hyperplane import Hyperplane
 from ..textbook.linalg import Real
 from .base import Classifier, assigned
 from .params import clone
 from .record import Record
-
-
-@dataclass(frozen=True)
-class PairFit:
-    machine: Machine
-    converged: bool
-
 
 Pair = TypeVar("Pair", bound=PairFit)
 

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from copy import copy
 from functools import cache
 from inspect import signature
 from typing import Any, TypeVar
 
 from ..errors import InputError
 
+_PACKAGE = __name__.rsplit(".", 2)[0]
 Self = TypeVar("Self", bound="Configurable")
 Around = TypeVar("Around", bound="Wrapper")
 
@@ -16,7 +18,8 @@ Around = TypeVar("Around", bound="Wrapper")
 @cache
 def _arguments_of(kind: Any) -> dict[str, Any]:
     """The arguments of a constructor, with their defaults."""
-    return {name: parameter.default for name, parameter in signature(kind).parameters.items()}
+    found = signature(kind).parameters.values()
+    return {p.name: p.default for p in found if not p.kind.name.startswith("VAR")}
 
 
 class Configurable:
@@ -56,13 +59,25 @@ class Configurable:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         """An older pickle lacks the arguments that came later."""
-        vars(self).update({**self._defaults, **state})
+        vars(self).update({**_arguments_of(family_of(type(self))), **state})
+
+
+def family_of(kind: type) -> Any:
+    """The class of refclf's that this one is, or derives from."""
+    return next(k for k in kind.__mro__ if k.__module__.startswith(f"{_PACKAGE}."))
+
+
+def settings_of(estimator: Configurable) -> dict[str, Any]:
+    """The arguments of its family, whatever those of a subclass's own constructor are."""
+    return {name: getattr(estimator, name) for name in _arguments_of(family_of(type(estimator)))}
 
 
 def clone(estimator: Self) -> Self:
-    """An unfitted estimator with the same arguments."""
-    params = estimator.get_params(deep=False).items()
-    return type(estimator)(**{k: clone(v) if isinstance(v, Configurable) else v for k, v in params})
+    """An unfitted copy. It calls no constructor, since a subclass's may take other arguments."""
+    twin = copy(estimator)
+    vars(twin).pop("_state", None)
+    vars(twin).update({k: clone(v) for k, v in vars(twin).items() if isinstance(v, Configurable)})
+    return twin
 
 
 def snapshot(value: Any) -> Any:

@@ -12,11 +12,12 @@ from ..check.margin import check_separator
 from ..errors import ConvergenceWarning
 from ..inputs import arguments
 from ..inputs.training import Needs, Training
+from ..models.fits import PairFit
 from ..models.sparse import cells_of, score
 from ..solvers.perceptron import perceptron
 from ..textbook.linalg import Matrix, Vector, norm
 from .base import Memory
-from .pairwise import PairFit, Pairwise, PairwiseRecord, two_class_parts
+from .pairwise import Pairwise, PairwiseRecord, two_class_parts
 from .record import Description, Facts
 
 
@@ -64,7 +65,7 @@ class Perceptron(Pairwise[PerceptronRecord]):
         return sum(fit.updates for fit in self._record.result)
 
     def _needs(self) -> Needs:
-        return Needs("Perceptron", takes_sparse=True)
+        return Needs("Perceptron", gains_by_scaling=True, takes_sparse=True)
 
     def _learn(self, data: Training, memory: Memory) -> list[PerceptronFit]:
         fits = []

@@ -6,13 +6,14 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from ..errors import InputError, NotSeparableError, RefclfWarning, SeparationError, UnavailableError
+from ..errors import InputError, NotSeparableError, SeparationError, UnavailableError
 from ..inputs import arguments
 from ..inputs.encoder import SCALES, Encoder, Scale
+from ..inputs.layout import ByName
 from ..inputs.rows import as_items, as_number
-from ..inputs.training import Needs, training_rows
+from ..inputs.training import Needs, Training
 from ..textbook.decision import expected_loss
-from .base import Classifier, Estimator, Memory, fit_copy, needs_of, record_of
+from .base import Classifier, Estimator, Memory, needs_of, record_of
 from .params import Wrapper, clone, snapshot
 from .record import Preparation, Record, one_or_all
 from .refusals import setting_of
@@ -72,7 +73,9 @@ class Pipeline(Wrapper, Estimator):
             scaling = list(zip(encoder.centre, encoder.spread))
             return [[record.shown(c + s * u_j) for u_j, (c, s) in zip(u, scaling)] for u in value]
         planes = list(record.own_planes().values())
-        values = [f if name == "hyperplane_" else getattr(f, name[:-1]) for f in planes]
+        values = [
+            {"hyperplane_": f, "coef_": f.coef, "intercept_": f.intercept}[name] for f in planes
+        ]
         return one_or_all(values) if values else value
 
     def __setattr__(self, name: str, value: Any) -> None:
@@ -103,7 +106,7 @@ class Pipeline(Wrapper, Estimator):
             raise InputError(f"estimator is {self.estimator!r}; use one of refclf's classifiers")
         return needs_of(self.estimator)
 
-    def _train(self, X: Any, y: Any, sample_weight: Any, memory: Memory) -> list[RefclfWarning]:
+    def _train(self, data: Training, memory: Memory) -> None:
         needs = self._needs()
         impute = arguments.flag("impute", self.impute)
         asked = arguments.choice("scale", self.scale, list(SCALES))
@@ -113,20 +116,21 @@ class Pipeline(Wrapper, Estimator):
             except UnavailableError as error:
                 raise InputError(f"a loss needs probabilities, and {error}") from None
         scale = asked if needs.feels_scale else "none"
-        if (key := (scale, impute, needs)) not in memory:
-            rows = training_rows(X)
-            encoder = Encoder.learn(rows, scale, impute, needs)
-            memory[key] = rows.origin, encoder, encoder.encode(rows), {}
-        origin, encoder, encoded, inner_memory = memory[key]
+        if (key := repr((scale, impute, needs))) not in memory:
+            encoder = Encoder.learn(data, scale, impute, needs)
+            memory[key] = encoder, encoder.encode(data.X), {}
+        encoder, encoded, inner_memory = memory[key]
+        inner, layout = clone(self.estimator), data.layout()
+        lookup = ByName() if encoder.has_text else data.lookup
         try:
-            inner, raised = fit_copy(self.estimator, encoded, y, sample_weight, inner_memory)
+            inner._train(replace(data, X=encoded, lookup=lookup), inner_memory)
         except (NotSeparableError, SeparationError) as error:
-            setting_of(error).encoder = encoder
+            setting_of(error).encoder, setting_of(error).layout = encoder, layout
             raise
-        layout = replace(record_of(inner).layout, width=len(encoder.levels), columns=origin.columns)
-        loss = loss_table(self.loss, layout.classes)
-        self._state = Preparation(asked, layout, encoder, loss), inner
-        return raised
+        self._state = (
+            Preparation(asked, layout, encoder, loss_table(self.loss, data.classes)),
+            inner,
+        )
 
     def _require_probabilities(self) -> None:
         inner = self._state[1] if self._state else self.estimator
@@ -154,7 +158,10 @@ def loss_table(loss: Any, classes: list[Any]) -> dict[Any, dict[Any, Any]] | Non
     if not isinstance(loss, Mapping):
         loss = dict(enumerate(as_items(loss, "loss")))
     guesses = [*classes, *(guess for guess in loss if guess not in classes)]
-    certainties = {c: {c: 1} for c in classes}  # under which the expected loss is one entry
+    # A class that had no weight may yet be the truth, so its column stays.
+    rows = [row if isinstance(row, Mapping) else () for row in loss.values()]
+    truths = [*classes, *(c for c in loss if c not in classes and all(c in row for row in rows))]
+    certainties = {c: {c: 1} for c in truths}  # under which the expected loss is one entry
     table = {
         g: {c: as_number(expected_loss(g, sure, loss)) for c, sure in certainties.items()}
         for g in guesses

@@ -4,20 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Generic, NamedTuple, Optional, TypeVar
+from functools import cached_property
+from typing import Any, ClassVar, Generic, NamedTuple, Optional, TypeVar
 
 from ..errors import InputError, UnavailableError, counted, listing
 from ..inputs.encoder import SCALES, Encoder
 from ..inputs.layout import Layout
 from ..inputs.rows import Rows, as_numbers
 from ..models import Model
+from ..models.kernels import KINDS
 from ..models.machines import Voting
+from ..text import facts, printable, table
 from ..textbook.decision import bayes_decision
 from ..textbook.hyperplane import Hyperplane
-from ..textbook.kernels import RBF
 from ..textbook.linalg import Real, Vector
-from .params import snapshot
-from .text import facts, printable, table
+from .params import family_of, snapshot
 
 Result = TypeVar("Result")
 Answer = TypeVar("Answer")
@@ -53,6 +54,8 @@ class Record(Generic[Result]):
     model: Model
     result: Result
     preparation: Preparation | None = None
+    scaled: ClassVar[str] = "the fit"  # what a Pipeline's scaling bears on
+    why_unscaled: ClassVar[str] = "without a penalty that would change nothing"
 
     @classmethod
     def of(
@@ -75,11 +78,16 @@ class Record(Generic[Result]):
         return {}
 
     @property
+    def family(self) -> Any:
+        """The estimator of refclf's whose `arguments` these are. `kind` may be a subclass."""
+        return family_of(self.kind)
+
+    @property
     def outer(self) -> Layout:
         """The columns that a caller gives."""
         return self.preparation.layout if self.preparation else self.layout
 
-    @property
+    @cached_property
     def encoder(self) -> Encoder:
         return self.preparation.encoder if self.preparation else Encoder([None] * self.layout.width)
 
@@ -103,47 +111,50 @@ class Record(Generic[Result]):
             for h, f in planes.items()
         }
 
-    def encode(self, X: Any) -> Rows:
-        """A caller's rows, as the model takes them."""
-        rows = self.outer.arrange(X)
+    def cells(self, X: Any) -> Rows:
+        """A caller's rows in the columns of the fit, with their text spelt as it was there."""
+        return self.encoder.spelt(self.outer.arrange(X), self.outer.missing)
+
+    def encode(self, rows: Rows) -> Rows:
+        """Those `cells`, as the model takes them."""
         if self.preparation:
             rows = self.preparation.encoder.encode(rows)
             rows.origin = replace(rows.origin, columns=self.layout.columns)
         return as_numbers(rows, self.is_exact)
 
-    def predict(self, X: Any) -> list[Any]:
-        classes, loss = self.layout.classes, self.loss
-        if loss is None:
-            return [classes[k] for k in self._each(X, lambda model, x: model.choose(x))]
-        return [bayes_decision(dict(zip(classes, p)), loss) for p in self.probabilities(X)]
-
-    def scores(self, X: Any) -> list[list[Real]]:
-        return self._each(X, lambda model, x: [self.shown(f) for f in model.scores(x)])
-
-    def probabilities(self, X: Any) -> list[list[float]]:
-        return self._each(X, lambda model, x: model.probabilities(x))
-
-    def log_probabilities(self, X: Any) -> list[list[float]]:
-        return self._each(X, lambda model, x: model.log_probabilities(x))
-
-    def _each(self, X: Any, answer: Callable[[Model, Vector], Answer]) -> list[Answer]:
-        rows, model = self.encode(X), self.model
+    def each(self, X: Any, answer: Callable[[Vector], Answer]) -> list[Answer]:
+        """An answer from the model's raw scores, for each row."""
+        cells, model = self.cells(X), self.model
+        rows = self.encode(cells)
         points: Iterable[Vector] = rows
-        if rows.origin.surplus and isinstance(model, Voting) and isinstance(model.kernel, RBF):
+        if (
+            cells.has_unseen
+            and isinstance(model, Voting)
+            and KINDS[type(model.kernel)].feels_unseen
+        ):
             model = model.widened()
-            points = ((*x, s) for x, s in zip(rows, rows.origin.surplus))
+            points = ((*x, given.unseen) for x, given in zip(rows, cells))
         elif rows.is_sparse and not model.takes_sparse_rows:
             points = map(tuple, rows)
         answers: list[Answer] = []
         try:
             for x in points:
-                answers.append(answer(model, x))
+                answers.append(answer(model.raw(x)))
         except OverflowError:
             place = rows.origin.name_rows([len(answers)])
             raise InputError(
                 f"the score of {place} passes the range of floats; check its values"
             ) from None
         return answers
+
+    def label(self, raw: Vector) -> Any:
+        if self.loss is None:
+            return self.layout.classes[self.model.choose(raw)]
+        posterior = dict(zip(self.layout.classes, self.model.probabilities(raw)))
+        return bayes_decision(posterior, self.loss)
+
+    def score(self, raw: Vector) -> Any:
+        return one_or_all([self.shown(f) for f in self.model.scores(raw)])
 
     def summary(self) -> str:
         layout, description = self.layout, self.describe()
@@ -199,14 +210,12 @@ class Record(Generic[Result]):
         if encoder.centre is not None:
             how = "scaled" if scale == "none" else SCALES[scale]
             units = "; the coefficients are in the data's own units" if self.planes() else ""
-            what = "the penalty or margin" if "tol" in self.arguments else "the fit"
-            lines += [("columns", how + units), ("", f"{what} applied to the scaled columns")]
-        elif "density" in self.arguments and scale != "none":
-            lines.append(("columns", "not scaled, since they are counted"))
+            lines += [
+                ("columns", how + units),
+                ("", f"{self.scaled} applied to the scaled columns"),
+            ]
         elif scale != "none":
-            lines.append(
-                ("columns", "not scaled, since without a penalty that would change nothing")
-            )
+            lines.append(("columns", f"not scaled, since {self.why_unscaled}"))
         if self.loss:
             lines.append(("decision", "the guess of least expected loss"))
         return lines

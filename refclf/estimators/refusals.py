@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING, Any, cast
 
 from ..errors import DataWarning, InputError, NotSeparableError, SeparationError
 from ..inputs.encoder import Encoder
+from ..inputs.layout import Layout
 from ..inputs.training import Training
+from ..models.kernels import planes_meant
 from ..solvers.svm.pair import PairProblem
 from ..textbook.kernels import AnyKernel, Linear
 from ..textbook.linalg import Vector, as_fraction
@@ -25,6 +27,7 @@ class Setting:
     kernel: AnyKernel
     encoder: Encoder | None = None  # a Pipeline's
     omitted: Sequence[int] = ()  # collinear columns
+    layout: Layout | None = None  # the columns of the encoder, or of the direction
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         """An older pickle holds the encoder's bound method."""
@@ -44,11 +47,6 @@ def ties_of(error: SeparationError) -> Vector | None:
     return None if error.complete else error._ties or []
 
 
-def planes_meant(kernel: AnyKernel, has_intercept: bool) -> str:
-    space = "" if kernel == Linear() else " in the kernel's feature space"
-    return f"hyperplane{space}{'' if has_intercept else ' through the origin'}"
-
-
 def not_separable(
     data: Training, classes: tuple[Any, Any], rows: list[int], pair: PairProblem, ray: Vector
 ) -> NotSeparableError:
@@ -65,7 +63,8 @@ def not_separable(
         f"{classes[0]!r} on one side and {classes[1]!r} on the other, because {reason}; "
         "use a soft margin, or a richer kernel"
     )
-    error.weights = [weights.get(n, as_fraction(0)) for n in range(len(data.y))]
+    given = {data.numbers[n]: u for n, u in weights.items()}
+    error.weights = [given.get(n, as_fraction(0)) for n in range(data.n_given)]
     error.classes = classes
     error._setting = Setting(pair.has_intercept, pair.kernel)
     return error
@@ -85,7 +84,7 @@ def separated(
     error.complete = found.ties is None
     error.classes = data.classes
     error._ties = found.ties
-    error._setting = Setting(has_intercept, Linear(), omitted=omitted)
+    error._setting = Setting(has_intercept, Linear(), omitted=omitted, layout=data.layout())
     return error
 
 

@@ -12,19 +12,26 @@ from typing import Any, Literal, Union, get_args
 from ..errors import DataWarning, InputError
 from ..inputs import arguments
 from ..inputs.training import Needs, Training
+from ..models.fits import MarginFit
 from ..models.sparse import SparseRow
 from ..solvers.svm.pair import Inseparable, PairProblem
 from ..solvers.svm.policy import Settings, Solver, WarmStart, announce_work, solve_pair
 from ..textbook.hyperplane import Hyperplane
-from ..textbook.kernels import RBF, KernelFunction, Linear, Polynomial
+from ..textbook.kernels import KernelFunction, Linear
 from ..textbook.linalg import Real, Vector
 from .base import Memory, assigned
-from .calibration import calibrate
 from .kernel_choice import choose_kernel
-from .margin_fit import MarginFit, SVMRecord, soft_penalty
 from .pairwise import Pairwise, two_class_parts
 from .refusals import not_separable
-from .svm_pairs import alpha_bounds, judge, margin_fit_of, stopped_short
+from .svm_fit import (
+    SVMRecord,
+    alpha_bounds,
+    calibrate,
+    judge,
+    margin_fit_of,
+    soft_penalty,
+    stopped_short,
+)
 
 KernelArgument = Union[Literal["linear", "poly", "rbf"], KernelFunction]
 Gamma = Union[Literal["scale", "auto"], float, Fraction]
@@ -34,6 +41,7 @@ class SVM(Pairwise[SVMRecord]):
     """What the two SVMs share."""
 
     _record_type = SVMRecord
+    _is_hard: bool
     kernel: KernelArgument
     gamma: Gamma
     degree: int
@@ -86,9 +94,9 @@ class SVM(Pairwise[SVMRecord]):
     def gamma_(self) -> float:
         """The kernel's gamma, as a number."""
         record = self._record
-        if not isinstance(record.kernel, (Polynomial, RBF)):
-            raise record.unavailable("gamma_", "only the 'poly' and 'rbf' kernels have one")
-        return record.shown(record.kernel.gamma)
+        if "gamma" not in (settings := vars(record.kernel)):
+            raise record.unavailable("gamma_", "its kernel has none")
+        return record.shown(settings["gamma"])
 
     @property
     def margin_(self) -> float:
@@ -103,7 +111,7 @@ class SVM(Pairwise[SVMRecord]):
 
     def _needs(self) -> Needs:
         exact = arguments.flag("exact", self.exact)
-        return Needs(type(self).__name__, exact=exact, exact_scaling=exact)
+        return Needs(type(self).__name__, exact=exact, exact_scaling=exact, gains_by_scaling=True)
 
     def _settings(self, solver: Solver) -> Settings:
         return Settings(
@@ -115,8 +123,9 @@ class SVM(Pairwise[SVMRecord]):
         )
 
     def _fit_pairs(
-        self, data: Training, C: Real, settings: Settings, memory: Memory
-    ) -> Iterator[tuple[tuple[Any, Any], PairProblem, MarginFit]]:
+        self, data: Training, C: Real, settings: Settings, memory: Memory, seed: int | None = None
+    ) -> Iterator[MarginFit]:
+        """With a seed, each is calibrated."""
         has_intercept = arguments.flag("fit_intercept", self.fit_intercept)
         kernel = choose_kernel(
             self.kernel, self.gamma, self.degree, self.coef0, data.X, settings.exact
@@ -125,11 +134,11 @@ class SVM(Pairwise[SVMRecord]):
             raise InputError(
                 "solver='interior-point' is for the linear kernel; use 'auto' or 'smo'"
             )
-        announce_work(settings.solver, kernel == Linear(), data.X)
+        announce_work(settings.solver, kernel == Linear(), data.narrow[0])
         # Only one pair's kernel values are kept for a later fit, so that cache_size holds.
         shared = memory.setdefault(SVM, WarmStart()) if len(data.classes) == 2 else None
         for classes, rows, y in two_class_parts(data):
-            X = [data.X[n] for n in rows]
+            X = [data.narrow[0][n] for n in rows]
             pair = PairProblem(X, y, alpha_bounds(C, data, rows), kernel, has_intercept)
             if pair.is_hard and data.unrounded:
                 pair = replace(pair, unrounded=[data.unrounded[n] for n in rows])
@@ -139,7 +148,25 @@ class SVM(Pairwise[SVMRecord]):
             fit = margin_fit_of(pair, rows, *outcome, tol=0 if settings.exact else settings.tol)
             if not fit.converged:
                 data.warnings.append(stopped_short(classes, pair, fit, settings))
-            yield classes, pair, fit
+            if seed is not None:
+                weights = [data.weights[n] for n in rows]
+                fit = replace(fit, sigmoid=calibrate(pair, fit.machine, weights, settings, seed))
+            if fit.sigmoid and not fit.sigmoid.slope:
+                message = (
+                    f"the SVM's scores did not tell {classes[0]!r} from {classes[1]!r} in "
+                    "calibration, so their probabilities, which predict follows, are the same for "
+                    "every row"
+                )
+                data.warnings.append(DataWarning(message))
+            yield _in_given_rows(fit, data)
+
+
+def _in_given_rows(fit: MarginFit, data: Training) -> MarginFit:
+    """A fit in the caller's own row numbers and columns. A plane keeps its support vectors."""
+    if isinstance(fit.machine, Hyperplane):
+        vectors = [x if isinstance(x := data.X[n], SparseRow) else tuple(x) for n in fit.support]
+        fit = replace(fit, machine=data.in_all_columns(fit.machine), vectors=vectors)
+    return replace(fit, rows=[data.numbers[n] for n in fit.rows])
 
 
 class HardMarginSVM(SVM):
@@ -152,6 +179,8 @@ class HardMarginSVM(SVM):
     >>> model.hyperplane_, model.support_
     (Hyperplane(coef=[Fraction(1, 1), Fraction(0, 1)], intercept=Fraction(-1, 1)), [0, 1])
     """
+
+    _is_hard = True
 
     def __init__(
         self,
@@ -186,7 +215,7 @@ class HardMarginSVM(SVM):
         return super()._needs()._replace(exact_scaling=True)
 
     def _learn(self, data: Training, memory: Memory) -> list[MarginFit]:
-        return [fit for _, _, fit in self._fit_pairs(data, inf, self._settings("auto"), memory)]
+        return list(self._fit_pairs(data, inf, self._settings("auto"), memory))
 
     def _require_probabilities(self) -> None:
         raise self._without_probabilities("use SoftMarginSVM(probability=True)")
@@ -201,6 +230,8 @@ class SoftMarginSVM(SVM):
     >>> model.coef_, model.intercept_, model.objective_
     ([1.0], -0.5, 1.5)
     """
+
+    _is_hard = False
 
     def __init__(
         self,
@@ -251,7 +282,7 @@ class SoftMarginSVM(SVM):
         return record.objective(record.only("objective_"))
 
     def _needs(self) -> Needs:
-        needs = super()._needs()
+        needs = super()._needs()._replace(class_weight=self.class_weight)
         if self.kernel not in ("linear", Linear()):
             return needs._replace(name="an SVM with this kernel")
         if needs.exact or self.solver == "interior-point":
@@ -263,20 +294,7 @@ class SoftMarginSVM(SVM):
         C = soft_penalty(self.lam, self.C, settings.exact)
         seed = arguments.seed(self.seed)
         probability = arguments.flag("probability", self.probability)
-        fits = []
-        for (a, b), pair, fit in self._fit_pairs(data, C, settings, memory):
-            if probability:
-                weights = [data.weights[n] for n in fit.rows]
-                sigmoid = calibrate(pair, fit.machine, weights, settings, seed)
-                fit = replace(fit, sigmoid=sigmoid)
-                if not sigmoid.slope:
-                    message = (
-                        f"the SVM's scores did not tell {a!r} from {b!r} in calibration, so their "
-                        "probabilities, which predict follows, are the same for every row"
-                    )
-                    data.warnings.append(DataWarning(message))
-            fits.append(fit)
-        return fits
+        return list(self._fit_pairs(data, C, settings, memory, seed if probability else None))
 
     def _require_probabilities(self) -> None:
         if not (self._state.model.has_probabilities if self._state else self.probability):

@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 
 from ..errors import InputError, listing
 from ..estimators.base import Estimator, record_of
-from ..estimators.text import facts, table
 from ..inputs.labels import as_labels, sorted_classes
 from ..inputs.rows import Rows, as_items, as_number, as_numbers, as_rows
+from ..text import facts, table
 from ..textbook.decision import expected_loss
 from ..textbook.losses import cross_entropy
 
@@ -225,7 +225,10 @@ def model_log_loss(fitted: Any, X: Rows, y: list[Any]) -> float:
         return log_loss(y, fitted.predict_proba(X), fitted.classes_)
     record = record_of(fitted)
     place = {label: k for k, label in enumerate(_covering(record.layout.classes, y))}
-    return -fsum(logs[place[c]] for logs, c in zip(record.log_probabilities(X), y)) / len(y)
+    _ = fitted.predict_proba  # it raises the reason, if there are none
+    return -fsum(
+        logs[place[c]] for logs, c in zip(record.each(X, record.model.log_probabilities), y)
+    ) / len(y)
 
 
 def mean_loss(y: list[Any], predicted: list[Any], loss: Any) -> float:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from typing import Any, Literal
+from collections.abc import Callable, Mapping
+from typing import Any, Literal, NamedTuple
 
 from ..errors import InputError, counted
 from ..estimators.base import Estimator, record_of
@@ -12,22 +12,38 @@ from ..inputs.rows import Rows
 from .metrics import accuracy, auc, balanced_accuracy, f1, mean_loss, model_log_loss
 
 Scoring = Literal["accuracy", "balanced_accuracy", "f1", "auc", "log_loss", "loss"]
-TITLES = {
-    "accuracy": "accuracy",
-    "balanced_accuracy": "balanced accuracy",
-    "f1": "F1",
-    "auc": "AUC",
-    "log_loss": "log loss",
-    "loss": "mean loss",
+
+
+class Scorer(NamedTuple):
+    title: str
+    of: Callable[[Estimator, Rows, list[Any]], float]
+    is_a_loss: bool = False  # lower is better
+    has_positive_class: bool = False
+
+
+SCORERS = {
+    "accuracy": Scorer("accuracy", lambda m, X, y: accuracy(y, m.predict(X))),
+    "balanced_accuracy": Scorer(
+        "balanced accuracy", lambda m, X, y: balanced_accuracy(y, m.predict(X))
+    ),
+    "f1": Scorer(
+        "F1", lambda m, X, y: f1(y, m.predict(X), m.classes_[1]) or 0.0, has_positive_class=True
+    ),
+    "auc": Scorer(
+        "AUC",
+        lambda m, X, y: auc(y, m.decision_function(X), m.classes_[1]),
+        has_positive_class=True,
+    ),
+    "log_loss": Scorer("log loss", model_log_loss, is_a_loss=True),
+    "loss": Scorer(
+        "mean loss", lambda m, X, y: mean_loss(y, m.predict(X), record_of(m).loss), is_a_loss=True
+    ),
 }
-LOWER_IS_BETTER = ("log_loss", "loss")
-OF_THE_POSITIVE_CLASS = ("f1", "auc")
 
 
 def check_scoring(scoring: str, counts: Mapping[Any, int], folds: int) -> None:
     """Refuse, before any work, a score that some fold would not have."""
-    arguments.choice("scoring", scoring, list(TITLES))
-    if scoring not in OF_THE_POSITIVE_CLASS:
+    if not SCORERS[arguments.choice("scoring", scoring, list(SCORERS))].has_positive_class:
         return
     if len(counts) != 2:
         raise InputError(
@@ -40,18 +56,3 @@ def check_scoring(scoring: str, counts: Mapping[Any, int], folds: int) -> None:
             f"scoring={scoring!r} needs both classes in every fold, and {rarest!r} has "
             f"{counted(counts[rarest], 'row')}; use fewer folds"
         )
-
-
-def score_of(fitted: Estimator, X: Rows, y: list[Any], scoring: str) -> float:
-    positive = fitted.classes_[1]
-    if scoring == "auc":
-        return auc(y, fitted.decision_function(X), positive)
-    if scoring == "log_loss":
-        _ = fitted.predict_proba  # it raises the reason, if there are none
-        return model_log_loss(fitted, X, y)
-    predicted = fitted.predict(X)
-    if scoring == "loss":
-        return mean_loss(y, predicted, record_of(fitted).loss)
-    if scoring == "f1":
-        return f1(y, predicted, positive) or 0.0
-    return accuracy(y, predicted) if scoring == "accuracy" else balanced_accuracy(y, predicted)

@@ -24,22 +24,15 @@ from ..errors import (
 from ..estimators.base import Estimator, Memory, fit_copy, needs_of
 from ..estimators.params import clone
 from ..estimators.pipeline import Pipeline
-from ..estimators.text import number, printable, table
 from ..inputs import arguments
 from ..inputs.encoder import text_levels
 from ..inputs.folds import others, stratified_folds
 from ..inputs.labels import as_labels, sorted_classes
 from ..inputs.rows import Rows, as_items
 from ..inputs.training import training_rows
+from ..text import number, printable, table
 from ..textbook.linalg import as_fraction
-from .scoring import (
-    LOWER_IS_BETTER,
-    OF_THE_POSITIVE_CLASS,
-    TITLES,
-    Scoring,
-    check_scoring,
-    score_of,
-)
+from .scoring import SCORERS, Scoring, check_scoring
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -96,10 +89,10 @@ class GridSearch:
 
 def score_name(search: GridSearch) -> tuple[str, str]:
     """What the search chose by, and a note to go after it."""
-    scoring = search.best.scoring
-    if scoring in OF_THE_POSITIVE_CLASS:
-        return TITLES[scoring], f" (positive class: {search.best_estimator.classes_[1]})"
-    return TITLES[scoring], " (lower is better)" if scoring in LOWER_IS_BETTER else ""
+    scorer = SCORERS[search.best.scoring]
+    if scorer.has_positive_class:
+        return scorer.title, f" (positive class: {search.best_estimator.classes_[1]})"
+    return scorer.title, " (lower is better)" * scorer.is_a_loss
 
 
 def cross_validate(
@@ -141,7 +134,7 @@ def grid_search(
     labels = as_labels(y, len(rows))
     search = _Search(estimator, points, rows, labels, scoring)
     outcomes = search.run(folds, seed, executor, progress)
-    sign = 1 if scoring in LOWER_IS_BETTER else -1
+    sign = 1 if SCORERS[scoring].is_a_loss else -1
     # Rounding must not break a tie.
     means = {i: round(fsum(s) / len(s), 12) for i, s in enumerate(outcomes) if isinstance(s, list)}
     for best in sorted(means, key=lambda i: sign * means[i]):
@@ -281,7 +274,7 @@ class _Search:
             try:
                 model = clone(self.estimator).set_params(**self.points[i])
                 fitted, own = fit_copy(model, train, labels, None, memory)
-                outcomes[i] = score_of(fitted, *test, self.scoring)
+                outcomes[i] = SCORERS[self.scoring].of(fitted, *test)
                 raised += own
             except RefclfError as error:
                 if isinstance(error, NotSeparableError):  # so that it is a proof on the whole data
@@ -292,6 +285,4 @@ class _Search:
         return outcomes, raised
 
     def _part(self, rows: list[int]) -> tuple[Rows, list[Any]]:
-        X = self.X.take(rows)
-        X.origin = replace(X.origin, numbers=rows)
-        return X, [self.y[n] for n in rows]
+        return self.X.part(rows), [self.y[n] for n in rows]

@@ -15,14 +15,17 @@ from math import isfinite
 from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
 from ..errors import InputError
-from ..estimators.text import is_too_long
 from ..inputs.rows import as_items
-from ..textbook.kernels import RBF, Custom, Linear, Polynomial
+from ..models.kernels import NAMED
+from ..text import is_too_long
+from ..textbook.kernels import Custom
 from ..textbook.linalg import Real
 
 _MAY_BE_INFINITE = {"gap", "primal", "objective", "history", "standard_errors", "covariance"}
 _ANY_VALUES = {"classes"}  # fields of labels
 _FRACTION = re.compile(r"(-?(?:0x[0-9a-f]+|\d+))/(0x[0-9a-f]+|\d+)", re.ASCII)
+_KERNELS: Any = tuple(kind.make for kind in NAMED.values())
+_ANY_KERNEL: Any = Union[_KERNELS]
 _hints = cache(partial(get_type_hints, include_extras=True))
 
 
@@ -91,7 +94,7 @@ def write_value(value: Any) -> Any:
         return value
     if type(value) in (float, Decimal):
         return {type(value).__name__.lower(): str(value)}
-    if type(value) in (Fraction, Linear, Polynomial, RBF):
+    if type(value) in (Fraction, *_KERNELS):
         return {"fraction" if isinstance(value, Fraction) else "kernel": write(value)}
     if type(value) is bytes:
         return {"bytes": value.hex()}
@@ -116,7 +119,7 @@ def read_value(value: Any) -> Any:
         return value
     ((tag, content),) = value.items()
     if tag in ("fraction", "kernel"):
-        return read(content, Real if tag == "fraction" else Union[Linear, Polynomial, RBF], tag)
+        return read(content, Real if tag == "fraction" else _ANY_KERNEL, tag)
     builders: dict[str, Any] = {
         "float": float,
         "decimal": Decimal,

@@ -8,6 +8,8 @@ from typing import Any
 from ..errors import InputError
 from ..estimators.base import record_of
 from ..estimators.record import Record
+from ..inputs.layout import ByKey
+from ..models.kernels import KINDS
 from ..models.machines import KernelMachine, Voting
 from ..models.voting import pairs
 from ..textbook.hyperplane import Hyperplane
@@ -77,7 +79,7 @@ def _what_it_cannot_hold(record: Record[Any], model: Voting) -> str | None:
         return "text columns"
     if encoder.fill:
         return "fillings for missing cells"
-    if record.layout.is_mapped:
+    if isinstance(record.outer.lookup, ByKey):
         return "features that go by name"
     if isinstance(model.kernel, Custom):
         return "a callable kernel"
@@ -87,6 +89,5 @@ def _what_it_cannot_hold(record: Record[Any], model: Voting) -> str | None:
 
 
 def _kernel_header(kernel: AnyKernel) -> dict[str, Sequence[object]]:
-    """LIBSVM's names for the kernels and their settings are ours, in lower case."""
     settings = {name: [v if name == "degree" else float(v)] for name, v in vars(kernel).items()}
-    return {"kernel_type": [type(kernel).__name__.lower()], **settings}
+    return {"kernel_type": [KINDS[type(kernel)].libsvm_name], **settings}

@@ -15,16 +15,17 @@ from typing import NamedTuple
 from ..errors import InputError, RefclfError, listing
 from ..estimators.imported import ImportedModel
 from ..inputs.labels import sorted_classes
-from ..inputs.layout import Layout
+from ..inputs.layout import ByAnyIndex, Layout
 from ..inputs.rows import refuse_too_many_cells
 from ..models import KernelMachine, Machine, Sigmoid, Voting
+from ..models.kernels import NAMED
 from ..models.machines import Rule
 from ..models.sparse import cells_of
 from ..models.vectors import transpose
 from ..models.voting import pairs
 from ..tables.libsvm_data import by_index, read_features
 from ..textbook.hyperplane import Hyperplane
-from ..textbook.kernels import RBF, AnyKernel, Linear, Polynomial
+from ..textbook.kernels import AnyKernel, Linear
 from ..textbook.linalg import Matrix, Vector
 
 
@@ -119,7 +120,9 @@ def _read(lines: Iterator[tuple[int, str]]) -> ImportedModel:
     arrays = LibsvmArrays(
         kernel, len(indices), vectors, transpose(weights), sizes, rho, platt, order
     )
-    layout = Layout(classes, None, len(indices), [str(index) for index in indices], open_ended=True)
+    layout = Layout(
+        classes, None, len(indices), [str(index) for index in indices], lookup=ByAnyIndex()
+    )
     return ImportedModel.of(arrays.voting("libsvm"), layout, "a LIBSVM model file")
 
 
@@ -147,14 +150,11 @@ def _floats(tokens: list[str], count: int) -> list[float]:
 
 def _kernel(header: dict[str, list[str]]) -> AnyKernel:
     (name,) = header["kernel_type"]
-    if name not in ("linear", "polynomial", "rbf"):
-        raise InputError(
-            f"kernel_type {name} is not supported; refclf reads linear, polynomial and rbf"
-        )
-    if name == "linear":
-        return Linear()
-    (gamma,) = _floats(header["gamma"], 1)
+    kinds = {kind.libsvm_name: kind for kind in NAMED.values()}
+    if name not in kinds:
+        raise InputError(f"kernel_type {name} is not supported; refclf reads {listing(kinds)}")
+    settings = {key: _floats(header[key], 1)[0] for key in kinds[name].settings if key != "degree"}
     degree = int(header.get("degree", ["3"])[0])
-    if gamma < 0 or not 0 <= degree <= 100:
+    if settings.get("gamma", 0) < 0 or not 0 <= degree <= 100:
         raise ValueError("gamma or degree is out of range")
-    return RBF(gamma) if name == "rbf" else Polynomial(degree, gamma, *_floats(header["coef0"], 1))
+    return kinds[name].with_settings(degree=degree, **settings)

@@ -4,6 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
+from ..inputs.layout import lookup_of_flags
+from . import json_form
+
 # The fields that format 2 added to each record, with what their absence meant.
 _ADDED_IN_2: dict[str, dict[str, object]] = {
     "Layout": {"dialect": None, "is_mapped": False},
@@ -13,13 +16,28 @@ _ADDED_IN_2: dict[str, dict[str, object]] = {
 }
 
 
-def from_format_1(document: dict[str, Any]) -> dict[str, Any]:
-    """An argument that the file lacks keeps its default, which is how format 1 behaved."""
+def _records(document: dict[str, Any]) -> list[dict[str, Any]]:
     pipeline, result = document["pipeline"], document["result"]
-    records = [document["layout"], *(result if isinstance(result, list) else [result])]
-    if pipeline is not None:
-        records += [pipeline["layout"], pipeline["encoder"]]
-        pipeline["loss"] = None
-    for record in records:
+    outer = [] if pipeline is None else [pipeline["layout"], pipeline["encoder"]]
+    return [document["layout"], *(result if isinstance(result, list) else [result]), *outer]
+
+
+def _from_format_1(document: dict[str, Any]) -> None:
+    """An argument that the file lacks keeps its default, which is how format 1 behaved."""
+    if document["pipeline"] is not None:
+        document["pipeline"]["loss"] = None
+    for record in _records(document):
         record.update(_ADDED_IN_2.get(record["type"], {}))
-    return {**document, "version": 2}
+
+
+def _from_format_2(document: dict[str, Any]) -> None:
+    for record in _records(document):
+        if record["type"] == "Layout":
+            record["lookup"] = json_form.write(lookup_of_flags(record))
+            del record["open_ended"], record["is_mapped"]
+        for vector in record.get("vectors") or []:
+            if isinstance(vector, dict):
+                vector["unseen"] = 0.0
+
+
+STEPS = {1: _from_format_1, 2: _from_format_2}  # each changes a document in place

@@ -7,7 +7,7 @@ from itertools import chain
 from typing import Any
 
 from ..errors import InputError, RefclfError
-from ..estimators.base import Classifier, Estimator, record_of, restore
+from ..estimators.base import Classifier, Estimator, has_own_predictions, record_of, restore
 from ..estimators.generative import (
     KernelDensityClassifier,
     LinearDiscriminant,
@@ -17,8 +17,6 @@ from ..estimators.generative import (
 from ..estimators.generative_fit import GenerativeFit
 from ..estimators.imported import ImportedFit, ImportedModel
 from ..estimators.logistic import LogisticRegression
-from ..estimators.logistic_fit import LogisticFit
-from ..estimators.margin_fit import MarginFit
 from ..estimators.perceptron import Perceptron, PerceptronFit
 from ..estimators.pipeline import around, loss_table
 from ..estimators.record import Preparation
@@ -26,13 +24,14 @@ from ..estimators.svm import HardMarginSVM, SoftMarginSVM
 from ..inputs import arguments
 from ..inputs.encoder import SCALES, Encoder
 from ..inputs.layout import Layout
+from ..models.fits import LogisticFit, MarginFit
 from ..tables.files import Source, read_lines
 from ..tables.output import write_text
 from . import json_form, shapes
 from .libsvm_model import read_libsvm
-from .migrations import from_format_1
+from .migrations import STEPS
 
-VERSION = 2
+VERSION = 3
 _MAX_CHARACTERS = 2_000_000_000
 _FROM_DAMAGE = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError)
 
@@ -51,16 +50,20 @@ _RESULTS: dict[type, object] = {
 
 
 def save(fitted: Any, path: Any) -> None:
-    """Write a fitted model. If this fails, an earlier file at `path` is left whole."""
+    """Write a fitted model. A subclass will load as its parent.
+
+    If this fails, an earlier file at `path` is left whole.
+    """
     record = record_of(fitted)
-    if record.kind not in _RESULTS:
+    if has_own_predictions(fitted) or has_own_predictions(getattr(fitted, "estimator_", fitted)):
         raise InputError(
-            f"a {record.kind.__name__} cannot be saved; only refclf's own estimators can"
+            "a subclass with its own predictions cannot be saved, since a model file holds no "
+            "code; pickle it"
         )
     document: dict[str, object] = {
         "format": "refclf",
         "version": VERSION,
-        "estimator": record.kind.__name__,
+        "estimator": record.family.__name__,
         "params": {name: json_form.write_value(value) for name, value in record.arguments.items()},
         "layout": json_form.write(record.layout),
         "pipeline": None,
@@ -112,10 +115,10 @@ def load(path: Source) -> Any:
 
 
 def _build(document: dict[str, Any]) -> Estimator:
-    if json_form.read(document["version"], int, "version") == 1:
-        document = from_format_1(document)
-    if document["version"] != VERSION:
+    if json_form.read(document["version"], int, "version") < 1:
         raise ValueError("its version is unknown")
+    for version in range(document["version"], VERSION):
+        STEPS[version](document)
     kind = next((kind for kind in _RESULTS if kind.__name__ == document["estimator"]), None)
     if kind is None:
         raise ValueError(f"there is no estimator {document['estimator']!r}")

@@ -4,19 +4,20 @@ from __future__ import annotations
 
 from typing import Any
 
+from ..estimators.generative import Discriminant
 from ..estimators.generative_fit import GenerativeRecord
 from ..estimators.logistic_fit import LogisticRecord
-from ..estimators.margin_fit import SVMRecord
 from ..estimators.record import Preparation, Record
+from ..estimators.svm_fit import SVMRecord
 from ..inputs.labels import sorted_classes
-from ..inputs.layout import Layout
+from ..inputs.layout import ByKey, Layout
 from ..inputs.rows import MAX_CELLS
 from ..models import Gaussian, Generative, KernelMachine, LinearScores, Machine, Model
 from ..models.densities import Counted, Density
 from ..models.machines import kernel_of
 from ..models.sparse import cells_of
 from ..textbook.hyperplane import Hyperplane
-from ..textbook.kernels import RBF, Polynomial
+from ..textbook.kernels import Polynomial
 from ..textbook.linalg import Matrix
 
 
@@ -37,6 +38,9 @@ def check_layout(layout: Layout) -> None:
         _need(max(sum(counts), layout.whole or 0) <= 100 * MAX_CELLS, "counts")
     _need(0 <= layout.width <= MAX_CELLS, "columns")
     _need(layout.columns is None or len(layout.columns) == layout.width, "columns")
+    if isinstance(layout.lookup, ByKey):
+        _need(layout.columns and set(layout.lookup.usual) <= set(layout.columns), "usual keys")
+    _need(len(layout.indices) == layout.width, "indices")
     if layout.dialect and (marks := layout.dialect.marks) is not None:
         _need(len(marks) == len(layout.file_columns or []), "decimal marks")
         _need(set(marks) <= {None, ".", ","}, "decimal marks")
@@ -83,7 +87,7 @@ def check_record(record: Record[Any]) -> None:
     elif isinstance(record, GenerativeRecord):
         means, spreads = record.result.means, record.result.spreads
         _need(len(means) == K and _all_of_length(means, p), "means")
-        heights = (p,) if "shrinkage" in record.arguments else (0, 1)
+        heights = (p,) if issubclass(record.kind, Discriminant) else (0, 1)
         _need(len(spreads) == K, "spreads")
         _need(all(len(S) in heights and _all_of_length(S, p) for S in spreads), "spreads")
 
@@ -124,6 +128,9 @@ def _check_machine(machine: Machine, p: int) -> None:
     if isinstance(machine, KernelMachine):
         _need(len(machine.vectors) == len(machine.weights), "support vectors")
         _need(_all_of_length(machine.vectors, p), "support vectors")
-        kernel = machine.kernel
-        _need(not isinstance(kernel, Polynomial) or 0 <= kernel.degree <= 100, "kernel settings")
-        _need(not isinstance(kernel, RBF) or kernel.gamma >= 0, "kernel settings")
+        settings = vars(machine.kernel)
+        _need(0 <= settings.get("degree", 0) <= 100, "kernel settings")
+        _need(
+            isinstance(machine.kernel, Polynomial) or settings.get("gamma", 0) >= 0,
+            "kernel settings",
+        )

@@ -2,22 +2,24 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Sequence
+from bisect import bisect, bisect_left
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import cached_property
-from itertools import chain
+from itertools import accumulate, chain
 from math import inf, sqrt
 from typing import Any, Literal, Optional, Union
 
 from ..errors import InputError, TooLargeError, listing
 from ..models.scores import unscaled
-from ..models.sparse import SparseRow
+from ..models.sparse import SparseRow, cells_of
 from ..models.vectors import is_fraction, transpose
 from ..textbook.hyperplane import Hyperplane
 from ..textbook.linalg import Matrix, Real, Vector, as_fraction, norm
-from .rows import MAX_CELLS, Origin, Rows, as_dense, as_number, as_numbers, as_rows, is_missing
-from .training import Needs
+from .rows import MAX_CELLS, Origin, Rows, as_dense, as_number, as_numbers, folded, is_missing
+from .training import Needs, Training
 
 MAX_LEVELS = 1000
 MISSING_LEVEL = "(missing)"
@@ -38,18 +40,20 @@ class Encoder:
     fill: Optional[list[Union[float, str]]] = None  # for each column, what a missing cell becomes
 
     @classmethod
-    def learn(cls, rows: Rows, scale: str, impute: bool, needs: Needs) -> Encoder:
-        if scale != "none" or impute:
-            rows = as_dense(rows, "imputing" if scale == "none" else "scaling")
+    def learn(cls, data: Training, scale: str, impute: bool, needs: Needs) -> Encoder:
+        rows = data.X
         found = text_levels(rows, impute)
         encoder = cls([found.get(j) for j in range(len(rows[0]))])
+        if found or scale != "none" or impute:
+            rows = in_full(rows, found, "scaling" if scale != "none" else "this Pipeline")
         if found and len(rows) * encoder.width > MAX_CELLS:
             raise TooLargeError(
                 f"indicator columns would pass the limit of {MAX_CELLS:,} cells; leave out text "
                 "columns with many levels"
             )
         if impute:
-            encoder = replace(encoder, fill=[*map(_filling, transpose(rows), encoder.levels)])
+            columns = zip(transpose(rows), encoder.levels)
+            encoder = replace(encoder, fill=[_filling(*c, data.sample_weights) for c in columns])
         if scale == "none":
             return encoder
         encoded = as_numbers(encoder.encode(rows))
@@ -71,14 +75,44 @@ class Encoder:
         return any(self.levels)
 
     @property
+    def parts(self) -> tuple[Any, Any, Any, Any]:
+        """As plain data, for the checker."""
+        return self.levels, self.fill, self.centre, self.spread
+
+    @property
     def width(self) -> int:
         return sum(1 if levels is None else len(levels) - 1 for levels in self.levels)
 
-    def encode(self, X: Any) -> Rows:
-        rows = as_rows(X)
-        if rows and len(rows[0]) != len(self.levels):
-            raise InputError(
-                f"X has {len(rows[0])} columns; give the {len(self.levels)} of the training data"
+    @cached_property
+    def spellings(self) -> list[dict[str, str]]:
+        """For each column, its levels by their own spellings and by those `folded`."""
+        known = (levels or [] for levels in self.levels)
+        return [{**{folded(v): v for v in own}, **{v: v for v in own}} for own in known]
+
+    def read(self, j: int, text: str, missing: Collection[str]) -> str | None:
+        """Text in column j: the level that it spells, None for a gap, or else the text itself."""
+        spelling = self.spellings[j]
+        if spelling.get(text) != text and text.strip() in missing:
+            return None
+        return (spelling.get(text) or spelling.get(folded(text), text)) if spelling else text
+
+    def spelt(self, rows: Rows, missing: Collection[str]) -> Rows:
+        """The rows, with each cell of text `read`."""
+
+        def read(x: Vector) -> tuple[Any, ...]:
+            cells: Iterable[tuple[int, Any]] = zip(*cells_of(x))
+            return tuple([self.read(j, v, missing) if isinstance(v, str) else v for j, v in cells])
+
+        if not self.has_text and not self.fill:
+            return rows
+        return Rows(
+            (replace(x, values=read(x)) if rows.is_sparse else read(x) for x in rows), rows.origin
+        )
+
+    def encode(self, rows: Rows) -> Rows:
+        if self.has_text or self.fill or self.centre:
+            rows = in_full(
+                rows, [j for j, levels in enumerate(self.levels) if levels], "this Pipeline"
             )
         if fill := self.fill:
             filled = (tuple([f if is_missing(v) else v for v, f in zip(x, fill)]) for x in rows)
@@ -107,7 +141,7 @@ class Encoder:
             else:
                 indicators.append(range(len(names), len(names) + len(levels) - 1))
                 names += [f"{name}={level}" for level in levels[1:]]
-        return replace(origin, columns=names, levels={}, indicators=indicators)
+        return replace(origin, columns=names, keys=None, levels={}, indicators=indicators)
 
     def _indicators(self, x: Vector, n: int, origin: Origin) -> tuple[Real, ...]:
         cells = []
@@ -116,6 +150,11 @@ class Encoder:
                 cells.append(cell)
             elif isinstance(cell, str) and cell in levels:
                 cells += [float(cell == level) for level in levels[1:]]
+            elif is_missing(cell):
+                raise InputError(
+                    f"{origin.name_rows([n])} lacks {origin.name_columns([j])}; give it a level, "
+                    "or fill it with Pipeline(..., impute=True)"
+                )
             else:
                 raise InputError(
                     f"{origin.name_rows([n])} has {cell!r} in {origin.name_columns([j])}, a level "
@@ -124,10 +163,24 @@ class Encoder:
         return tuple(cells)
 
 
+def in_full(rows: Rows, text_columns: Collection[int], user: str) -> Rows:
+    """Dense rows. A cell that a sparse row lacks is zero, or in a column of text is missing."""
+    full = as_dense(rows, user)
+    if rows.is_sparse and text_columns:
+        for n, x in enumerate(rows):
+            gaps = set(text_columns).difference(x.indices)
+            full[n] = tuple([None if j in gaps else cell for j, cell in enumerate(x)])
+    return full
+
+
 def text_levels(rows: Rows, impute: bool) -> dict[int, list[str]]:
     """The sorted levels of each column that holds text."""
     found, origin = dict(rows.origin.levels), rows.origin
-    for j, column in enumerate(() if rows.is_sparse else zip(*rows)):
+    if rows.is_sparse:
+        stored = (zip(x.indices, x.values) for x in rows) if origin.keys else ()
+        text = {j for cells in stored for j, cell in cells if isinstance(cell, str)}
+        rows = in_full(rows, text, "text") if text else Rows()
+    for j, column in enumerate(zip(*rows)):
         if j in found or not any(issubclass(kind, str) for kind in set(map(type, column))):
             continue
         cells = [MISSING_LEVEL if impute and is_missing(cell) else cell for cell in column]
@@ -149,13 +202,18 @@ def text_levels(rows: Rows, impute: bool) -> dict[int, list[str]]:
     return found
 
 
-def _filling(column: Sequence[Any], levels: list[str] | None) -> float | str:
+def _filling(column: Sequence[Any], levels: list[str] | None, weights: Vector) -> float | str:
     """The median of numbers. Missing text is a level, or the commonest if training had none."""
+    totals: dict[Any, Fraction] = defaultdict(Fraction)
+    for (cell, w), count in Counter(zip(column, weights)).items():
+        if (value := cell if levels else as_number(cell)) is not None:
+            totals[value] += count * Fraction(w)
     if levels:
-        counts = Counter(column)
-        return MISSING_LEVEL if MISSING_LEVEL in levels else max(levels, key=counts.__getitem__)
-    ordered = sorted(x for x in map(as_number, column) if x is not None) or [0.0]
-    return ordered[(len(ordered) - 1) // 2] / 2 + ordered[len(ordered) // 2] / 2
+        return MISSING_LEVEL if MISSING_LEVEL in levels else max(levels, key=totals.__getitem__)
+    ordered: list[float] = sorted(totals) or [0.0]
+    below = list(accumulate(totals[x] for x in ordered))
+    low, high = (find(below, below[-1] / 2, hi=len(below) - 1) for find in (bisect_left, bisect))
+    return ordered[low] / 2 + ordered[high] / 2
 
 
 def mean_and_deviation(column: Sequence[float]) -> tuple[float, float]:

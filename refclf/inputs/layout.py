@@ -1,17 +1,148 @@
-"""The classes and columns that a model was fitted on, and new rows put into those columns."""
+"""The classes and columns that a model was fitted on, and new rows put into those columns.
+
+There are four ways to find a column. Each is a small type, whose `arrange` does it.
+"""
 
 from __future__ import annotations
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from math import hypot
-from typing import Any, Optional
+from typing import Any, Optional, Union
 
 from ..errors import DataWarning, InputError, counted, listing
-from ..models.sparse import SparseRow
-from .rows import Dialect, Rows, as_numbers, as_rows
+from ..models.sparse import SparseRow, cells_of
+from .rows import MISSING, Dialect, Origin, Rows, as_number, as_rows, is_missing, spellings_of
+
+
+@dataclass(frozen=True)
+class ByName:
+    """A table's. They go by name if the rows have names too, or else by position. None may lack."""
+
+    def arrange(self, rows: Rows, layout: Layout) -> Rows:
+        given, wanted = rows.origin.columns, layout.columns
+        if rows.origin.keys is not None:
+            rows = _stored_cells(rows, layout)
+            for n, absent in _lacking(rows, layout, layout.names)[:1]:
+                place = rows.origin.name_rows([n])
+                raise InputError(f"{place} lacks {absent}, which the model needs")
+        elif given and wanted and given != wanted:
+            place_of = {name: j for j, name in reversed([*enumerate(given)])}
+            if names := [repr(name) for name in wanted if name not in place_of]:
+                raise InputError(f"X lacks the columns {listing(names)}, which the model needs")
+            if len(layout.places) < len(wanted):
+                raise InputError("some columns share a name; give them in the order of training")
+            picked = (tuple([x[place_of[name]] for name in wanted]) for x in map(tuple, rows))
+            rows = Rows(picked, replace(rows.origin, columns=wanted))
+        return rows
+
+
+@dataclass(frozen=True)
+class ByKey:
+    """Those of mappings, in which an absent name is zero. No training row lacked the `usual`."""
+
+    usual: list[str]
+
+    def arrange(self, rows: Rows, layout: Layout) -> Rows:
+        if rows.origin.keys is None:
+            return ByName().arrange(rows, layout)
+        rows = _stored_cells(rows, layout, ignored=())
+        for n, absent in _lacking(rows, layout, self.usual)[:1]:
+            message = (
+                f"{rows.origin.name_rows([n])} lacks {absent}, which every training row had, so "
+                "that counts as zero; is a key misspelt?"
+            )
+            warnings.warn(DataWarning(message), stacklevel=6)
+        return rows
+
+
+@dataclass(frozen=True)
+class ByIndex:
+    """A LIBSVM file's. Their names are its indices, and an absent one is zero."""
+
+    def arrange(self, rows: Rows, layout: Layout) -> Rows:
+        origin = rows.origin
+        if origin.keys is None and (not origin.are_indices or origin.columns == layout.columns):
+            return ByName().arrange(rows, layout)
+        return _stored_cells(rows, layout, ignored=layout.file_columns or ())
+
+
+@dataclass(frozen=True)
+class ByAnyIndex:
+    """A LIBSVM model's, whose file does not say how many there are. So a row may be wider."""
+
+    def arrange(self, rows: Rows, layout: Layout) -> Rows:
+        if rows.origin.keys is not None or rows.origin.are_indices:
+            return _stored_cells(rows, layout, ignored=())
+        if not rows or len(rows[0]) <= layout.width:
+            return rows
+        first = layout.indices[0]
+        if first == 1:
+            message = (
+                f"X has more columns than the {layout.width} that the LIBSVM model shows, and its "
+                "first is taken for index 1; if the training file counted from 0, leave that "
+                "column out"
+            )
+            warnings.warn(DataWarning(message), stacklevel=6)
+        names = [str(first + j) for j in range(len(rows[0]))]
+        return _stored_cells(Rows(rows, replace(rows.origin, columns=names)), layout, ignored=())
+
+
+Lookup = Union[ByName, ByKey, ByIndex, ByAnyIndex]
+
+
+def _stored_cells(rows: Rows, layout: Layout, ignored: Collection[str] | None = None) -> Rows:
+    """Sparse rows in the model's columns. Any other cell is `unseen`, unless it is `ignored`."""
+    if layout.columns is None:
+        raise InputError("the rows are mappings, and the model's columns have no names; give lists")
+    origin, ignored = rows.origin, None if ignored is None else set(ignored)
+    names = origin.columns or []
+    places = [
+        next((layout.places[name] for name in spellings_of(key) if name in layout.places), None)
+        for key in origin.keys or names
+    ]
+    arranged = Rows([], replace(origin, columns=layout.columns, keys=None))
+    for x in rows:
+        known, others = {}, [getattr(x, "unseen", 0.0)]
+        for j, cell in zip(*cells_of(x)):
+            if (place := places[j]) is not None:
+                known[place] = cell
+            elif ignored is not None and names[j] not in ignored and not is_missing(cell):
+                others.append(as_number(cell) or 0.0)
+        arranged.append(SparseRow.of(known, layout.width, hypot(*others)))
+    return arranged
+
+
+def _lacking(rows: Rows, layout: Layout, names: list[str]) -> list[tuple[int, str]]:
+    """The rows that lack some of these names, and which."""
+    wanted = {layout.places[name] for name in names}
+    absent = ((n, sorted(wanted.difference(x.indices))) for n, x in enumerate(rows) if wanted)
+    return [(n, listing(repr(layout.names[j]) for j in own)) for n, own in absent if own]
+
+
+def lookup_for(rows: Rows) -> Lookup:
+    """How a model that is fitted on these rows will find its columns."""
+    origin = rows.origin
+    if origin.keys is None:
+        return ByIndex() if origin.are_indices and origin.file_columns else ByName()
+    usual = set(rows[0].indices).intersection(*(x.indices for x in rows))
+    is_a_table = 2 * len(usual) >= len(rows[0])  # and not counts, of which some word is common
+    return ByKey([(origin.columns or [])[j] for j in sorted(usual) if is_a_table])
+
+
+def lookup_of_flags(old: dict[str, Any]) -> Lookup:
+    """From the fields that a `Layout` had in formats 1 and 2, and in their pickles."""
+    if old["open_ended"]:
+        return ByAnyIndex()
+    if old.get("is_mapped"):
+        return ByKey([])
+    return (
+        ByIndex()
+        if old["file_columns"] and Origin(old["columns"], old["target"]).are_indices
+        else ByName()
+    )
 
 
 @dataclass(frozen=True)
@@ -22,10 +153,9 @@ class Layout:
     columns: Optional[list[str]] = None
     target: Optional[str] = None
     file_columns: Optional[list[str]] = None
-    open_ended: bool = False  # a LIBSVM model file does not say how many features there are
-    whole: Optional[int] = None  # the number of training rows, if some are of none of the classes
+    whole: Optional[int] = None  # the number of training rows, if some took no part
     dialect: Optional[Dialect] = None
-    is_mapped: bool = False  # it was fitted on mappings, in which an absent name is zero
+    lookup: Lookup = ByName()
 
     @property
     def names(self) -> list[str]:
@@ -36,90 +166,31 @@ class Layout:
         return self.whole or sum(self.counts or [])
 
     @property
-    def is_indexed(self) -> bool:
-        """Whether the names are LIBSVM's indices. Only its files have columns and no target."""
-        from_file = self.open_ended or (self.file_columns is not None and self.target is None)
-        return from_file and self.columns is not None and all(map(str.isdecimal, self.columns))
-
-    @property
     def indices(self) -> Sequence[int]:
         """The index of each column in a LIBSVM file."""
-        return [*map(int, self.names)] if self.is_indexed else range(1, self.width + 1)
+        if isinstance(self.lookup, (ByIndex, ByAnyIndex)):
+            return [*map(int, self.names)]
+        return range(1, self.width + 1)
+
+    @property
+    def missing(self) -> Collection[str]:
+        """The text that means a missing cell."""
+        return MISSING if not self.dialect or self.dialect.na is None else {"", *self.dialect.na}
 
     @cached_property
-    def _places(self) -> dict[str, int]:
+    def places(self) -> dict[str, int]:
         return {name: j for j, name in enumerate(self.names)}
 
     def arrange(self, X: Any) -> Rows:
-        """X in the columns of the training data: by name where both have names."""
-        rows = as_rows(X)
-        given = rows.origin.columns
-        if rows.origin.is_mapped:
-            return self._from_mappings(rows)
-        if self.open_ended:
-            return self._from_any_width(rows)
-        if given and self.columns and given != self.columns:
-            if rows.is_sparse and self.is_indexed:
-                return self._from_mappings(rows)
-            rows = self._by_name(rows, given, with_others=False)
-        return self._of_right_width(rows)
-
-    def _from_mappings(self, rows: Rows) -> Rows:
-        if self.columns is None:
-            raise InputError(
-                "the rows are mappings, and the model's columns have no names; give lists"
-            )
-        records = map(rows.as_mapping, range(len(rows)))
-        places = self._places
-        origin = replace(rows.origin, columns=self.columns, is_mapped=False)
-        if self.is_mapped or self.is_indexed:
-            known = ({places[k]: v for k, v in x.items() if k in places} for x in records)
-            return Rows((SparseRow.of(cells, self.width) for cells in known), origin)
-        arranged = Rows([], origin)
-        for n, record in enumerate(records):
-            if absent := [repr(name) for name in self.columns if name not in record]:
-                raise InputError(
-                    f"{origin.name_rows([n])} lacks {listing(absent)}, which the model needs"
-                )
-            arranged.append(tuple([record[name] for name in self.columns]))
-        return arranged
-
-    def _by_name(self, rows: Rows, given: list[str], with_others: bool) -> Rows:
-        wanted = self.names
-        place = {name: j for j, name in reversed([*enumerate(given)])}
-        if absent := [repr(name) for name in wanted if name not in place]:
-            raise InputError(f"X lacks the columns {listing(absent)}, which the model needs")
-        if len(self._places) < len(wanted):
-            raise InputError("some columns share a name; give them in the order of training")
-        places = [place[name] for name in wanted]
-        if with_others:
-            places += sorted(set(range(len(given))).difference(places))
-        picked = (tuple([x[j] for j in places]) for x in map(tuple, rows))
-        return Rows(picked, replace(rows.origin, columns=wanted))
-
-    def _from_any_width(self, rows: Rows) -> Rows:
-        """A feature that no support vector has is set aside: only an RBF distance feels it."""
-        given = rows.origin.columns
-        is_numbered = given is not None and all(map(str.isdecimal, given))
-        if given and is_numbered and given != self.columns:
-            rows = self._by_name(rows, given, with_others=True)
-        if rows and len(rows[0]) > self.width:
-            if not is_numbered and self.indices[0] == 1:
-                message = (
-                    f"X has more columns than the {self.width} that the LIBSVM model shows, "
-                    "and its first is taken for index 1; if the training file counted from 0, "
-                    "leave that column out"
-                )
-                warnings.warn(DataWarning(message), stacklevel=5)
-            surplus = [hypot(*x[self.width :]) for x in as_numbers(Rows(rows))]
-            origin = replace(rows.origin, surplus=surplus)
-            rows = Rows((tuple(x[: self.width]) for x in rows), origin)
-        return self._of_right_width(rows)
-
-    def _of_right_width(self, rows: Rows) -> Rows:
+        """X in the columns of the training data."""
+        rows = self.lookup.arrange(as_rows(X), self)
         if rows and len(rows[0]) != self.width:
             raise InputError(
                 f"X has {counted(len(rows[0]), 'column')}; give the {self.width} that the model "
                 "was fitted on"
             )
         return rows
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        kept = {name: v for name, v in state.items() if name in self.__dataclass_fields__}
+        vars(self).update(kept, lookup=state.get("lookup") or lookup_of_flags(state))

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+import unicodedata
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
@@ -19,6 +20,22 @@ from ..textbook.linalg import Real, as_fraction
 
 MAX_CELLS = 25_000_000
 MAX_EXPONENT = 10_000  # of a Decimal, whose exact value has that many digits
+MISSING = {
+    "",
+    "?",
+    ".",
+    "NA",
+    "na",
+    "N/A",
+    "n/a",
+    "#N/A",
+    "<NA>",
+    "NaN",
+    "nan",
+    "NAN",
+    "NULL",
+    "null",
+}
 
 
 @dataclass(frozen=True)
@@ -34,18 +51,22 @@ class Dialect:
 
 @dataclass(frozen=True)
 class Origin:
-    """What is known about rows, beyond their cells."""
+    """The names of some rows and their columns. All else that is known of a row is in the row."""
 
     columns: list[str] | None = None
     target: str | None = None  # the name of the column that held the labels
     file_columns: list[str] | None = None  # every column of the file, used or not
     lines: list[int] | None = None  # where each row stood in its file
     levels: dict[int, list[str]] = field(default_factory=dict)  # if these rows may lack some
-    surplus: list[float] | None = None  # each row's norm in features that the model never saw
     dialect: Dialect | None = None
     numbers: Sequence[int] | None = None  # for a fold: each row's number in the whole data
-    is_mapped: bool = False  # the rows were mappings, and `columns` has every name in them
+    keys: list[Any] | None = None  # if the rows were mappings, the key of each column
     indicators: Sequence[range] = ()  # the columns that each text column has become
+
+    @property
+    def are_indices(self) -> bool:
+        """Whether the columns are named as a LIBSVM file's are, which has no target among them."""
+        return self.target is None and all(map(str.isdecimal, self.columns or ["none"]))
 
     def name_rows(self, rows: Sequence[int]) -> str:
         known = self.lines or self.numbers
@@ -58,6 +79,14 @@ class Origin:
 
 def _named(noun: str, names: Sequence[object]) -> str:
     return f"{noun if len(names) == 1 else noun + 's'} {listing(names)}"
+
+
+class WiderRow(list[Any]):
+    """A list that also has its length in features that a model has no column for."""
+
+    def __init__(self, cells: Iterable[Any] = (), unseen: float = 0.0) -> None:
+        super().__init__(cells)
+        self.unseen = unseen
 
 
 class Rows(list[Any]):
@@ -76,16 +105,33 @@ class Rows(list[Any]):
     def is_sparse(self) -> bool:
         return bool(self) and type(self[0]) is SparseRow
 
+    @property
+    def has_unseen(self) -> bool:
+        return self.is_sparse and any(x.unseen for x in self)
+
     def take(self, rows: Sequence[int]) -> Rows:
-        if self.origin.is_mapped:  # a name that only other rows have was never seen
-            return _from_mappings([self.as_mapping(n) for n in rows])
         known = self.origin.lines or []
         lines = [known[n] for n in rows] if len(known) == len(self) else None
-        return Rows((self[n] for n in rows), replace(self.origin, lines=lines))
+        return Rows((self[n] for n in rows), replace(self.origin, lines=lines, numbers=None))
 
-    def as_mapping(self, n: int) -> dict[str, Any]:
-        names = self.origin.columns or []
-        return {names[j]: cell for j, cell in zip(*cells_of(self[n]))}
+    def part(self, rows: Sequence[int]) -> Rows:
+        """`take`, of rows that keep their numbers in messages."""
+        taken, numbers = self.take(rows), self.origin.numbers or range(len(self))
+        taken.origin = replace(taken.origin, numbers=[numbers[n] for n in rows])
+        return taken
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """An older pickle has each row's `unseen` in a list beside the rows."""
+        self.origin = state["origin"]
+        if lengths := vars(self.origin).pop("surplus", None):
+            pairs = zip(self, lengths)
+            self[:] = [replace(x, unseen=v) if self.is_sparse else WiderRow(x, v) for x, v in pairs]
+
+
+def as_mapping(values: Any) -> Any:
+    """A pandas Series whose index names its values, as a dict. Anything else as it is."""
+    is_series = hasattr(values, "to_dict") and hasattr(values, "index") and values.ndim == 1
+    return values.to_dict() if is_series and [*values.index] != [*range(len(values))] else values
 
 
 def as_items(values: Any, name: str) -> list[Any]:
@@ -119,7 +165,11 @@ def as_rows(X: Any) -> Rows:
     kinds = set(map(type, items))
     if kinds and all(issubclass(kind, Mapping) for kind in kinds):
         return _from_mappings(items)
-    if kinds != {SparseRow}:
+    if items and origin.columns is None and (first := as_mapping(items[0])) is not items[0]:
+        return _from_series(items, list(first))
+    if kinds & {SparseRow, WiderRow}:
+        items = [x if type(x) is SparseRow else _stored(x) for x in items]
+    else:
         items = [
             tuple(x if isinstance(x, (list, tuple)) else as_items(x, f"row {n} of X"))
             for n, x in enumerate(items)
@@ -127,7 +177,7 @@ def as_rows(X: Any) -> Rows:
     if origin.lines and len(origin.lines) != len(items):  # the caller has added or removed rows
         origin = replace(origin, lines=None)
     if items and origin.columns and len(origin.columns) != len(items[0]):
-        origin = replace(origin, columns=None)
+        origin = replace(origin, columns=None, keys=None)
     if len(set(map(len, items))) > 1:
         n = next(n for n, x in enumerate(items) if len(x) != len(items[0]))
         raise InputError(
@@ -147,15 +197,54 @@ def _from_scipy(matrix: Any) -> Rows:
     return Rows(SparseRow(tuple(indices[span]), tuple(values[span]), width) for span in spans)
 
 
+def _stored(x: Any) -> SparseRow:
+    cells = tuple(as_items(x, "a row of X"))
+    return SparseRow(tuple(range(len(cells))), cells, len(cells), getattr(x, "unseen", 0.0))
+
+
+def _from_series(items: list[Any], names: list[Any]) -> Rows:
+    """They are the rows of a frame, in the order of the first."""
+    records = [as_mapping(x) for x in items]
+    if not all(isinstance(x, Mapping) and x.keys() == set(names) for x in records):
+        raise InputError("the rows of X are Series with different names; give each the same")
+    return Rows((tuple([x[name] for name in names]) for x in records), Origin([*map(str, names)]))
+
+
 def _from_mappings(records: Sequence[Mapping[Any, Any]]) -> Rows:
     """A feature's name is its key as text, which is how a model file holds it."""
-    keys = sorted(set(chain.from_iterable(records)), key=str)
-    names = [str(key) for key in keys]
+    distinct = set(chain.from_iterable(records))
+    is_numbered = all(isinstance(key, RealNumber) for key in distinct)
+    keys = sorted(distinct) if is_numbered else sorted(distinct, key=_written)
+    names = [str(key) if isinstance(key, RealNumber) else _written(key) for key in keys]
     if twice := [name for name, following in zip(names, names[1:]) if name == following]:
         raise InputError(f"two different keys in X are both written {twice[0]!r}; rename one")
     place = {key: j for j, key in enumerate(keys)}
     rows = (SparseRow.of({place[key]: v for key, v in x.items()}, len(keys)) for x in records)
-    return Rows(rows, Origin(names, is_mapped=True))
+    return Rows(rows, Origin(names, keys=keys))
+
+
+def _written(key: Any, write: Callable[[object], str] = str) -> str:
+    """Equal keys are written alike."""
+    if type(key) is tuple:
+        return f"({', '.join(_written(k, repr) for k in key)}{',' * (len(key) == 1)})"
+    if type(key) is frozenset and key:
+        return f"frozenset({{{', '.join(sorted(_written(k, repr) for k in key))}}})"
+    if type(key) is not str and (number := as_number(key)) is not None:
+        return str(int(key) if key == int(key) else number if key == number else key)
+    return write(key)
+
+
+def spellings_of(key: Any) -> list[str]:
+    """The names that a model may have for a key, since 1, 1.0 and True are one key."""
+    if type(key) is str:
+        return [key]
+    equals = [] if as_number(key) is None else [v for v in (float(key), bool(key)) if v == key]
+    return [_written(key), *map(str, equals), str(key)]
+
+
+def folded(text: str) -> str:
+    """Text without the differences of case, spacing, letter forms and a final full stop."""
+    return "".join(unicodedata.normalize("NFKC", text).casefold().split()).removesuffix(".")
 
 
 def refuse_too_many_cells(cells: int, needs: str = "") -> None:

@@ -3,20 +3,23 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from math import inf, prod
 from typing import Any, NamedTuple
 
 from ..errors import DataWarning, InputError, RefclfWarning, listing
-from ..textbook.linalg import Real, Vector
+from ..models.sparse import SparseRow, narrowed, stored_columns
+from ..textbook.hyperplane import Hyperplane
+from ..textbook.linalg import Matrix, Real, Vector
 from .labels import as_labels, as_weights, sorted_classes, why_no_classes
-from .layout import Layout
+from .layout import Layout, Lookup, lookup_for
 from .rows import (
     Rows,
     as_dense,
     as_items,
+    as_mapping,
     as_number,
     as_numbers,
     as_rows,
@@ -32,13 +35,15 @@ class Needs(NamedTuple):
     exact: bool = False  # fractions, not floats
     exact_scaling: bool = False  # rounding in a Pipeline could decide whether an answer exists
     feels_scale: bool = True  # if not, a Pipeline does not scale
+    gains_by_scaling: bool = False  # columns of unlike scales harm it
     takes_sparse: bool = False
     counts_levels: bool = False  # it reads indicator columns as levels, so they stay 0 and 1
     least_rows: int = 1  # in each class
+    class_weight: Any = None
 
 
 def training_rows(X: Any) -> Rows:
-    """`as_rows`, within the limit. Mappings that hold text are the records of a table."""
+    """`as_rows`, within the limit."""
     if not hasattr(X, "tocsr"):
         refuse_too_many_cells(prod(getattr(X, "shape", ())))
     X = X if hasattr(X, "shape") or isinstance(X, list) else as_items(X, "X")
@@ -49,50 +54,63 @@ def training_rows(X: Any) -> Rows:
         raise InputError(f"X is empty: it has no {'columns' if rows else 'rows'} to learn from")
     if rows.is_sparse:
         refuse_too_many_cells(max(len(rows[0]), sum(len(x.values) for x in rows)))
-    cells = (v for x in rows for v in x.values) if rows.origin.is_mapped else ()
-    if any(v is None or isinstance(v, str) for v in cells):
-        return Layout([], None, len(rows[0]), rows.origin.columns).arrange(rows)
     return rows
 
 
 @dataclass
 class Training:
-    """Checked training data, with each label replaced by its place in `classes`.
+    """The rows that have weight, with each label replaced by its place in `classes`.
 
-    A row of weight zero takes no part in a fit, and nor does a class that has no other rows.
-    Its label becomes -1.
+    The others leave here, and so does a class, or a key of a mapping, that only they have.
     """
 
     X: Rows
     y: list[int]
     classes: list[Any]
     weights: list[Real]
+    sample_weights: list[Real]  # without the class weights
+    numbers: Sequence[int]  # of these rows, among all that were given
+    n_given: int
+    weightless: list[Any]  # the classes that were left out
+    lookup: Lookup
     given: Rows  # X before it was turned into floats
     warnings: list[RefclfWarning] = field(default_factory=list)  # for `fit` to give at its end
 
     @classmethod
-    def of(
-        cls, X: Any, y: Any, needs: Needs, sample_weight: Any = None, class_weight: Any = None
-    ) -> Training:
-        given = training_rows(X)
-        if not needs.takes_sparse:
-            given = as_dense(given, needs.name)
-        rows = as_numbers(given, needs.exact)
+    def of(cls, X: Any, y: Any, needs: Needs, sample_weight: Any = None) -> Training:
+        """Its X still holds the caller's cells."""
+        rows = training_rows(X)
         labels = as_labels(y, len(rows))
         named = sorted_classes(labels)
         if len(named) < 2:
             raise InputError(f"y has only one class, {named[0]!r}; a classifier needs two or more")
-        weights = as_weights(sample_weight, len(rows), needs.exact)
-        if class_weight is not None:
+        weights = own = as_weights(sample_weight, len(rows), needs.exact)
+        if needs.class_weight is not None:
             totals = _totals(named, labels, weights)
-            factors = _class_factors(class_weight, named, totals, needs.exact)
+            factors = _class_factors(as_mapping(needs.class_weight), named, totals, needs.exact)
             weights = [w * factors.get(label, 0) for w, label in zip(weights, labels)]
-        classes = list(_totals(named, labels, weights))
-        place = {label: k for k, label in enumerate(classes)}
-        data = cls(rows, [place.get(label, -1) for label in labels], classes, weights, given)
+        place = {label: k for k, label in enumerate(_totals(named, labels, weights))}
+        kept = [n for n, w in enumerate(weights) if w]
+        rows = _with_own_keys(rows.part(kept) if len(kept) < len(rows) else rows)
+        data = cls(
+            X=rows,
+            y=[place[labels[n]] for n in kept],
+            classes=list(place),
+            weights=[weights[n] for n in kept],
+            sample_weights=[own[n] for n in kept],
+            numbers=kept,
+            n_given=len(labels),
+            weightless=[label for label in named if label not in place],
+            lookup=lookup_for(rows),
+            given=rows,
+        )
         if doubt := data.doubt_about_labels:
             data.warnings.append(DataWarning(doubt))
         return data
+
+    def in_numbers(self, needs: Needs) -> Training:
+        given = self.X if needs.takes_sparse else as_dense(self.X, needs.name)
+        return replace(self, X=as_numbers(given, needs.exact), given=given)
 
     @property
     def doubt_about_labels(self) -> str | None:
@@ -103,11 +121,22 @@ class Training:
         """The caller's numbers, if X only approximates them."""
         return lost_in_floats(self.given, self.X)
 
-    def rows_of(self, *classes: int) -> list[int]:
-        """The rows that take part, of some classes or of all."""
-        return [
-            n for n, k in enumerate(self.y) if self.weights[n] and (k in classes or not classes)
-        ]
+    @cached_property
+    def narrow(self) -> tuple[Matrix, Sequence[int]]:
+        """X in the columns that it stores, and those columns. A plane is zero in the others."""
+        columns = stored_columns(self.X) if self.X.is_sparse else []
+        if 0 < len(columns) < len(self.X[0]):
+            return narrowed(self.X, columns), columns
+        return self.X, range(len(self.X[0]))
+
+    def in_all_columns(self, plane: Hyperplane) -> Hyperplane:
+        """One that was fitted to the `narrow` rows."""
+        columns, width = tuple(self.narrow[1]), len(self.X[0])
+        coef = plane.coef if len(columns) == width else SparseRow(columns, tuple(plane.coef), width)
+        return Hyperplane(coef, plane.intercept)
+
+    def rows_of(self, k: int) -> list[int]:
+        return [n for n, y_n in enumerate(self.y) if y_n == k]
 
     def layout(self) -> Layout:
         origin, counts = self.X.origin, Counter(self.y)
@@ -118,10 +147,22 @@ class Training:
             origin.columns,
             origin.target,
             origin.file_columns,
-            whole=len(self.y) if counts[-1] else None,
+            whole=self.n_given if self.n_given > len(self.y) else None,
             dialect=origin.dialect,
-            is_mapped=origin.is_mapped,
+            lookup=self.lookup,
         )
+
+
+def _with_own_keys(rows: Rows) -> Rows:
+    """Mappings without the keys that none of them has, as in a fold."""
+    origin = rows.origin
+    if origin.keys is None or len(used := stored_columns(rows)) == len(origin.keys):
+        return rows
+    if not used:
+        raise InputError("X is empty: it has no columns to learn from")
+    keys, names = ([values[j] for j in used] for values in (origin.keys, origin.columns or []))
+    levels = {i: origin.levels[j] for i, j in enumerate(used) if j in origin.levels}
+    return Rows(narrowed(rows, used), replace(origin, columns=names, keys=keys, levels=levels))
 
 
 def _totals(classes: list[Any], labels: list[Any], weights: Vector) -> dict[Any, Real]:

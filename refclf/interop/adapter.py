@@ -10,6 +10,7 @@ from ..estimators.base import Estimator, needs_of, record_of
 from ..estimators.params import Wrapper, clone
 from ..estimators.pipeline import Pipeline
 from ..inputs.rows import Origin, as_rows
+from ..models.sparse import SparseRow
 
 
 def as_sklearn(estimator: Estimator) -> Any:
@@ -22,6 +23,11 @@ def as_sklearn(estimator: Estimator) -> Any:
     return adapter
 
 
+def _go_by_name(X: Any) -> bool:
+    """Rows that an array cannot hold. refclf reads and checks them itself."""
+    return isinstance(X, list) and any(hasattr(x, "keys") or type(x) is SparseRow for x in X[:1])
+
+
 class SklearnAdapter(Wrapper):
     """It checks its input as scikit-learn does, and fits a copy: `estimator_`."""
 
@@ -32,7 +38,10 @@ class SklearnAdapter(Wrapper):
         from sklearn.utils.multiclass import check_classification_targets
         from sklearn.utils.validation import validate_data
 
-        X, y = validate_data(self, self._keeping_types(X), y, **self._accepted())
+        if _go_by_name(X):
+            y = validate_data(self, y=y)
+        else:
+            X, y = validate_data(self, self._keeping_types(X), y, **self._accepted())
         check_classification_targets(y)
         if hasattr(sample_weight, "__array__"):
             sample_weight = sample_weight.__array__()
@@ -110,11 +119,14 @@ class SklearnAdapter(Wrapper):
         }
 
     def _keeping_types(self, X: Any) -> Any:
-        """NumPy would turn the numbers of a list that also holds text into text."""
+        """NumPy would turn numbers beside text into text, and categories of digits into numbers."""
         import numpy
 
-        is_mixed = isinstance(self.estimator, Pipeline) and isinstance(X, (list, tuple))
-        return numpy.array(X, dtype=object) if is_mixed else X
+        if not isinstance(self.estimator, Pipeline):
+            return X
+        if hasattr(X, "itertuples"):
+            return X.astype(object).where(X.notna(), numpy.nan)
+        return numpy.array(X, dtype=object) if isinstance(X, (list, tuple)) else X
 
     def _call(self, method: str, X: Any) -> Any:
         import numpy
@@ -122,7 +134,7 @@ class SklearnAdapter(Wrapper):
 
         check_is_fitted(self)
         # A model that was fitted outside knows its columns, and matches a frame's by name.
-        if hasattr(X, "columns") and not hasattr(self, "feature_names_in_"):
+        if _go_by_name(X) or (hasattr(X, "columns") and not hasattr(self, "feature_names_in_")):
             rows = X
         else:
             rows = validate_data(self, self._keeping_types(X), reset=False, **self._accepted())

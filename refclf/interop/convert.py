@@ -16,11 +16,11 @@ from ..inputs.layout import Layout
 from ..inputs.rows import as_rows
 from ..models import Gaussian, Generative, LinearScores, Model
 from ..models.densities import Counted, Density
+from ..models.kernels import NAMED
 from ..models.vectors import subtract
 from ..models.voting import pairs
 from ..solvers.densities import independent_gaussians
 from ..textbook.hyperplane import Hyperplane
-from ..textbook.kernels import RBF, AnyKernel, Linear, Polynomial
 
 _HAS_PROBABILITIES = {
     "LogisticRegression": True,
@@ -167,7 +167,7 @@ def _counted(fitted: Any) -> Generative:
 
 def _svc(svc: Any) -> Model:
     K, sizes = len(svc.classes_), _lists(svc.n_support_)
-    if svc.kernel not in ("linear", "poly", "rbf"):
+    if callable(svc.kernel) or svc.kernel not in NAMED:
         raise _refusal(
             f"SVC(kernel={svc.kernel!r})", "the kernel must be 'linear', 'poly' or 'rbf'"
         )
@@ -182,15 +182,10 @@ def _svc(svc: Any) -> Model:
         raise _refusal("decision_function_shape='ovo'", "set it to 'ovr', which needs no new fit")
     if breaks_ties and platt:
         raise _refusal("break_ties=True with probabilities", "turn one of them off")
-    gamma = float(svc._gamma)
-    kernels: dict[str, AnyKernel] = {
-        "linear": Linear(),
-        "rbf": RBF(gamma),
-        "poly": Polynomial(int(svc.degree), gamma, float(svc.coef0)),
-    }
+    settings = {"gamma": float(svc._gamma), "degree": int(svc.degree), "coef0": float(svc.coef0)}
     sign = -1 if K == 2 else 1  # for two classes scikit-learn turns LIBSVM's signs round
     arrays = LibsvmArrays(
-        kernels[svc.kernel],
+        NAMED[svc.kernel].with_settings(**settings),
         int(svc.n_features_in_),
         as_rows(svc.support_vectors_),
         _lists(sign * svc.dual_coef_),

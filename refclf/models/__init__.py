@@ -1,7 +1,7 @@
 """Fitted predictors: plain frozen data, with classes numbered from 0.
 
-Each `Model` has `scores(x)`, one number for two classes and otherwise one a class;
-`probabilities(x)`, where they have a meaning; and `choose(x)`.
+Each `Model` has `raw(x)`. From that come its `scores`, one number for two classes and otherwise one
+a class; its `probabilities`, where they have a meaning; and the class that it would `choose`.
 """
 
 from typing import Union

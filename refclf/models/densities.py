@@ -86,6 +86,6 @@ class Generative(Scored):
         first = self.densities[0]
         return isinstance(first, Counted) and not first.normal and (first.threshold or 0) >= 0
 
-    def scores(self, x: Vector) -> list[Real]:
+    def raw(self, x: Vector) -> list[Real]:
         joint = [log(p) + density.log_density(x) for p, density in zip(self.priors, self.densities)]
         return finite([joint[1] - joint[0]] if len(joint) == 2 else joint)

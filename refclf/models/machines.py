@@ -11,9 +11,10 @@ from typing import Literal, Optional, Union
 from ..textbook.hyperplane import Hyperplane
 from ..textbook.kernels import AnyKernel, Linear
 from ..textbook.linalg import Real, Vector, as_fraction, dot
+from .kernels import kernel_row
 from .scores import Scored, finite
 from .sparse import score
-from .vectors import is_fraction, kernel_row
+from .vectors import is_fraction
 from .voting import clipped, couple, elect, tally
 
 
@@ -86,7 +87,7 @@ class Voting(Scored):
             return None
         return 1e-13 if self.rule == "refclf" else 0.005 / len(self.order)
 
-    def pair_scores(self, x: Vector) -> list[Real]:
+    def raw(self, x: Vector) -> list[Real]:
         if self.is_exact:
             x = [as_fraction(x_j) for x_j in x]
         vectors, places = self.pool
@@ -110,26 +111,25 @@ class Voting(Scored):
         ]
         return replace(self, machines=machines)
 
-    def scores(self, x: Vector) -> list[Real]:
-        f = self.pair_scores(x)
-        return f if len(f) == 1 else tally(f, len(self.order))
+    def scores(self, raw: Vector) -> Vector:
+        return raw if len(raw) == 1 else tally(raw, len(self.order))
 
-    def logits(self, x: Vector) -> list[Real]:
+    def logits(self, raw: Vector) -> list[Real]:
         """The calibrated log-odds of each pair."""
-        return [s.slope * f + s.offset for s, f in zip(self.sigmoids or [], self.pair_scores(x))]
+        return [s.slope * f + s.offset for s, f in zip(self.sigmoids or [], raw)]
 
-    def probabilities(self, x: Vector) -> list[float]:
+    def probabilities(self, raw: Vector) -> list[float]:
         if self.coupling_tolerance is not None:
-            return couple(self.logits(x), self.order, self.coupling_tolerance)
-        p = super().probabilities(x)
+            return couple(self.logits(raw), self.order, self.coupling_tolerance)
+        p = super().probabilities(raw)
         return [clipped(p_k) for p_k in p] if self.rule == "libsvm" else p
 
-    def log_probabilities(self, x: Vector) -> list[float]:
+    def log_probabilities(self, raw: Vector) -> list[float]:
         if len(self.order) == 2 and self.rule == "refclf":
-            return super().log_probabilities(x)
-        return [log(p) if p > 0 else -inf for p in self.probabilities(x)]
+            return super().log_probabilities(raw)
+        return [log(p) if p > 0 else -inf for p in self.probabilities(raw)]
 
-    def choose(self, x: Vector) -> int:
+    def choose(self, raw: Vector) -> int:
         if self.rule == "refclf":
-            return super().choose(x)
-        return elect(self.pair_scores(x), self.order)
+            return super().choose(raw)
+        return elect(raw, self.order)

@@ -18,29 +18,33 @@ class Scored:
     has_probabilities = True
     takes_sparse_rows = False
 
-    def scores(self, x: Vector) -> list[Real]:
+    def raw(self, x: Vector) -> list[Real]:
+        """All the work on a row. The other methods take what this gives."""
         raise NotImplementedError
 
-    def logits(self, x: Vector) -> list[Real]:
-        """The log-odds, for two classes; otherwise each class's log probability plus a constant."""
-        return self.scores(x)
+    def scores(self, raw: Vector) -> Vector:
+        return raw
 
-    def probabilities(self, x: Vector) -> list[float]:
-        f = self.logits(x)
+    def logits(self, raw: Vector) -> Vector:
+        """The log-odds, for two classes; otherwise each class's log probability plus a constant."""
+        return raw
+
+    def probabilities(self, raw: Vector) -> list[float]:
+        f = self.logits(raw)
         return [expit(-f[0]), expit(f[0])] if len(f) == 1 else softmax(f)
 
-    def log_probabilities(self, x: Vector) -> list[float]:
+    def log_probabilities(self, raw: Vector) -> list[float]:
         """They are finite even where a probability underflows."""
-        f = self.logits(x)
+        f = self.logits(raw)
         if len(f) == 1:
             return [-softplus(f[0]), -softplus(-f[0])]
         return [-log_sum_exp([f_j - f_k for f_j in f]) for f_k in f]
 
-    def choose(self, x: Vector) -> int:
+    def choose(self, raw: Vector) -> int:
         """The Bayes rule, if there are probabilities. Otherwise the side, or the top score."""
         if self.has_probabilities:
-            return argmax(self.probabilities(x))
-        f = self.scores(x)
+            return argmax(self.probabilities(raw))
+        f = self.scores(raw)
         return int(f[0] > 0) if len(f) == 1 else argmax(f)
 
 
@@ -58,7 +62,7 @@ class LinearScores(Scored):
     has_probabilities: bool = True
     takes_sparse_rows = True
 
-    def scores(self, x: Vector) -> list[Real]:
+    def raw(self, x: Vector) -> list[Real]:
         return finite([score(plane, x) for plane in self.planes])
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import overload
 
@@ -22,11 +22,12 @@ class SparseRow(Sequence[Real]):
     indices: tuple[int, ...]  # ascending
     values: tuple[Real, ...]
     width: int
+    unseen: float = 0.0  # its length in features that a model has no column for
 
     @classmethod
-    def of(cls, cells: Mapping[int, Real], width: int) -> SparseRow:
+    def of(cls, cells: Mapping[int, Real], width: int, unseen: float = 0.0) -> SparseRow:
         indices = tuple(sorted(cells))
-        return cls(indices, tuple([cells[j] for j in indices]), width)
+        return cls(indices, tuple([cells[j] for j in indices]), width, unseen)
 
     def dot(self, v: Vector) -> Real:
         return dot([*map(v.__getitem__, self.indices)], self.values)
@@ -58,6 +59,16 @@ class SparseRow(Sequence[Real]):
 def cells_of(x: Vector) -> tuple[Sequence[int], Vector]:
     """The indices and values that a row of either kind stores."""
     return (x.indices, x.values) if isinstance(x, SparseRow) else (range(len(x)), x)
+
+
+def stored_columns(X: Iterable[SparseRow]) -> list[int]:
+    return sorted({j for x in X for j in x.indices})
+
+
+def narrowed(X: Iterable[SparseRow], columns: Sequence[int]) -> list[SparseRow]:
+    """The rows in only these columns, which include all that they store."""
+    place = {j: i for i, j in enumerate(columns)}
+    return [SparseRow(tuple([place[j] for j in x.indices]), x.values, len(place)) for x in X]
 
 
 def with_a_one(x: Vector) -> Vector:

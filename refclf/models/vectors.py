@@ -7,11 +7,9 @@ import sys
 from collections.abc import Callable, Iterable
 from fractions import Fraction
 from itertools import repeat
-from math import exp
 from operator import mul
 
-from ..textbook.kernels import RBF, Kernel, Linear, Polynomial
-from ..textbook.linalg import Matrix, Real, Vector
+from ..textbook.linalg import Real, Vector
 
 EPSILON = sys.float_info.epsilon
 
@@ -54,17 +52,6 @@ def transpose(A: Iterable[Vector]) -> list[tuple[Real, ...]]:
 def argmax(v: Vector) -> int:
     """Where v is largest; the first such place in a tie."""
     return max(range(len(v)), key=v.__getitem__)
-
-
-def kernel_row(kernel: Kernel, x: Vector, Z: Matrix) -> list[Real]:
-    """`kernel.row(x, Z)`, without a call and a check for each z."""
-    if isinstance(kernel, RBF):
-        minus_gamma = -kernel.gamma
-        return [exp(minus_gamma * d * d) for d in map(distance, repeat(tuple(x)), Z)]
-    if isinstance(kernel, Polynomial):
-        gamma, coef0, degree = kernel.gamma, kernel.coef0, kernel.degree
-        return [(gamma * x_z + coef0) ** degree for x_z in times(Z, x)]
-    return times(Z, x) if isinstance(kernel, Linear) else kernel.row(x, Z)
 
 
 def is_fraction(value: object) -> bool:

@@ -1,7 +1,6 @@
 """From a score for each pair of classes to a score or a probability for each class.
 
-Classes are numbered from 0, and a pair's score is positive for its second class. Exported
-modules carry these functions, so they keep to the Python that MicroPython knows.
+Classes are numbered from 0, and a pair's score is positive for its second class.
 """
 
 from __future__ import annotations

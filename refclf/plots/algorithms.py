@@ -7,9 +7,9 @@ from itertools import islice
 from typing import Any, Union
 
 from ..errors import InputError, TooLargeError
-from ..estimators.text import number
 from ..inputs.labels import sorted_classes
 from ..inputs.rows import as_numbers, as_rows
+from ..text import number
 from ..textbook.dual import SMOStep
 from ..textbook.hyperplane import Hyperplane
 from ..textbook.linalg import Matrix, Real, Vector

@@ -10,12 +10,12 @@ from ..errors import InputError
 from ..estimators.base import record_of
 from ..estimators.limit import SoftMarginPath
 from ..estimators.logistic_fit import LogisticRecord
-from ..estimators.margin_fit import SVMRecord
-from ..estimators.text import number
+from ..estimators.svm_fit import SVMRecord
 from ..evaluation import metrics
 from ..evaluation.selection import GridSearch, score_name
 from ..inputs.labels import as_labels
 from ..inputs.rows import as_items
+from ..text import number
 from ..textbook.losses import cross_entropy_from_logit, hinge
 from .svg import DASHES, Axis, Canvas, Figure, colour_of
 

@@ -8,8 +8,8 @@ from typing import Any
 
 from ..errors import InputError, NotSeparableError
 from ..estimators.refusals import setting_of
-from ..estimators.text import number
 from ..inputs.rows import as_rows
+from ..text import number
 from ..textbook.kernels import Linear
 from .outlines import Point, convex_hull
 from .svg import Canvas, Figure, colour_of

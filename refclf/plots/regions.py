@@ -11,11 +11,11 @@ from typing import Any
 
 from ..errors import InputError, listing
 from ..estimators.base import record_of
-from ..estimators.margin_fit import SVMRecord
 from ..estimators.record import Record
-from ..estimators.text import number
+from ..estimators.svm_fit import SVMRecord
 from ..inputs.labels import MAX_CLASSES, as_labels, sorted_classes
 from ..inputs.rows import Rows, as_rows
+from ..text import number
 from ..textbook.hyperplane import Hyperplane
 from ..textbook.linalg import Real, norm
 from .outlines import CELLS, Point, Survey

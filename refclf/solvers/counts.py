@@ -39,5 +39,6 @@ def categorical(totals: Vector, count: float, smoothing: float) -> Hyperplane:
 
 def bernoulli(totals: Vector, count: float, smoothing: float) -> Hyperplane:
     """Each column is categorical, with the two levels absent and present."""
-    columns = [categorical([total], count, smoothing) for total in totals]
+    distinct = {total: categorical([total], count, smoothing) for total in set(totals)}
+    columns = [distinct[total] for total in totals]
     return Hyperplane([f.coef[0] for f in columns], fsum(f.intercept for f in columns))

@@ -10,24 +10,8 @@ from math import isfinite
 from typing import cast
 
 from ..errors import InputError
+from ..inputs.rows import MISSING
 from ..textbook.linalg import Real
-
-MISSING = {
-    "",
-    "?",
-    ".",
-    "NA",
-    "na",
-    "N/A",
-    "n/a",
-    "#N/A",
-    "<NA>",
-    "NaN",
-    "nan",
-    "NAN",
-    "NULL",
-    "null",
-}
 
 _LAST_WHOLE_FLOAT = 2**53
 _GROUPED = (
@@ -138,11 +122,6 @@ def plain_floats(cells: list[str], mark: str | None) -> list[float] | None:
         return None
     is_plain = all(map(isfinite, numbers)) and max(map(abs, numbers), default=0) < _LAST_WHOLE_FLOAT
     return numbers if is_plain else None
-
-
-def folded(text: str) -> str:
-    """Text without the differences of case, spacing, letter forms and a final full stop."""
-    return "".join(unicodedata.normalize("NFKC", text).casefold().split()).removesuffix(".")
 
 
 def inert(cell: str) -> str:

@@ -9,7 +9,8 @@ from fractions import Fraction
 from typing import Any
 
 from ..errors import InputError, listing
-from .cells import folded, has_unit, is_amount, is_date, is_number, plain_floats, read_number
+from ..inputs.rows import folded
+from .cells import has_unit, is_amount, is_date, is_number, plain_floats, read_number
 
 MAX_UNASKED_LEVELS = 50
 _ROW_NAMES = ("row.names", "rownames", "row_names", "Unnamed: 0")

@@ -8,7 +8,8 @@ from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from ..errors import InputError, listing
-from .cells import MISSING, is_number, is_word
+from ..inputs.rows import MISSING
+from .cells import is_number, is_word
 
 Cells = list[str]
 

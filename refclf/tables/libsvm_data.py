@@ -8,7 +8,7 @@ from math import isfinite
 from typing import Any
 
 from ..errors import InputError, TooLargeError
-from ..inputs.rows import MAX_CELLS
+from ..inputs.rows import MAX_CELLS, WiderRow
 from ..models.sparse import SparseRow
 from ..textbook.linalg import Real
 from .cells import parsed, plain_number
@@ -75,7 +75,7 @@ def as_lists_if_small(rows: list[SparseRow]) -> list[Any]:
     """Plain lists are the more convenient, as long as their zeros cost little."""
     cells = len(rows) * len(rows[0]) if rows else 0
     if cells <= min(max(_FEW_CELLS, 4 * sum(len(x.values) for x in rows)), MAX_CELLS):
-        return [list(x) for x in rows]
+        return [WiderRow(x, x.unseen) if x.unseen else list(x) for x in rows]
     return rows
 
 

@@ -10,9 +10,9 @@ from typing import Any, NamedTuple, TypeVar
 from ..errors import InputError, listing
 from ..estimators.base import record_of
 from ..inputs import Origin, Rows
+from ..inputs.layout import ByAnyIndex, ByIndex, ByKey
 from ..inputs.rows import Dialect, refuse_too_many_cells
 from ..models.sparse import SparseRow, cells_of
-from .cells import folded
 from .dataset import Column, Dataset
 from .delimited import Sheet
 from .files import Source
@@ -28,7 +28,6 @@ class _Row(NamedTuple):
     line: int
     x: Sequence[Any] | None  # None if the model cannot answer
     label: str
-    surplus: float = 0.0
 
 
 def read_table_for(
@@ -90,12 +89,7 @@ class Matcher:
         return _batched(self._from_sparse(self.opened), _BATCH_CELLS // 100)
 
     def rows(self, rows: list[_Row]) -> Rows:
-        surplus = [row.surplus for row in rows]
-        origin = Origin(
-            self.layout.columns,
-            lines=[row.line for row in rows],
-            surplus=surplus if any(surplus) else None,
-        )
+        origin = Origin(self.layout.columns, self.layout.target, lines=[row.line for row in rows])
         return Rows((row.x for row in rows), origin)
 
     def notices(self, outcome: str) -> list[str]:
@@ -104,36 +98,36 @@ class Matcher:
 
     def _from_sparse(self, rows: Iterable[SparseLine]) -> Iterator[_Row]:
         layout = self.layout
-        if self.encoder.has_text or layout.is_mapped:
+        if self.encoder.has_text or isinstance(layout.lookup, ByKey):
             raise InputError(
                 "the model has text columns or names, which a LIBSVM file cannot hold; give a table"
             )
+        is_open = layout.lookup == ByAnyIndex()
         place = {index: j for j, index in enumerate(layout.indices)}
-        seen = {*place, *(map(int, layout.file_columns or []) if layout.is_indexed else [])}
+        seen = {
+            *place,
+            *(map(int, layout.file_columns or []) if layout.lookup == ByIndex() else []),
+        }
         for line, label, row in rows:
             if self.needs_labels and not label:
                 raise unlabelled(line)
-            if 0 in row and 0 not in seen and not layout.open_ended:
+            if 0 in row and 0 not in seen and not is_open:
                 raise InputError(
                     f"line {line} has index 0, and the model's features start at 1; renumber them"
                 )
             new = [value for index, value in row.items() if index not in seen and value]
             if new and not self._notices:
-                where = "in every support vector" if layout.open_ended else "throughout training"
+                where = "in every support vector" if is_open else "throughout training"
                 self._notices.append(
                     f"from line {line} on there are features that were zero {where}; only an RBF "
                     "kernel feels them"
                 )
             cells = {place[index]: value for index, value in row.items() if index in place}
-            yield _Row(line, SparseRow.of(cells, layout.width), label, hypot(*new))
+            yield _Row(line, SparseRow.of(cells, layout.width, hypot(*new)), label)
 
     def _from_sheet(self, sheet: Sheet, size: int) -> Iterator[list[_Row]]:
         places, t = find_places(self.layout, sheet, self.target, self.needs_labels, self._notices)
         sheet.starts_with_numbers &= self.needs_labels or 0 in places  # or "#2" is a row's name
-        spellings = [
-            {**{folded(v): v for v in known or []}, **{v: v for v in known or []}}
-            for known in self.encoder.levels
-        ]
         missing = set(sheet.missing)
         shown: dict[int, str | None] = {}
         for batch in _batched(sheet, size):
@@ -141,7 +135,7 @@ class Matcher:
             for line, cells in batch:
                 if cells and missing.isdisjoint(cells) and not self.encoder.has_text:
                     rows[line] = [cells[j] for j in places]
-                elif (row := self._usable(line, cells, places, t, spellings, missing)) is not None:
+                elif (row := self._usable(line, cells, places, t, missing)) is not None:
                     rows[line] = row
             self._read_numbers(sheet, rows, shown)
             yield [
@@ -175,13 +169,7 @@ class Matcher:
         return None if usual == "," and sheet.delimiter != "," else sheet.default_mark(cells)
 
     def _usable(
-        self,
-        line: int,
-        cells: list[str],
-        places: list[int],
-        t: int | None,
-        spellings: list[dict[str, str]],
-        missing: set[str],
+        self, line: int, cells: list[str], places: list[int], t: int | None, missing: set[str]
     ) -> list[Any] | None:
         """The model's cells, with levels spelt as in training, and None for a gap to fill."""
         if not cells or (t is not None and cells[t] in missing):
@@ -191,18 +179,16 @@ class Matcher:
             return None
         row: list[str | None] = []
         causes = []
-        for j, name, spelling in zip(places, self.layout.names, spellings):
-            cell = cells[j]
-            if cell in missing and cell not in spelling:
-                row.append(None)
+        for i, (j, name) in enumerate(zip(places, self.layout.names)):
+            cell, spelling = self.encoder.read(i, cells[j], missing), self.encoder.spellings[i]
+            if cell is None:
                 causes.append(f"{name!r} is missing")
-            elif not spelling or cell in spelling or folded(cell) in spelling:
-                row.append(spelling.get(cell) or spelling.get(folded(cell)) if spelling else cell)
-            else:
+            elif spelling and cell not in spelling:
                 has_room = len(self.unanswered.causes) + len(self.filled.causes) < 100
                 which = f", {cell!r}" if has_room else ""  # so that memory is bounded
-                row.append(None)
                 causes.append(f"{name!r} has a level never seen in training{which}")
+                cell = None
+            row.append(cell)
         if causes:
             (self.filled if self.encoder.fill else self.unanswered).add(line, causes)
         return row if self.encoder.fill or not causes else None

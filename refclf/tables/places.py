@@ -10,8 +10,8 @@ from typing import Any
 from ..errors import InputError, counted, listing
 from ..inputs.folds import others
 from ..inputs.layout import Layout
-from ..inputs.rows import Dialect
-from .cells import folded, is_number, is_word, read_number
+from ..inputs.rows import Dialect, folded
+from .cells import is_number, is_word, read_number
 from .dataset import Column
 from .delimited import Expected, Sheet
 from .reading import find_column

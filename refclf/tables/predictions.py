@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import csv
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, TextIO
 
-from ..estimators.text import number, printable
+from ..estimators.base import has_own_predictions, record_of
+from ..inputs import Rows
+from ..text import number, printable
+from ..textbook.linalg import Vector
 from .cells import inert
 from .dataset import Column
 from .files import Source
@@ -31,13 +34,26 @@ class Predictions:
             self.outputs["probabilities"] = fitted.predict_proba
         if scores:
             self.outputs["scores"] = fitted.decision_function
+        self._record, self._is_plain = record_of(fitted), not has_own_predictions(fitted)
         self._matcher = Matcher(fitted, path, Reading.of(reading), target, needs_labels=False)
 
     def __iter__(self) -> Iterator[list[tuple[Any, ...] | None]]:
         for batch in self._matcher.batches():
             X = self._matcher.rows([row for row in batch if row.x is not None])
-            answers = zip(*(method(X) for method in self.outputs.values()))
+            answers = iter(self._answers(X))
             yield [None if row.x is None else next(answers) for row in batch]
+
+    def _answers(self, X: Rows) -> Iterable[tuple[Any, ...]]:
+        """Each row is scored once, unless a subclass answers in its own way."""
+        if not self._is_plain:
+            return zip(*(method(X) for method in self.outputs.values()))
+        record = self._record
+        rules: dict[str, Callable[[Vector], Any]] = {
+            "predictions": record.label,
+            "probabilities": record.model.probabilities,
+            "scores": record.score,
+        }
+        return record.each(X, lambda raw: tuple([rules[name](raw) for name in self.outputs]))
 
     @property
     def notices(self) -> list[str]:

@@ -10,10 +10,10 @@ from typing import Any
 
 from ..errors import InputError, TooLargeError, counted, listing
 from ..inputs import arguments
-from ..inputs.rows import as_items
+from ..inputs.rows import as_items, folded
 from ..textbook.linalg import Real
 from .arff import Arff, is_arff_comment
-from .cells import folded, plain_floats, read_number
+from .cells import plain_floats, read_number
 from .delimited import SAMPLE, Delimited, Expected, Sheet
 from .files import Source, read_lines
 from .libsvm_data import SparseLine, looks_sparse, sparse_rows

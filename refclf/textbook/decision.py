@@ -43,7 +43,7 @@ def bayes_decision(posterior: Posterior, loss: LossMatrix = None) -> Any:
     'ham'
     """
     _check_posterior(posterior)
-    guesses = sorted(posterior)
+    guesses = sorted(posterior.keys())
     if loss is not None:
         guesses += [guess for guess in _keys(loss) if guess not in posterior]
     return min(guesses, key=lambda guess: expected_loss(guess, posterior, loss))

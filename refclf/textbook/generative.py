@@ -24,14 +24,14 @@ def posterior(
     """
     check_mapping(priors, "priors")
     check_mapping(densities, "densities")
-    check_distribution(list(priors.values()), "priors")
+    check_distribution([p for _, p in priors.items()], "priors")
     joint: dict[Any, Real] = {}
-    for c in priors:
+    for c, prior in priors.items():
         if not callable(densities.get(c)):
             raise InputError(f"densities has no function for the label {c!r}; give one")
         density = densities[c](x)
         check_positive(density, f"the density of {c!r}", or_zero=True)
-        joint[c] = density * priors[c]
+        joint[c] = density * prior
     total = sum(joint.values())
     if total == 0:
         raise InputError(f"P(x) is zero at x = {x!r}, so there is no posterior")

@@ -8,7 +8,7 @@ import pytest
 from refclf.check.arithmetic import Rejected
 from refclf.check.statement import (
     check_kernel,
-    check_medians,
+    check_median,
     indicators,
     lam_and_C,
     scaling_of,
@@ -69,10 +69,10 @@ def test_indicators():
     [([], 0), ([7], 7), ([9, 3], 6), ([9, 3, 5], 5), ([*range(23, 1, -3)], 12.5)],
 )
 def test_medians(column, median):
-    check_medians({1: column}, ["text", median])
+    check_median([(x, 1) for x in column], median)
     for wrong in (median - 1e-9, median + 1e-9):
         with pytest.raises(Rejected, match="median"):
-            check_medians({1: column}, ["text", wrong])
+            check_median([(x, 1) for x in column], wrong)
 
 
 @pytest.mark.parametrize(

@@ -30,7 +30,7 @@ from refclf import (
 )
 from refclf.estimators.base import record_of
 from refclf.estimators.params import clone
-from refclf.estimators.svm_pairs import stopped_short
+from refclf.estimators.svm_fit import stopped_short
 from refclf.kernels import Linear
 from refclf.models.sparse import SparseRow
 from refclf.solvers.logistic import regression

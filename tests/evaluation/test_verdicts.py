@@ -176,7 +176,9 @@ def test_a_large_offset_does_not_make_a_column_constant():
 def test_the_checker_states_the_problem_itself(monkeypatch):
     (X, y), weights = blobs(spread=1.5), [1 + n % 3 for n in range(24)]
     of = Training.of
-    monkeypatch.setattr(Training, "of", lambda X, y, needs, *_: of(X, y, needs))
+    monkeypatch.setattr(
+        Training, "of", lambda X, y, needs, *_: of(X, y, needs._replace(class_weight=None))
+    )
     for model in (SoftMarginSVM(), LogisticRegression(C=1)):
         assert not verify(model.fit(X, y, weights), X, y, weights).ok
         assert not verify(model.set_params(class_weight={"a": 3}).fit(X, y), X, y).ok

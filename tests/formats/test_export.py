@@ -68,7 +68,7 @@ def test_the_module_agrees_with_the_library(kind, classes):
         for node in ast.walk(ast.parse(export_python(model)))
         if isinstance(node, (ast.Import, ast.ImportFrom))
     ]
-    assert {node.module for node in imports} == {"math", "struct"}
+    assert {node.module for node in imports} - {"unicodedata"} == {"math", "struct"}
 
 
 def test_names_stay_data():

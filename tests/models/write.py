@@ -44,6 +44,8 @@ def models():
     yield "scaled-exactly", Pipeline(HardMarginSVM(exact=True), "standard").fit(X, y), X, y
     words, y = [dict(Counter(text)) for text in ("aab", "abc", "ccd", "dde")], [0, 0, 1, 1]
     yield "words", SoftMarginSVM().fit(words, y), words, y
+    records = [{"age": 20 + 5 * n, "town": "uv"[n % 2]} for n in range(4)]
+    yield "records", Pipeline(SoftMarginSVM(), "standard").fit(records, y), records, y
     for density in ("bernoulli", "multinomial"):
         yield density, NaiveBayes(density=density).fit(words, y), words, y
 

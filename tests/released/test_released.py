@@ -11,7 +11,9 @@ from pathlib import Path
 
 import pytest
 
-from . import interface
+from refclf import InputError, cross_validate, export_python, grade, load, save, verify
+
+from . import interface, subclasses
 
 HERE = Path(__file__).parent
 RELEASES = ["8440acc", "11b7f2e"]
@@ -95,3 +97,43 @@ def test_pickles(release, name):
         then = without_ties(case, now, copy) if "unfitted" in name else case["answers"]
         assert_holds(now, then, name)
         assert not hasattr(copy, "summary") or copy.summary()
+
+
+def answers_of(model, X, y):
+    found = interface.plain(interface.answers(model, X, y))
+    return {name: v for name, v in found.items() if name not in ("estimator", "pairs_")}
+
+
+@each_release
+def test_pickled_subclasses(release):
+    for model in pickle.loads((HERE / release / "subclasses.pickle").read_bytes()):
+        X, y = subclasses.data(type(model))
+        parent = subclasses.PARENTS[type(model)].fit(X, y)
+        assert model.predict(X) == parent.predict(X)
+        assert model.summary().splitlines()[0] == parent.summary().splitlines()[0]
+        assert verify(model, X, y).ok == verify(parent, X, y).ok
+        assert getattr(model, "objective_", 0) == pytest.approx(getattr(parent, "objective_", 0))
+
+
+@pytest.mark.parametrize("kind", subclasses.PARENTS)
+def test_a_subclass_works_as_its_parent(kind, tmp_path):
+    (X, y), parent = subclasses.data(kind), subclasses.PARENTS[kind]
+    model = kind().fit(X, y)
+    assert_holds(answers_of(model, X, y), answers_of(parent.fit(X, y), X, y), kind.__name__)
+    assert model.summary() == parent.summary()
+    assert cross_validate(model, X, y, folds=2).scores == cross_validate(parent, X, y, 2).scores
+    save(model, tmp_path / "model.json")
+    assert load(tmp_path / "model.json").decision_function(X) == parent.decision_function(X)
+    exec(export_python(model), module := {})
+    assert module["predict"](X) == parent.predict(X)
+    if hasattr(model, "gap_") and kind is not subclasses.Scaled:
+        assert grade(parent, kind(), X, y).ok
+
+
+def test_a_subclass_with_its_own_predictions_is_not_saved_as_its_parent(tmp_path):
+    class Contrary(subclasses.Renamed):
+        def predict(self, X):
+            return super().predict(X)[::-1]
+
+    with pytest.raises(InputError, match="its own predictions"):
+        save(Contrary().fit(*subclasses.data(Contrary)), tmp_path / "model.json")

@@ -8,8 +8,8 @@ from functools import cached_property
 from operator import itemgetter
 from struct import pack
 
+from ...models.kernels import kernel_row
 from ...models.sparse import cells_of, row_dot
-from ...models.vectors import kernel_row
 from ...textbook.kernels import Kernel, Linear
 from ...textbook.linalg import Matrix, Real, Vector, as_fraction, plus_multiple
 from ..design import Design, design_of

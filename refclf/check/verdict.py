@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from decimal import ROUND_CEILING, Context
 from fractions import Fraction
 
-from ..estimators.text import printable
+from ..text import printable
 
 
 @dataclass(frozen=True)

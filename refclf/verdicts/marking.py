@@ -9,18 +9,19 @@ from typing import Any
 
 from ..check.answers import dual_value, primal_value, share_apart
 from ..check.margin import measure_svm
+from ..check.posed import Posed
+from ..check.verdict import Verdict, at_most
 from ..errors import InputError, counted
-from ..estimators.margin_fit import MarginFit
-from ..estimators.text import number
 from ..inputs.folds import others
+from ..inputs.rows import Origin
+from ..models.fits import MarginFit
 from ..models.machines import Machine
 from ..solvers.svm.kernel_matrix import KernelMatrix
 from ..solvers.svm.pair import PairProblem
 from ..solvers.svm.problem import SVMProblem
+from ..text import number
 from ..textbook.kernels import AnyKernel
 from ..textbook.linalg import Vector, dot
-from .posed import Posed
-from .verdict import Verdict, at_most
 
 
 def intercept_faults(machines: Sequence[Machine], posed: Posed) -> list[str]:
@@ -51,8 +52,10 @@ def marked(
 class PairMarking:
     """One pair of classes, with its proved optimum."""
 
-    def __init__(self, posed: Posed, classes: Sequence[Any], best: MarginFit, tol: float) -> None:
-        self.posed, self.best, self.tol = posed, best, tol
+    def __init__(
+        self, posed: Posed, classes: Sequence[Any], best: MarginFit, tol: float, origin: Origin
+    ) -> None:
+        self.posed, self.best, self.tol, self.origin = posed, best, tol, origin
         self.rows, self.X, self.y, self.C = posed.pair(classes)
         self.is_hard = inf in self.C
         found = measure_svm(best.machine, best.alpha, self.X, self.y, self.C, posed.has_intercept)
@@ -145,4 +148,4 @@ class PairMarking:
 
     def _named(self, flags: list[bool], what: str) -> list[str]:
         rows = [n for n, flag in zip(self.rows, flags) if flag]
-        return [f"{self.posed.X.origin.name_rows(rows)}: {what}"] if rows else []
+        return [f"{self.origin.name_rows(rows)}: {what}"] if rows else []

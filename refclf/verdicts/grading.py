@@ -9,31 +9,33 @@ from typing import Any
 from ..check.answers import share_apart
 from ..check.arithmetic import Rejected
 from ..check.likelihood import logistic_bounds, logistic_objective_bounds
+from ..check.posed import Posed
+from ..check.verdict import Verdict
 from ..errors import InputError, NotSeparableError, SeparationError, counted, listing
 from ..estimators.base import Estimator, assigned, fit_copy, record_of
-from ..estimators.kernel_choice import describe_kernel
 from ..estimators.logistic import LogisticRegression
-from ..estimators.logistic_fit import LogisticFit
-from ..estimators.margin_fit import SVMRecord
-from ..estimators.params import clone
+from ..estimators.params import clone, settings_of
 from ..estimators.record import Record
 from ..estimators.svm import SVM
-from ..estimators.text import number
+from ..estimators.svm_fit import SVMRecord
 from ..inputs import arguments
 from ..inputs.encoder import Encoder
-from ..inputs.labels import as_labels, sorted_classes
-from ..inputs.rows import Rows, as_numbers
+from ..inputs.labels import as_labels
+from ..inputs.layout import ByAnyIndex
+from ..inputs.rows import Origin, Rows
 from ..inputs.training import training_rows
 from ..models.densities import Generative
+from ..models.fits import LogisticFit
+from ..models.kernels import describe_kernel
 from ..models.machines import Machine, Voting, kernel_of
 from ..models.scores import LinearScores
 from ..models.vectors import argmax, subtract
+from ..text import number
 from ..textbook.hyperplane import Hyperplane
 from ..textbook.kernels import AnyKernel
 from ..textbook.linalg import Real, Vector
 from .marking import PairMarking, intercept_faults, marked
-from .posed import Posed
-from .verdict import Verdict
+from .verification import pose
 
 
 def grade(
@@ -54,24 +56,25 @@ def grade(
         raise InputError(f"problem is {problem!r}; use an unfitted SVM or LogisticRegression")
     rows, words, machines = _columns_and_machines(answer, X)
     labels = as_labels(y, len(rows))
-    if isinstance(answer, Estimator) and answer.classes_ != sorted_classes(labels):
-        raise InputError(
-            f"the data have the classes {listing(sorted_classes(labels))}, and the answer "
-            f"{listing(answer.classes_)}"
-        )
+    rows = Rows(rows, replace(rows.origin, keys=None))  # so that the fit keeps every column
     try:
         solved, _ = fit_copy(_to_the_optimum(problem), rows, labels, None, {})
     except (NotSeparableError, SeparationError) as error:
         return Verdict(False, None, f"the problem has no solution ({error})")
-    best, given = record_of(solved), solved.get_params()
-    posed = Posed.of(as_numbers(rows, best.is_exact), labels, None, given, words)
+    best, posed = record_of(solved), pose(solved, rows, labels, None)
+    posed.words[:0] = words
+    if isinstance(answer, Estimator) and answer.classes_ != solved.classes_:
+        raise InputError(
+            f"the data have the classes {listing(solved.classes_)}, and the answer "
+            f"{listing(answer.classes_)}"
+        )
     try:
         if isinstance(best, SVMRecord):
             model = posed.svm_words(best.kernel)
-            verdict = _grade_svm(answer, machines, best, posed, tol)
+            verdict = _grade_svm(answer, machines, best, posed, tol, rows.origin)
         else:
             model = posed.logistic_words()
-            verdict = _grade_logistic(machines, best, posed, tol)
+            verdict = _grade_logistic(machines, best, posed, tol, rows.origin)
     except Rejected as reason:
         return Verdict(False, None, f"no bound on the optimum could be proved: {reason}")
     return replace(verdict, problem=posed.statement(model, best.layout.classes), tol=tol)
@@ -100,7 +103,9 @@ def _columns_and_machines(answer: Any, X: Any) -> tuple[Rows, list[str], Sequenc
         )
     machines: Sequence[Machine]
     machines = model.planes if isinstance(model, LinearScores) else model.machines
-    if layout.open_ended:  # its file shows only the features that its support vectors use
+    if (
+        layout.lookup == ByAnyIndex()
+    ):  # its file shows only the features that its support vectors use
         rows = training_rows(X)
         names = rows.origin.columns or []
         indices: Sequence[int] = range(layout.indices[0], layout.indices[0] + len(rows[0]))
@@ -111,7 +116,11 @@ def _columns_and_machines(answer: Any, X: Any) -> tuple[Rows, list[str], Sequenc
         return rows, [], [_spread_out(machine, layout.indices, indices) for machine in machines]
     is_prepared = record.encoder != Encoder([None] * layout.width)
     words = ["the columns as the answer encodes and scales them"] if is_prepared else []
-    return record.encode(X), words, machines
+    if (cells := record.cells(X)).has_unseen:
+        raise InputError(
+            "the data have features that the answer was not fitted on; fit it on these"
+        )
+    return record.encode(cells), words, machines
 
 
 def _spread_out(machine: Machine, own: Sequence[int], indices: Sequence[int]) -> Machine:
@@ -128,12 +137,17 @@ def _to_the_optimum(problem: SVM | LogisticRegression) -> Estimator:
     """The same problem, with all effort spent on it."""
     max_iter = None if isinstance(problem, SVM) else 200
     effort = {"tol": 1e-9, "solver": "auto", "probability": False, "max_iter": max_iter}
-    accepted = problem.get_params()
-    return clone(problem).set_params(**{name: v for name, v in effort.items() if name in accepted})
+    twin = clone(problem)
+    vars(twin).update({name: effort[name] for name in effort.keys() & settings_of(problem)})
+    return twin
 
 
 def _grade_logistic(
-    machines: Sequence[Machine] | None, best: Record[LogisticFit], posed: Posed, tol: float
+    machines: Sequence[Machine] | None,
+    best: Record[LogisticFit],
+    posed: Posed,
+    tol: float,
+    origin: Origin,
 ) -> Verdict:
     planes = [machine for machine in machines or [] if isinstance(machine, Hyperplane)]
     if len(planes) != len(best.result.planes):
@@ -153,17 +167,24 @@ def _grade_logistic(
     faults = intercept_faults(planes, posed)
     ours = LinearScores(best.result.planes)
     theirs = LinearScores(planes)
-    shifts = [max(map(abs, subtract(theirs.probabilities(x), ours.probabilities(x)))) for x in X]
+    shifts = [
+        max(map(abs, subtract(*(f.probabilities(f.raw(x)) for f in (theirs, ours))))) for x in X
+    ]
     advice = [
         f"your probabilities are off by up to {max(shifts):.2g}, in "
-        f"{posed.X.origin.name_rows([rows[argmax(shifts)]])}"
+        f"{origin.name_rows([rows[argmax(shifts)]])}"
     ]
     gap = share_apart(value, (bounds.dual, bounds.primal))
     return marked(gap, tol, faults, findings, advice, bounds.assumptions)
 
 
 def _grade_svm(
-    answer: Any, machines: Sequence[Machine] | None, best: SVMRecord, posed: Posed, tol: float
+    answer: Any,
+    machines: Sequence[Machine] | None,
+    best: SVMRecord,
+    posed: Posed,
+    tol: float,
+    origin: Origin,
 ) -> Verdict:
     n_pairs = len(best.result)
     has_votes = n_pairs == 1 or (machines and isinstance(record_of(answer).model, Voting))
@@ -174,7 +195,7 @@ def _grade_svm(
         )
     verdicts = []
     for place, (classes, fit) in enumerate(zip(best.label_pairs(), best.result)):
-        marking = PairMarking(posed, classes, fit, tol)
+        marking = PairMarking(posed, classes, fit, tol, origin)
         if machines:
             verdict = marking.of_machine(_with_kernel(machines[place], best.kernel))
         else:

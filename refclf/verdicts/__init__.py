@@ -1,0 +1,1 @@
+"""`verify` and `grade`: they read a claim and its data, and put them before `check`."""
