@@ -23,6 +23,24 @@ def number(value: object, digits: int = 6) -> str:
     return str(value)
 
 
+def rounded(value: float | Fraction) -> str:
+    """Any finite number to six digits, even past the range of floats.
+
+    >>> rounded(Fraction(2, 3)), rounded(Fraction(10**400))
+    ('0.666667', '1e+400')
+    """
+    if -1e300 < value < 1e300:
+        return number(float(value))
+    return f"{Context(prec=6).divide(*value.as_integer_ratio()).normalize():g}"
+
+
+def as_html(text: str) -> str:
+    """For a notebook, as it prints."""
+    from html import escape  # a command need not load it
+
+    return f"<pre>{escape(text)}</pre>"
+
+
 def printable(text: str) -> str:
     r"""A label must not start a line of its own, or drive a terminal.
 

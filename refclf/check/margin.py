@@ -8,8 +8,7 @@ from fractions import Fraction
 from math import dist, exp, fsum, inf, sqrt
 from typing import NamedTuple
 
-from ..models import Machine
-from ..models.machines import kernel_of
+from ..models.machines import Machine, kernel_of
 from ..textbook.hyperplane import Hyperplane
 from ..textbook.kernels import RBF, AnyKernel, Custom, Linear, Polynomial
 from .arithmetic import (

@@ -22,7 +22,15 @@ from ..text import number
 from ..textbook.kernels import AnyKernel
 from ..textbook.linalg import Matrix, Real, Vector
 from .arithmetic import Rejected, require
-from .statement import Arguments, check_median, indicators, lam_and_C, scaling_of, weighted
+from .statement import (
+    Arguments,
+    check_level,
+    check_median,
+    indicators,
+    lam_and_C,
+    scaling_of,
+    weighted,
+)
 
 
 def _as_number(value: Any, exact: bool) -> Any:
@@ -43,7 +51,9 @@ def _as_numbers(X: Sequence[Any], exact: bool) -> list[Any]:
 
 
 def _is_gap(cell: Any) -> bool:
-    return cell is None or type(cell).__name__ == "NAType" or cell != cell
+    if isinstance(cell, Decimal):
+        return cell.is_nan()
+    return cell is None or type(cell).__name__ == "NAType" or bool(cell != cell)
 
 
 class Posed:
@@ -89,13 +99,14 @@ class Posed:
         fill: Sequence[Any] | None,
         centre: Vector | None,
         spread: Vector | None,
-        is_refusal: bool = False,
+        scale: str | None,
     ) -> None:
-        """Make X the columns that the model sees. Its filling and scaling must be those of X.
+        """Make X the columns that the model sees. Its levels, filling and scaling must be X's own.
 
-        A refusal's may be a fold's. It is about the caller's own numbers, so none is rounded.
+        A refusal has no `scale`, since its encoding may be a fold's. It is about the caller's own
+        numbers, so none is rounded.
         """
-        X = self.X
+        X, is_refusal = self.X, scale is None
         require(len(X[0]) == len(levels), "the model and the data differ in width")
         if any(levels) and type(X[0]) is SparseRow:  # text that a mapping lacks is missing
             X = [
@@ -106,19 +117,25 @@ class Posed:
             for j, column in enumerate(() if is_refusal else zip(*X)):
                 present = [(v, self.own[n]) for v, n in zip(column, self.kept) if not _is_gap(v)]
                 if levels[j] is None:
-                    check_median([(_as_number(v, False), w) for v, w in present], fill[j])
+                    is_exact = type(fill[j]) is Fraction
+                    check_median([(_as_number(v, is_exact), w) for v, w in present], fill[j])
+                else:
+                    check_level(present, len(present) < len(column), fill[j])
             gaps = counted(sum(_is_gap(cell) for x in X for cell in x), "missing cell")
             self.words.append(f"the filled table, in which {gaps} got a median or a level")
             X = [tuple(f if _is_gap(v) else v for v, f in zip(x, fill)) for x in X]
         if any(levels):
+            for known, column in zip(() if is_refusal else levels, zip(*X)):
+                require(set(known or ()) <= set(column), "the model has a level that the data lack")
             X = indicators(X, levels)
             self.words.append("text as indicator columns")
         if centre and spread:
             is_exact = not isinstance(spread[0], (int, float))
             X = _as_numbers([*map(tuple, X)], is_exact)
-            how = "scaled as in the fit" if is_refusal else scaling_of(X, centre, spread)
+            how = "scaled as in the fit" if scale is None else scaling_of(X, centre, spread, scale)
             self.words.append(f"columns {how}" if is_exact else f"columns {how}, in floats")
             X = [tuple((v - c) / s for v, c, s in zip(x, centre, spread)) for x in X]
+        require(centre or scale in (None, "none"), "the model's columns are not scaled")
         self.X = _as_numbers(X, self.is_exact)
         if any(x is not z and [*cells_of(x)[1]] != [*cells_of(z)[1]] for x, z in zip(X, self.X)):
             if is_refusal:

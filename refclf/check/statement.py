@@ -6,6 +6,7 @@ solve a different problem from this, and be caught.
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from itertools import accumulate
@@ -15,10 +16,11 @@ from typing import Any
 from ..models.kernels import KINDS
 from ..textbook.kernels import AnyKernel, Custom
 from ..textbook.linalg import Real, Vector
-from .arithmetic import Rejected, Rows, require
+from .arithmetic import Rows, require
 
 Arguments = Mapping[str, Any]
 Convert = Callable[[Any], Real]  # a caller's number as a float, or exactly
+_MISSING_LEVEL = "(missing)"
 _CLOSE = 2**-30  # far above the rounding in a mean or a variance, which differs between Pythons
 
 
@@ -101,19 +103,34 @@ def check_median(present: Sequence[tuple[float, Real]], fill: float) -> None:
     )
 
 
-def scaling_of(X: Rows, centre: Vector, spread: Vector) -> str:
-    """Which rule gives this centre and spread on these rows."""
-    columns = [[float(x_j) for x_j in column] for column in zip(*X)]
-    rules = {"standardised": _mean_and_deviation, "mapped to [-1, 1]": _middle_and_half_range}
-    for name, rule in rules.items():
-        found = zip(map(rule, columns), centre, spread)
-        if all(
+def check_level(present: Sequence[tuple[str, Real]], has_gaps: bool, fill: str) -> None:
+    """Check that missing text becomes a level of its own, or with no gap a commonest one."""
+    totals: dict[str, Fraction] = defaultdict(Fraction)
+    for level, w in present:
+        totals[level] += Fraction(w)
+    is_own = has_gaps or _MISSING_LEVEL in totals
+    require(
+        fill == _MISSING_LEVEL if is_own else totals[fill] == max(totals.values()),
+        "a missing cell's filling is not the level that these data give",
+    )
+
+
+def scaling_of(X: Rows, centre: Vector, spread: Vector, scale: str) -> str:
+    """Check that the rule gives this centre and spread on these rows, and say what it is."""
+    rules = {
+        "standard": ("standardised", _mean_and_deviation),
+        "minmax": ("mapped to [-1, 1]", _middle_and_half_range),
+    }
+    require(scale in rules, "the model's columns are scaled, and its arguments say not")
+    words, rule = rules[scale]
+    for column, c, s in zip(zip(*X), centre, spread):
+        m, t = rule([float(x_j) for x_j in column])
+        require(
             abs(s - (t or 1)) <= _CLOSE * s + 2**-50 * abs(m) * bool(t)
-            and abs(c - m) <= _CLOSE * s + 2**-50 * abs(m)
-            for (m, t), c, s in found
-        ):
-            return name
-    raise Rejected("the model's scaling is not one that these data give")
+            and abs(c - m) <= _CLOSE * s + 2**-50 * abs(m),
+            "the model's scaling is not one that these data give",
+        )
+    return words
 
 
 def _mean_and_deviation(column: list[float]) -> tuple[float, float]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from decimal import ROUND_CEILING, Context
 from fractions import Fraction
 
-from ..text import printable
+from ..text import as_html, printable
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,9 @@ class Verdict:
 
     def __bool__(self) -> bool:
         return self.ok
+
+    def _repr_html_(self) -> str:
+        return as_html(str(self))
 
     def __str__(self) -> str:
         lines = [f"{'Verified' if self.ok else 'NOT verified'}: {self.reason}"]

@@ -11,10 +11,11 @@ from typing import Any, cast
 
 from ..errors import InputError, listing
 from ..estimators.base import Estimator, record_of
-from ..estimators.pipeline import Pipeline
+from ..estimators.pipeline import Pipeline, around
+from ..estimators.record import Preparation
 from ..estimators.svm import HardMarginSVM, SoftMarginSVM
 from ..inputs import arguments
-from ..inputs.labels import sorted_classes
+from ..inputs.labels import positive_class, sorted_classes
 from ..models.kernels import NAMED
 from ..models.machines import Voting
 from ..tables.places import match_label
@@ -121,9 +122,25 @@ def _by_label(flag: str, text: str, labels: list[Any], exact: bool) -> dict[Any,
     }
 
 
+def positive_of(args: Namespace, labels: list[Any]) -> Any:
+    classes = sorted_classes(labels)
+    return positive_class(args.positive and match_label(args.positive, classes), classes)
+
+
+def deciding(fitted: Any, args: Namespace) -> Any:
+    """A stored model, with the loss that the flags give in place of its own."""
+    positive_of(args, fitted.classes_)
+    if (loss := _loss(args, fitted.classes_)) is None:
+        return fitted
+    record = record_of(fitted)
+    bare = Preparation("none", record.layout, record.encoder)
+    return (fitted if record.preparation else around(fitted, bare)).with_loss(loss)
+
+
 def _loss(args: Namespace, labels: list[Any]) -> dict[Any, dict[Any, float]] | None:
     """Both flags give the cost of getting a row of each class wrong."""
     classes = sorted_classes(labels)
+    positive = positive_of(args, classes)
     if args.threshold is not None and args.cost is not None:
         raise InputError("give --threshold or --cost, not both: they are two spellings of one loss")
     if args.threshold is not None:
@@ -133,7 +150,7 @@ def _loss(args: Namespace, labels: list[Any]) -> dict[Any, dict[Any, float]] | N
             )
         if not 0 < args.threshold < 1:
             raise InputError(f"--threshold is {args.threshold}; use a probability between 0 and 1")
-        costs = {classes[0]: args.threshold, classes[1]: 1 - args.threshold}
+        costs = {c: 1 - args.threshold if c == positive else args.threshold for c in classes}
     elif args.cost is not None:
         costs = _by_label("--cost", args.cost, labels, exact=False)
         for label, cost in costs.items():

@@ -19,13 +19,11 @@ from ..inputs.encoder import Encoder
 from ..inputs.layout import ByAnyIndex
 from ..inputs.training import Needs, Training
 from ..tables.dataset import Dataset, read_table
-from ..tables.matching import read_table_for
 from ..tables.output import write_text
-from ..tables.predictions import Predictions, predict_table
 from ..tables.reading import find_column
 from ..text import facts, number, table
 from .advice import in_flags, suggest_scaling
-from .choices import choose, problem_for
+from .choices import choose, deciding, positive_of, problem_for
 from .console import print_json, reader_may_leave, say, show, working
 from .files import check_outputs, column_list, noticed, reading, source, training_data
 from .workers import worker_pool
@@ -79,16 +77,30 @@ def fit(args: Namespace) -> int:
 def tune(args: Namespace) -> int:
     from .. import grid_search
 
-    data = training_data(args, args.exact)
+    data = training_data(args, args.exact, groups=args.groups)
+    groups = data.groups
     model, grid = choose(args, data.y)
     suggest_scaling(model, data)
-    folds = min(args.folds, len(data.y))
+    folds, unit = (
+        min(args.folds, len(set(groups or range(len(data.y))))),
+        "groups" if groups else "rows",
+    )
     if folds < args.folds:
-        say(f"there are only {folds} rows, so each is a fold")
+        say(f"there are only {folds} {unit}, so each is a fold")
     jobs = min(arguments.whole("--jobs", args.jobs), max(folds, 1))
     with worker_pool(jobs) as executor, working("tuning") as progress:
         search = grid_search(
-            model, grid, data.X, data.y, folds, args.seed, executor, progress, scoring=args.scoring
+            model,
+            grid,
+            data.X,
+            data.y,
+            folds,
+            args.seed,
+            executor,
+            progress,
+            scoring=args.scoring,
+            groups=groups,
+            positive=positive_of(args, data.y),
         )
     if not args.json:
         show(in_flags(search.summary()) + "\n")
@@ -107,8 +119,9 @@ def tune(args: Namespace) -> int:
 
 def predict(args: Namespace) -> int:
     from .. import load
+    from ..tables.predictions import Predictions, predict_table
 
-    model = load(args.model_file)
+    model = deciding(load(args.model_file), args)
     if args.proba and not hasattr(model, "predict_proba"):
         raise InputError(
             "this model has no probabilities; fit an svm with --probability, or use --scores"
@@ -140,15 +153,18 @@ def predict(args: Namespace) -> int:
 
 def evaluate(args: Namespace) -> int:
     model, data = _model_and_data(args)
+    model = deciding(model, args)
     if args.roc and len(model.classes_) != 2:
         raise InputError(f"--roc is for two classes, and the model has {len(model.classes_)}")
     with working("evaluating"):
-        result = metrics.evaluate(model, data.X, data.y)
+        result = metrics.evaluate(model, data.X, data.y, positive=positive_of(args, model.classes_))
     _print(args, asdict(result), result.summary())
     if args.roc:
         from .. import plots
 
-        plots.roc(data.y, model.decision_function(data.X), result.positive).save(args.roc)
+        plots.roc(data.y, metrics.scores_for(model, data.X, result.positive), result.positive).save(
+            args.roc
+        )
     return 0
 
 
@@ -265,7 +281,7 @@ def _print(args: Namespace, report: dict[str, Any], text: str) -> None:
 
 
 def _model_and_data(args: Namespace) -> tuple[Any, Dataset]:
-    from .. import load
+    from .. import load, read_table_for
 
     check_outputs(args)
     model = load(args.model_file)

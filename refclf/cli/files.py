@@ -26,7 +26,9 @@ def source(name: str) -> Source:
 
 
 def reading(args: Namespace) -> dict[str, Any]:
-    options = {name: getattr(args, name) for name in ("delimiter", "decimal", "header", "encoding")}
+    options = {
+        name: getattr(args, name) for name in ("delimiter", "decimal", "header", "encoding", "skip")
+    }
     return {**options, "na": None if args.na is None else column_list(args.na)}
 
 
@@ -37,7 +39,7 @@ def column_list(options: list[str] | None) -> list[str]:
     ]
 
 
-def training_data(args: Namespace, exact: bool) -> Dataset:
+def training_data(args: Namespace, exact: bool, **more: Any) -> Dataset:
     check_outputs(args)
     chosen: dict[str, Any] = {
         "features": column_list(args.features) or None,
@@ -47,7 +49,9 @@ def training_data(args: Namespace, exact: bool) -> Dataset:
     }
     with working("reading"):
         return noticed(
-            read_table(source(args.data), args.target, exact=exact, **chosen, **reading(args))
+            read_table(
+                source(args.data), args.target, exact=exact, **more, **chosen, **reading(args)
+            )
         )
 
 

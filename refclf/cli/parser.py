@@ -118,6 +118,11 @@ def _add_own_options(add: Callable[..., object], name: str) -> None:
             default="accuracy",
             help="what to choose by (default: accuracy)",
         )
+        add("--groups", metavar="COLUMN", help="keep rows that agree in this column in one fold")
+    if name in ("fit", "tune", "predict", "evaluate"):
+        add("--positive", metavar="LABEL", help="the positive class (default: the last in order)")
+        add("--threshold", type=float, metavar="P", help="predict it above this probability")
+        add("--cost", metavar="COSTS", help="of getting a row of each class wrong: yes=4,no=1")
     if name == "verify":
         add("--tol", type=float, help="the pass mark for the gap (default: the model's own)")
         add("-C", help="grade the model, such as one of LIBSVM's, against the problem with this C")
@@ -179,13 +184,6 @@ def _add_model(add: Callable[..., object]) -> None:
     add("--smoothing", help="for naive-bayes: what is added to each count (default: 1)")
     add("--variance", help="for lda, qda and naive-bayes: unbiased (default) or ml")
     add("--impute", action="store_true", help="keep rows with missing cells, and fill them")
-    add(
-        "--threshold",
-        type=float,
-        metavar="P",
-        help="predict the positive class above this probability",
-    )
-    add("--cost", metavar="COSTS", help="of getting a row of each class wrong, as in yes=4,no=1")
     add("--seed", type=int, default=0, help="for folds and calibration (default: 0)")
 
 
@@ -199,4 +197,5 @@ def _add_reading(add: Callable[..., object]) -> None:
         action="append",
         help="the cells that mean missing, besides an empty one",
     )
+    add("--skip", type=int, default=0, metavar="N", help="pass over the first N lines")
     add("--encoding", help="such as utf-8 or cp1251")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import signal
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from ..errors import InputError
@@ -48,4 +48,6 @@ def worker_pool(jobs: int) -> Iterator[Any]:
         except BaseException:
             for worker in active_children():
                 worker.terminate()
+            with suppress(AttributeError):  # before Python 3.11.5 a full pipe would block for ever
+                vars(executor)["_call_queue"]._reader.close()
             raise

@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any, Generic, TypeVar
 
-from ..errors import InputError, NotFittedError, RefclfWarning, UnavailableError
+from ..errors import InputError, NotFittedError, RefclfWarning, TooLargeError, UnavailableError
 from ..inputs.labels import as_labels, as_weights
 from ..inputs.layout import Layout
-from ..inputs.rows import as_items, as_number
+from ..inputs.rows import as_items, as_number, refuse_too_many_cells
 from ..inputs.training import Needs, Training
 from ..textbook.linalg import Real, dot
 from .params import Configurable, clone, family_of, settings_of
@@ -125,12 +125,21 @@ class Classifier(Estimator, Generic[Kept]):
 
     def _train(self, data: Training, memory: Memory) -> None:
         data = data.in_numbers(self._needs())
+        if (planes := self._planes_for(len(data.classes))) > 2 and data.X.is_sparse:
+            what = f"a model holds {planes:,} full planes for these classes, and with those "
+            refuse_too_many_cells(planes * len(data.X[0]), what)
         try:
             restore(self, data.layout(), self._learn(data, memory))
+        except MemoryError:
+            raise TooLargeError("this fit ran out of memory; use fewer rows or columns") from None
         except (OverflowError, ZeroDivisionError):
             raise InputError(
                 "the numbers in this fit pass the range of floats; scale the columns"
             ) from None
+
+    def _planes_for(self, n_classes: int) -> int:
+        """How many vectors as wide as a row it keeps."""
+        return 3 * n_classes if n_classes > 2 else 1
 
     def _without_probabilities(self, remedy: str) -> UnavailableError:
         return UnavailableError(f"this {type(self).__name__} has no predict_proba: {remedy}")
@@ -177,6 +186,15 @@ def has_own_predictions(fitted: Estimator) -> bool:
     """Whether it is of a subclass that may answer otherwise than its record does."""
     kind, methods = type(fitted), ("predict", "predict_proba", "decision_function")
     return any(getattr(kind, name) is not getattr(family_of(kind), name) for name in methods)
+
+
+def exported_record(fitted: Estimator) -> Record[Any]:
+    """Its record, with a warning if that is not all that it predicts by."""
+    record = record_of(fitted)
+    if has_own_predictions(fitted):
+        message = f"an export holds the fitted model, and not {type(fitted).__name__}'s own methods"
+        warnings.warn(RefclfWarning(message), stacklevel=3)
+    return record
 
 
 def restore(classifier: Classifier[Any], layout: Layout, result: object) -> None:

@@ -104,16 +104,16 @@ class ClassSamples:
     def lost(self, variance: Any, is_pooled: bool = False) -> list[float]:
         """How much of each class's count its mean uses up: one row, for an unbiased variance.
 
-        Weights too small to be numbers of copies are shares, of which a mean uses up
-        sum(w^2) / sum(w). For equal weights that is again one row.
+        A weight is a number of copies. Where a class's weights come to under two rows, they are
+        shares, of which a mean uses up sum(w^2) / sum(w). For equal weights that is again one row.
         """
         if arguments.choice("variance", variance, ("unbiased", "ml")) == "ml":
             return [0.0] * len(self.classes)
         shares = [dot(s.weights, s.weights) / s.count for s in self.classes]
-        for lost in ([1.0] * len(self.classes), shares):
-            left = [s.count - used for s, used in zip(self.classes, lost)]
-            if (sum(left) if is_pooled else min(left)) > 1e-9 * min(s.count for s in self.classes):
-                return lost
+        lost = [1.0 if s.count >= 2 else min(share, 1.0) for s, share in zip(self.classes, shares)]
+        left = [s.count - used for s, used in zip(self.classes, lost)]
+        if (sum(left) if is_pooled else min(left)) > 1e-9 * min(s.count for s in self.classes):
+            return lost
         label = self.data.classes[left.index(min(left))]
         raise InputError(
             f"{'each class' if is_pooled else f'class {label!r}'} has one row, too few rows for an "

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from ..errors import InputError
 from ..inputs.layout import ByAnyIndex, Layout
 from ..inputs.training import Training
-from ..models import Model
+from ..models.model import Model
 from ..models.scores import LinearScores
 from ..textbook.hyperplane import Hyperplane
 from .base import Classifier, Memory, restore

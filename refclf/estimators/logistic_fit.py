@@ -55,7 +55,7 @@ class LogisticRecord(Record[LogisticFit]):
         fit = self.result
         lam = logistic_penalty(self.arguments["lam"], self.arguments["C"])
         gap = f"{fit.gap:.1e} (tol {float(self.arguments['tol']):g})"
-        status = f"{'yes' if fit.converged else 'NO'} (Newton, {len(fit.history)} steps)"
+        status = f"{'yes' if fit.converged else 'NO'} ({len(fit.history)} steps)"
         if not lam and fit.standard_errors is not None:
             lines = [*self._likelihood_facts(), ("estimated gap", gap), ("converged", status)]
             return Description(

@@ -119,6 +119,9 @@ class Pairwise(Classifier[Votes]):
         (intercept,) = assigned([intercept], "intercept_", self._record.is_exact)
         self._change(fit, machine=replace(fit.machine, intercept=intercept))
 
+    def _planes_for(self, n_classes: int) -> int:
+        return n_classes * (n_classes - 1) // 2
+
     def _change(self, old: PairFit, **changes: Any) -> None:
         """Swap in a record with one pair changed, here and in the estimator that has this pair."""
         new = replace(old, **changes)

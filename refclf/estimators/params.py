@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from copy import copy
 from functools import cache
-from inspect import signature
+from inspect import Parameter, signature
 from typing import Any, TypeVar
 
 from ..errors import InputError
@@ -32,17 +32,32 @@ class Configurable:
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """The arguments of the constructor."""
-        return {name: getattr(self, name) for name in self._defaults}
+        return {name: getattr(self, name) for name in self._defaults if hasattr(self, name)}
 
     def set_params(self: Self, **params: Any) -> Self:
         """Change arguments, for the next fit."""
-        if unknown := [name for name in params if name not in self._defaults]:
-            known = ", ".join(self._defaults)
+        family = _arguments_of(family_of(type(self)))
+        known = {**self._defaults, **family}
+        if unknown := [name for name in params if name not in known]:
             raise InputError(
-                f"{type(self).__name__} has no argument {unknown[0]!r}; it has {known}"
+                f"{type(self).__name__} has no argument {unknown[0]!r}; it has {', '.join(known)}"
             )
-        vars(self).update(params)
+        own = {name: value for name, value in params.items() if name not in family}
+        vars(self).update(self._effects_of(own) if own else {}, **params)
         return self
+
+    def _effects_of(self, own: dict[str, Any]) -> dict[str, Any]:
+        """What a subclass's constructor would store differently, given these of its arguments."""
+        kind: Any = type(self)
+        now = {**self._defaults, **self.get_params(deep=False)}
+        now = {name: now[name] for name in self._defaults}
+        if any(value is Parameter.empty for value in now.values()):
+            return {}
+        before, after = vars(kind(**now)), vars(kind(**{**now, **own}))
+        return {k: v for k, v in after.items() if repr(v) != repr(before.get(k))}
+
+    def __sklearn_clone__(self: Self) -> Self:
+        return clone(self)
 
     def __repr__(self) -> str:
         usual = self._defaults
@@ -56,6 +71,29 @@ class Configurable:
         from sklearn.utils import ClassifierTags, Tags, TargetTags
 
         return Tags("classifier", TargetTags(required=True), classifier_tags=ClassifierTags())
+
+    def get_metadata_routing(self) -> Any:
+        """Under scikit-learn's metadata routing, take any sample_weight, unless told otherwise."""
+        from sklearn.utils.metadata_routing import MetadataRequest
+
+        request = MetadataRequest(owner=type(self).__name__)
+        for method in ("fit", "score"):
+            asked = getattr(vars(self).get("_metadata_request", request), method).requests
+            getattr(request, method).add_request(
+                param="sample_weight", alias=asked.get("sample_weight", True)
+            )
+        return request
+
+    def set_fit_request(self: Self, *, sample_weight: bool | str | None = True) -> Self:
+        return self._with_request("fit", sample_weight)
+
+    def set_score_request(self: Self, *, sample_weight: bool | str | None = True) -> Self:
+        return self._with_request("score", sample_weight)
+
+    def _with_request(self: Self, method: str, alias: object) -> Self:
+        request = vars(self)["_metadata_request"] = self.get_metadata_routing()  # clone keeps it
+        getattr(request, method).add_request(param="sample_weight", alias=alias)
+        return self
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         """An older pickle lacks the arguments that came later."""
@@ -75,7 +113,9 @@ def settings_of(estimator: Configurable) -> dict[str, Any]:
 def clone(estimator: Self) -> Self:
     """An unfitted copy. It calls no constructor, since a subclass's may take other arguments."""
     twin = copy(estimator)
-    vars(twin).pop("_state", None)
+    for name in vars(estimator):
+        if name == "_state" or (name.endswith("_") and name not in estimator._defaults):
+            del vars(twin)[name]
     vars(twin).update({k: clone(v) for k, v in vars(twin).items() if isinstance(v, Configurable)})
     return twin
 

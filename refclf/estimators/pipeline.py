@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from copy import copy
 from dataclasses import replace
 from typing import Any
 
@@ -54,6 +55,14 @@ class Pipeline(Wrapper, Estimator):
     @property
     def estimator_(self) -> Any:
         return self._stages()[1]
+
+    def with_loss(self, loss: Any) -> Pipeline:
+        """A fitted copy that decides by another loss, or with None by none. Nothing is refitted."""
+        (preparation, inner), twin = self._stages(), clone(self)
+        _check_loss(loss, inner)
+        twin.loss = loss
+        twin._state = replace(preparation, loss=loss_table(loss, inner.classes_)), copy(inner)
+        return twin
 
     def __getattr__(self, name: str) -> Any:
         if name == "predict_proba":
@@ -110,11 +119,7 @@ class Pipeline(Wrapper, Estimator):
         needs = self._needs()
         impute = arguments.flag("impute", self.impute)
         asked = arguments.choice("scale", self.scale, list(SCALES))
-        if self.loss is not None:
-            try:
-                self._require_probabilities()
-            except UnavailableError as error:
-                raise InputError(f"a loss needs probabilities, and {error}") from None
+        _check_loss(self.loss, self.estimator)
         scale = asked if needs.feels_scale else "none"
         if (key := repr((scale, impute, needs))) not in memory:
             encoder = Encoder.learn(data, scale, impute, needs)
@@ -144,6 +149,13 @@ def around(inner: Classifier[Any], preparation: Preparation) -> Pipeline:
     pipeline = Pipeline(clone(inner), scale, impute=impute, loss=snapshot(preparation.loss))
     pipeline._state = preparation, inner
     return pipeline
+
+
+def _check_loss(loss: Any, estimator: Estimator) -> None:
+    try:
+        _ = loss is None or estimator.predict_proba
+    except UnavailableError as error:
+        raise InputError(f"a loss needs probabilities, and {error}") from None
 
 
 def _for_pair(preparation: Preparation, classes: tuple[Any, Any]) -> Preparation:

@@ -5,13 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, ClassVar, Generic, NamedTuple, Optional, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, Optional, TypeVar
 
 from ..errors import InputError, UnavailableError, counted, listing
 from ..inputs.encoder import SCALES, Encoder
 from ..inputs.layout import Layout
 from ..inputs.rows import Rows, as_numbers
-from ..models import Model
 from ..models.kernels import KINDS
 from ..models.machines import Voting
 from ..text import facts, printable, table
@@ -19,6 +18,9 @@ from ..textbook.decision import bayes_decision
 from ..textbook.hyperplane import Hyperplane
 from ..textbook.linalg import Real, Vector
 from .params import family_of, snapshot
+
+if TYPE_CHECKING:  # an SVM need not load the densities
+    from ..models.model import Model
 
 Result = TypeVar("Result")
 Answer = TypeVar("Answer")

@@ -18,7 +18,6 @@ from ..models.fits import MarginFit
 from ..models.kernels import describe_kernel
 from ..models.machines import KernelMachine, Machine, Sigmoid, Voting, kernel_of
 from ..models.sparse import score
-from ..solvers.logistic.platt import fit_sigmoid
 from ..solvers.svm.pair import PairProblem, Solution
 from ..solvers.svm.policy import Settings, WarmStart, solve_in_floats
 from ..solvers.svm.problem import Point
@@ -213,6 +212,8 @@ def calibrate(
 
     Scores that do not rise with the label say nothing about it, and get a slope of zero.
     """
+    from ..solvers.logistic.platt import fit_sigmoid  # most fits need not load it
+
     weights = [float(w) for w in weights]
     scores = [0.0] * len(pair.y)
     if min(pair.y.count(-1), pair.y.count(1)) < FOLDS:

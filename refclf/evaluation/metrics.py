@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 
 from ..errors import InputError, listing
 from ..estimators.base import Estimator, record_of
-from ..inputs.labels import as_labels, sorted_classes
+from ..inputs.labels import as_labels, positive_class, sorted_classes
 from ..inputs.rows import Rows, as_items, as_number, as_numbers, as_rows
-from ..text import facts, table
+from ..text import as_html, facts, table
 from ..textbook.decision import expected_loss
 from ..textbook.losses import cross_entropy
 
@@ -35,7 +35,7 @@ __all__ = [
 
 def accuracy(y: Iterable[Any], predicted: Iterable[Any]) -> float:
     """The share of rows that are right."""
-    pairs = _paired(y, as_items(predicted, "predicted"))
+    pairs = _matched(y, as_items(predicted, "predicted"))
     return sum(truth == guess for truth, guess in pairs) / len(pairs)
 
 
@@ -47,7 +47,7 @@ def confusion(
     >>> confusion(["a", "a", "b"], ["a", "b", "b"])
     [[1, 1], [0, 1]]
     """
-    counts = Counter(_paired(y, as_labels(predicted)))
+    counts = Counter(_matched(y, as_labels(predicted)))
     seen = sorted_classes(label for pair in counts for label in pair)
     return _confusion(counts, seen if classes is None else _covering(classes, seen))
 
@@ -68,7 +68,7 @@ def balanced_accuracy(y: Iterable[Any], predicted: Iterable[Any]) -> float:
     >>> balanced_accuracy([0, 0, 0, 1], [0, 0, 0, 0])
     0.5
     """
-    pairs = _paired(y, as_labels(predicted))
+    pairs = _matched(y, as_labels(predicted))
     sizes = Counter(truth for truth, _ in pairs)
     right = Counter(truth for truth, guess in pairs if truth == guess)
     return fsum(right[label] / size for label, size in sizes.items()) / len(sizes)
@@ -185,11 +185,16 @@ class Evaluation:
         heading = ["true \\ predicted", *self.classes, "precision", "recall"]
         return f"{facts(lines)}\n\n{table([heading, *rows])}"
 
+    def _repr_html_(self) -> str:
+        return as_html(self.summary())
 
-def evaluate(fitted: Any, X: Iterable[Any], y: Iterable[Any]) -> Evaluation:
-    """Every metric that applies to this model. With two classes, the second is positive."""
+
+def evaluate(
+    fitted: Any, X: Iterable[Any], y: Iterable[Any], *, positive: Any = None
+) -> Evaluation:
+    """Every metric that applies to this model. By default the second of two is `positive`."""
     rows, own = as_rows(X), list(fitted.classes_)
-    labels = as_labels(y, len(rows))
+    labels, positive = as_labels(y, len(rows)), positive_class(positive, own)
     predicted = as_labels(fitted.predict(rows))
     if labels and not set(labels) & set(own):
         raise InputError(
@@ -206,17 +211,23 @@ def evaluate(fitted: Any, X: Iterable[Any], y: Iterable[Any]) -> Evaluation:
     return Evaluation(
         classes=classes,
         rows=len(rows),
-        accuracy=accuracy(labels, predicted),
+        accuracy=sum(truth == guess for truth, guess in pairs) / len(pairs),
         confusion=_confusion(Counter(pairs), classes),
         precision=[_recall([(guess, truth) for truth, guess in pairs], c) for c in classes],
         recall=[_recall(pairs, c) for c in classes],
         log_loss=model_log_loss(fitted, rows, labels) if has_probabilities else None,
-        positive=own[1] if len(own) == 2 else None,
-        auc=auc(labels, fitted.decision_function(rows), own[1]) if has_both else None,
+        positive=positive if len(own) == 2 else None,
+        auc=auc(labels, scores_for(fitted, rows, positive), positive) if has_both else None,
         balanced_accuracy=balanced_accuracy(labels, predicted),
-        f1=_f1(pairs, own[1]) if is_binary else None,
+        f1=_f1(pairs, positive) if is_binary else None,
         mean_loss=mean_loss(labels, predicted, loss) if loss else None,
     )
+
+
+def scores_for(fitted: Any, X: Any, positive: Any) -> list[float]:
+    """A two-class model's scores, turned so that they rise with this class."""
+    sign = 1 if positive == fitted.classes_[1] else -1
+    return [sign * f for f in fitted.decision_function(X)]
 
 
 def model_log_loss(fitted: Any, X: Rows, y: list[Any]) -> float:
@@ -257,7 +268,7 @@ def _f1(pairs: Pairs, positive: Any) -> float | None:
 
 def _paired_with(y: Iterable[Any], predicted: Iterable[Any], positive: Any) -> Pairs:
     """A batch may lack the positive class. But having it in another spelling shows a slip."""
-    pairs = _paired(y, as_labels(predicted))
+    pairs = _matched(y, as_labels(predicted))
     seen = set(chain(*pairs))
     meant = str(positive).strip().casefold()
     respelt = any(str(c).strip().casefold() == meant for c in seen)
@@ -265,6 +276,18 @@ def _paired_with(y: Iterable[Any], predicted: Iterable[Any], positive: Any) -> P
     if positive not in seen and (respelt or retyped):
         raise InputError(
             f"positive is {positive!r}, and the labels are {listing(sorted(map(repr, seen)))}"
+        )
+    return pairs
+
+
+def _matched(y: Iterable[Any], predicted: list[Any]) -> Pairs:
+    """Text never equals a number, so to score one against the other is a slip."""
+    pairs = _paired(y, predicted)
+    truths, guesses = ({isinstance(v, str) for v in side} for side in zip(*pairs))
+    if truths.isdisjoint(guesses):
+        raise InputError(
+            f"the labels are such as {pairs[0][0]!r}, and the predictions such as {pairs[0][1]!r}; "
+            "give both as text, or both as numbers"
         )
     return pairs
 

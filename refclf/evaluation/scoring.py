@@ -2,57 +2,64 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections import Counter
+from collections.abc import Callable
 from typing import Any, Literal, NamedTuple
 
 from ..errors import InputError, counted
 from ..estimators.base import Estimator, record_of
 from ..inputs import arguments
 from ..inputs.rows import Rows
-from .metrics import accuracy, auc, balanced_accuracy, f1, mean_loss, model_log_loss
+from .metrics import accuracy, auc, balanced_accuracy, f1, mean_loss, model_log_loss, scores_for
 
 Scoring = Literal["accuracy", "balanced_accuracy", "f1", "auc", "log_loss", "loss"]
 
 
 class Scorer(NamedTuple):
     title: str
-    of: Callable[[Estimator, Rows, list[Any]], float]
+    of: Callable[[Estimator, Rows, list[Any], Any], float]  # the last is the positive class
     is_a_loss: bool = False  # lower is better
+    needs_each_class: bool = False  # in every fold
     has_positive_class: bool = False
 
 
+def _balanced(fitted: Estimator, X: Rows, y: list[Any], _: Any) -> float:
+    return balanced_accuracy(y, fitted.predict(X))
+
+
+def _f1(fitted: Estimator, X: Rows, y: list[Any], positive: Any) -> float:
+    return f1(y, fitted.predict(X), positive) or 0.0
+
+
+def _auc(fitted: Estimator, X: Rows, y: list[Any], positive: Any) -> float:
+    return auc(y, scores_for(fitted, X, positive), positive)
+
+
+def _mean_loss(fitted: Estimator, X: Rows, y: list[Any], _: Any) -> float:
+    return mean_loss(y, fitted.predict(X), record_of(fitted).loss)
+
+
 SCORERS = {
-    "accuracy": Scorer("accuracy", lambda m, X, y: accuracy(y, m.predict(X))),
-    "balanced_accuracy": Scorer(
-        "balanced accuracy", lambda m, X, y: balanced_accuracy(y, m.predict(X))
-    ),
-    "f1": Scorer(
-        "F1", lambda m, X, y: f1(y, m.predict(X), m.classes_[1]) or 0.0, has_positive_class=True
-    ),
-    "auc": Scorer(
-        "AUC",
-        lambda m, X, y: auc(y, m.decision_function(X), m.classes_[1]),
-        has_positive_class=True,
-    ),
-    "log_loss": Scorer("log loss", model_log_loss, is_a_loss=True),
-    "loss": Scorer(
-        "mean loss", lambda m, X, y: mean_loss(y, m.predict(X), record_of(m).loss), is_a_loss=True
-    ),
+    "accuracy": Scorer("accuracy", lambda m, X, y, _: accuracy(y, m.predict(X))),
+    "balanced_accuracy": Scorer("balanced accuracy", _balanced, needs_each_class=True),
+    "f1": Scorer("F1", _f1, needs_each_class=True, has_positive_class=True),
+    "auc": Scorer("AUC", _auc, needs_each_class=True, has_positive_class=True),
+    "log_loss": Scorer("log loss", lambda m, X, y, _: model_log_loss(m, X, y), is_a_loss=True),
+    "loss": Scorer("mean loss", _mean_loss, is_a_loss=True),
 }
 
 
-def check_scoring(scoring: str, counts: Mapping[Any, int], folds: int) -> None:
+def check_scoring(scoring: str, y: list[Any], folds: list[list[int]]) -> None:
     """Refuse, before any work, a score that some fold would not have."""
-    if not SCORERS[arguments.choice("scoring", scoring, list(SCORERS))].has_positive_class:
-        return
-    if len(counts) != 2:
+    scorer, counts = SCORERS[arguments.choice("scoring", scoring, list(SCORERS))], Counter(y)
+    if scorer.has_positive_class and len(counts) != 2:
         raise InputError(
             f"scoring={scoring!r} is for two classes, and there are {len(counts)}; use "
             "'balanced_accuracy'"
         )
-    rarest = min(counts, key=counts.__getitem__)
-    if counts[rarest] < folds:
-        raise InputError(
-            f"scoring={scoring!r} needs both classes in every fold, and {rarest!r} has "
-            f"{counted(counts[rarest], 'row')}; use fewer folds"
-        )
+    for rows in folds if scorer.needs_each_class else []:
+        if absent := sorted(counts.keys() - {y[n] for n in rows}):
+            raise InputError(
+                f"scoring={scoring!r} needs each class in every fold, and one has none of the "
+                f"{counted(counts[absent[0]], 'row')} of {absent[0]!r}; use fewer folds"
+            )

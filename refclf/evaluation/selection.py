@@ -6,7 +6,7 @@ import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import product
 from math import fsum, nan, prod, sqrt
 from typing import TYPE_CHECKING, Any, cast
@@ -26,11 +26,11 @@ from ..estimators.params import clone
 from ..estimators.pipeline import Pipeline
 from ..inputs import arguments
 from ..inputs.encoder import text_levels
-from ..inputs.folds import others, stratified_folds
-from ..inputs.labels import as_labels, sorted_classes
+from ..inputs.folds import grouped_folds, others, stratified_folds
+from ..inputs.labels import as_labels, positive_class, sorted_classes
 from ..inputs.rows import Rows, as_items
 from ..inputs.training import training_rows
-from ..text import number, printable, table
+from ..text import as_html, number, printable, table
 from ..textbook.linalg import as_fraction
 from .scoring import SCORERS, Scoring, check_scoring
 
@@ -49,6 +49,7 @@ class CrossValidation:
     scores: list[float]
     scoring: str = "accuracy"
     failure: str | None = None
+    positive: Any = field(default=None, repr=False)  # as it was asked for
 
     @property
     def mean(self) -> float:
@@ -69,6 +70,9 @@ class GridSearch:
     results: list[CrossValidation]
     best: CrossValidation
     best_estimator: Any
+
+    def _repr_html_(self) -> str:
+        return as_html(self.summary())
 
     def summary(self) -> str:
         rows = [[*self.best.params, "mean", "std", ""]]
@@ -91,7 +95,8 @@ def score_name(search: GridSearch) -> tuple[str, str]:
     """What the search chose by, and a note to go after it."""
     scorer = SCORERS[search.best.scoring]
     if scorer.has_positive_class:
-        return scorer.title, f" (positive class: {search.best_estimator.classes_[1]})"
+        positive = positive_class(search.best.positive, search.best_estimator.classes_)
+        return scorer.title, f" (positive class: {positive})"
     return scorer.title, " (lower is better)" * scorer.is_a_loss
 
 
@@ -104,14 +109,16 @@ def cross_validate(
     executor: Executor | None = None,
     *,
     scoring: Scoring = "accuracy",
+    groups: Iterable[Any] | None = None,
+    positive: Any = None,
 ) -> CrossValidation:
     """A score by stratified k-fold cross-validation. A `Pipeline` learns inside each fold."""
     rows = training_rows(X)
-    search = _Search(estimator, [{}], rows, as_labels(y, len(rows)), scoring)
-    (outcome,) = search.run(folds, seed, executor, None)
+    search = _Search(estimator, [{}], rows, as_labels(y, len(rows)), scoring, positive)
+    (outcome,) = search.run(folds, seed, groups, executor, None)
     if isinstance(outcome, RefclfError):
         raise outcome
-    return CrossValidation({}, outcome, scoring)
+    return CrossValidation({}, outcome, scoring, positive=positive)
 
 
 def grid_search(
@@ -125,6 +132,8 @@ def grid_search(
     progress: Callable[[int, int], object] | None = None,
     *,
     scoring: Scoring = "accuracy",
+    groups: Iterable[Any] | None = None,
+    positive: Any = None,
 ) -> GridSearch:
     """Cross-validate every combination in `grid` on the same folds, and refit the best.
 
@@ -132,8 +141,8 @@ def grid_search(
     """
     points, rows = _points(grid), training_rows(X)
     labels = as_labels(y, len(rows))
-    search = _Search(estimator, points, rows, labels, scoring)
-    outcomes = search.run(folds, seed, executor, progress)
+    search = _Search(estimator, points, rows, labels, scoring, positive)
+    outcomes = search.run(folds, seed, groups, executor, progress)
     sign = 1 if SCORERS[scoring].is_a_loss else -1
     # Rounding must not break a tie.
     means = {i: round(fsum(s) / len(s), 12) for i, s in enumerate(outcomes) if isinstance(s, list)}
@@ -147,9 +156,9 @@ def grid_search(
         place = f"no point of the grid could be fitted; {_spelt(points[0])} failed"
         raise _placed(cast(RefclfError, outcomes[0]), place, " ")
     results = [
-        CrossValidation(point, s, scoring)
+        CrossValidation(point, s, scoring, positive=positive)
         if isinstance(s, list)
-        else CrossValidation(point, [], scoring, str(s))
+        else CrossValidation(point, [], scoring, str(s), positive)
         for point, s in zip(points, outcomes)
     ]
     if failed := [r for r in results if r.failure]:
@@ -194,11 +203,13 @@ class _Search:
     X: Rows
     y: list[Any]
     scoring: str
+    positive: Any
 
     def run(
         self,
         folds: int,
         seed: int,
+        groups: Iterable[Any] | None,
         executor: Executor | None,
         progress: Callable[[int, int], object] | None,
     ) -> list[list[float] | RefclfError]:
@@ -206,11 +217,9 @@ class _Search:
         if not isinstance(self.estimator, Estimator):
             raise InputError(f"estimator is {self.estimator!r}; use one of refclf's")
         first = clone(self.estimator).set_params(**self.points[0])
-        hands = self._held_out(first, arguments.whole("folds", folds, 2), arguments.seed(seed))
-        search = self
-        if isinstance(first, Pipeline):  # a rare level may be absent from a fold's training rows
-            levels = text_levels(self.X, bool(first.impute))
-            search = replace(self, X=Rows(self.X, replace(self.X.origin, levels=levels)))
+        folds, seed = arguments.whole("folds", folds, 2), arguments.seed(seed)
+        hands = self._held_out(first, folds, seed, groups)
+        search = replace(self, positive=positive_class(self.positive, sorted_classes(self.y)))
         by_fold, raised = [], []
         places = [f"fold {k + 1} of {len(hands)}" for k in range(len(hands))]
         each = executor.map if executor else map
@@ -228,7 +237,9 @@ class _Search:
             for scores in zip(*by_fold)
         ]
 
-    def _held_out(self, estimator: Estimator, folds: int, seed: int) -> list[list[int]]:
+    def _held_out(
+        self, estimator: Estimator, folds: int, seed: int, groups: Any
+    ) -> list[list[int]]:
         """Each fold's rows, less those of a class that could not be learnt without them."""
         if folds > len(self.y):
             raise InputError(
@@ -236,16 +247,25 @@ class _Search:
             )
         sorted_classes(self.y)
         counts, least = Counter(self.y), 1
-        check_scoring(self.scoring, counts, folds)
+        if groups is None:
+            dealt = stratified_folds(self.y, folds, seed)
+        else:
+            dealt = grouped_folds(self.y, groups, [1 / folds] * folds, seed)
         with suppress(InputError):  # a bad argument fails its own point, later
             least = needs_of(estimator).least_rows
         hands, spared = [], set()
-        for hand in stratified_folds(self.y, folds, seed):
+        for hand in dealt:
             held = Counter(self.y[n] for n in hand)
             small = {label for label in held if counts[label] - held[label] < least}
+            if small and groups is not None:  # keeping them in training would split a group
+                raise InputError(
+                    f"one fold's groups hold too much of the class {min(small)!r} for it to be "
+                    "learnt from the rest; leave that class out"
+                )
             spared |= small
             if rest := [n for n in hand if self.y[n] not in small]:
                 hands.append(rest)
+        check_scoring(self.scoring, self.y, hands)
         if len(hands) < 2:
             raise InputError("the classes have too few rows to hold any out; add rows")
         if spared:
@@ -270,11 +290,16 @@ class _Search:
         outcomes: list[float | RefclfError] = [nan] * len(self.points)
         raised: list[RefclfWarning] = []
         memory: Memory = {}
+        levels: dict[bool, dict[int, list[str]]] = {}
         for i in sorted(range(len(self.points)), key=kernels.__getitem__):
             try:
                 model = clone(self.estimator).set_params(**self.points[i])
+                if isinstance(model, Pipeline):  # a rare level may be absent from these rows
+                    if (impute := bool(model.impute)) not in levels:
+                        levels[impute] = text_levels(self.X, impute)
+                    train.origin = replace(train.origin, levels=levels[impute])
                 fitted, own = fit_copy(model, train, labels, None, memory)
-                outcomes[i] = SCORERS[self.scoring].of(fitted, *test)
+                outcomes[i] = SCORERS[self.scoring].of(fitted, *test, self.positive)
                 raised += own
             except RefclfError as error:
                 if isinstance(error, NotSeparableError):  # so that it is a proof on the whole data

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from ..errors import InputError
-from ..estimators.base import record_of
+from ..estimators.base import exported_record
 from ..estimators.record import Record
 from ..inputs.layout import ByKey
 from ..models.kernels import KINDS
@@ -19,7 +19,7 @@ from .libsvm_model import our_pair
 
 def export_libsvm(fitted: Any) -> str:
     """The text of a LIBSVM model file, for an SVM or a perceptron with integer labels."""
-    record = record_of(fitted)
+    record = exported_record(fitted)
     model, layout = record.model, record.outer
     if not isinstance(model, Voting):
         raise InputError(

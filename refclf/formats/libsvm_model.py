@@ -17,9 +17,8 @@ from ..estimators.imported import ImportedModel
 from ..inputs.labels import sorted_classes
 from ..inputs.layout import ByAnyIndex, Layout
 from ..inputs.rows import refuse_too_many_cells
-from ..models import KernelMachine, Machine, Sigmoid, Voting
 from ..models.kernels import NAMED
-from ..models.machines import Rule
+from ..models.machines import KernelMachine, Machine, Rule, Sigmoid, Voting
 from ..models.sparse import cells_of
 from ..models.vectors import transpose
 from ..models.voting import pairs

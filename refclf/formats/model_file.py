@@ -27,6 +27,7 @@ from ..inputs.layout import Layout
 from ..models.fits import LogisticFit, MarginFit
 from ..tables.files import Source, read_lines
 from ..tables.output import write_text
+from ..textbook.linalg import Real
 from . import json_form, shapes
 from .libsvm_model import read_libsvm
 from .migrations import STEPS
@@ -114,6 +115,14 @@ def load(path: Source) -> Any:
         raise InputError(f"the model file is damaged: {reason}") from None
 
 
+def _encoder(record: Any) -> Encoder:
+    """In a column of numbers, a filling that is text is a fraction."""
+    encoder: Encoder = json_form.read(record, Encoder, "encoder")
+    for j, (fill, levels) in enumerate(zip(fills := encoder.fill or [], encoder.levels)):
+        fills[j] = fill if levels else json_form.read(fill, Real, "fill")
+    return encoder
+
+
 def _build(document: dict[str, Any]) -> Estimator:
     if json_form.read(document["version"], int, "version") < 1:
         raise ValueError("its version is unknown")
@@ -133,7 +142,7 @@ def _build(document: dict[str, Any]) -> Estimator:
         preparation = Preparation(
             arguments.choice("scale", pipeline["scale"], list(SCALES)),
             json_form.read(pipeline["layout"], Layout, "layout"),
-            json_form.read(pipeline["encoder"], Encoder, "encoder"),
+            _encoder(pipeline["encoder"]),
             loss_table(json_form.read_value(pipeline["loss"]), layout.classes),
         )
         shapes.check_preparation(preparation, record_of(inner))

@@ -8,12 +8,14 @@ from math import inf, log, pi
 from typing import Any
 
 from ..errors import InputError
-from ..estimators.base import record_of
+from ..estimators.base import exported_record
 from ..estimators.record import Record
 from ..inputs.layout import ByIndex, ByKey
-from ..models import Gaussian, Generative, KernelMachine, LinearScores, Model, Voting
-from ..models.densities import Counted, Density, GaussianBumps
+from ..models.densities import Counted, Density, Gaussian, GaussianBumps, Generative
 from ..models.kernels import KINDS, kernel_row
+from ..models.machines import KernelMachine, Voting
+from ..models.model import Model
+from ..models.scores import LinearScores
 from ..models.vectors import EPSILON
 from ..textbook.hyperplane import Hyperplane
 from ..textbook.linalg import Matrix, dot
@@ -32,7 +34,7 @@ the end, as data.
 
 def export_python(fitted: Any) -> str:
     """The source of a module with `predict`, `decision_function` and `predict_proba`."""
-    record = record_of(fitted)
+    record = exported_record(fitted)
     scores = _scores(record)
     model = {**_reading(record), **_deciding(record), "scores": scores}
     data = {
@@ -57,7 +59,7 @@ def _reading(record: Record[Any]) -> dict[str, object]:
         "ignored": tuple(sorted(unused) if isinstance(layout.lookup, ByIndex) else ()),
         "missing": tuple(sorted(layout.missing)),
         "levels": levels,
-        "fill": tuple(encoder.fill or ()),
+        "fill": tuple(f if isinstance(f, str) else float(f) for f in encoder.fill or ()),
         "scaling": encoder.centre and encoder.spread and _table([encoder.centre, encoder.spread]),
     }
 

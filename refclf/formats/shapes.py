@@ -12,9 +12,10 @@ from ..estimators.svm_fit import SVMRecord
 from ..inputs.labels import sorted_classes
 from ..inputs.layout import ByKey, Layout
 from ..inputs.rows import MAX_CELLS
-from ..models import Gaussian, Generative, KernelMachine, LinearScores, Machine, Model
-from ..models.densities import Counted, Density
-from ..models.machines import kernel_of
+from ..models.densities import Counted, Density, Gaussian, Generative
+from ..models.machines import KernelMachine, Machine, kernel_of
+from ..models.model import Model
+from ..models.scores import LinearScores
 from ..models.sparse import cells_of
 from ..textbook.hyperplane import Hyperplane
 from ..textbook.kernels import Polynomial
@@ -52,7 +53,7 @@ def check_preparation(preparation: Preparation, record: Record[Any]) -> None:
     _need(preparation.loss is None or record.model.has_probabilities, "losses")
     if encoder.fill is not None:
         fits = (
-            isinstance(f, float) if v is None else f in v
+            not isinstance(f, str) if v is None else f in v
             for f, v in zip(encoder.fill, encoder.levels)
         )
         _need(len(encoder.fill) == outer.width and all(fits), "fillings")

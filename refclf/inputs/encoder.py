@@ -44,6 +44,11 @@ class Encoder:
         rows = data.X
         found = text_levels(rows, impute)
         encoder = cls([found.get(j) for j in range(len(rows[0]))])
+        if not encoder.width:
+            raise InputError(
+                f"{rows.origin.name_columns(list(found))} has only one level, and there is no "
+                "other column to learn from"
+            )
         if found or scale != "none" or impute:
             rows = in_full(rows, found, "scaling" if scale != "none" else "this Pipeline")
         if found and len(rows) * encoder.width > MAX_CELLS:
@@ -52,8 +57,17 @@ class Encoder:
                 "columns with many levels"
             )
         if impute:
-            columns = zip(transpose(rows), encoder.levels)
-            encoder = replace(encoder, fill=[_filling(*c, data.sample_weights) for c in columns])
+            columns = list(zip(transpose(rows), encoder.levels))
+            numeric = [(j, cells) for j, (cells, levels) in enumerate(columns) if not levels]
+            if empty := [j for j, cells in numeric if all(map(is_missing, cells))]:
+                raise InputError(
+                    f"{rows.origin.name_columns(empty)} has no value in any training row, so there "
+                    "is nothing to fill it with; leave it out"
+                )
+            encoder = replace(
+                encoder,
+                fill=[_filling(*c, data.sample_weights, needs.exact_scaling) for c in columns],
+            )
         if scale == "none":
             return encoder
         encoded = as_numbers(encoder.encode(rows))
@@ -202,18 +216,23 @@ def text_levels(rows: Rows, impute: bool) -> dict[int, list[str]]:
     return found
 
 
-def _filling(column: Sequence[Any], levels: list[str] | None, weights: Vector) -> float | str:
+def _filling(
+    column: Sequence[Any], levels: list[str] | None, weights: Vector, exact: bool
+) -> float | str:
     """The median of numbers. Missing text is a level, or the commonest if training had none."""
     totals: dict[Any, Fraction] = defaultdict(Fraction)
-    for (cell, w), count in Counter(zip(column, weights)).items():
-        if (value := cell if levels else as_number(cell)) is not None:
+    for (cell, w), count in Counter(
+        p for p in zip(column, weights) if not is_missing(p[0])
+    ).items():
+        if (value := cell if levels else as_number(cell, exact)) is not None:
             totals[value] += count * Fraction(w)
     if levels:
         return MISSING_LEVEL if MISSING_LEVEL in levels else max(levels, key=totals.__getitem__)
     ordered: list[float] = sorted(totals) or [0.0]
     below = list(accumulate(totals[x] for x in ordered))
     low, high = (find(below, below[-1] / 2, hi=len(below) - 1) for find in (bisect_left, bisect))
-    return ordered[low] / 2 + ordered[high] / 2
+    median = ordered[low] / 2 + ordered[high] / 2
+    return median if exact and any(x != float(x) for x in (median, *ordered)) else float(median)
 
 
 def mean_and_deviation(column: Sequence[float]) -> tuple[float, float]:

@@ -12,10 +12,10 @@ from .rows import as_items, as_number
 MAX_CLASSES = 200
 
 
-def as_labels(y: Any, n_rows: int | None = None) -> list[Any]:
-    labels = as_items(y, "y")
+def as_labels(y: Any, n_rows: int | None = None, name: str = "y") -> list[Any]:
+    labels = as_items(y, name)
     if n_rows is not None and len(labels) != n_rows:
-        raise InputError(f"X has {n_rows} rows and y has {len(labels)} labels; give one a row")
+        raise InputError(f"X has {n_rows} rows and {name} has {len(labels)} labels; give one a row")
     for n, label in enumerate(labels):
         try:
             hash(label)
@@ -24,7 +24,7 @@ def as_labels(y: Any, n_rows: int | None = None) -> list[Any]:
             is_label = False
         if not is_label:
             raise InputError(
-                f"y has {label!r} in row {n}; give each row one label, or leave it out"
+                f"{name} has {label!r} in row {n}; give each row one label, or leave it out"
             )
     return labels
 
@@ -41,6 +41,13 @@ def sorted_classes(labels: Iterable[Any]) -> list[Any]:
     except TypeError:
         kinds = listing(sorted({type(label).__name__ for label in distinct}))
         raise InputError(f"the labels in y cannot be sorted ({kinds}); use one type") from None
+
+
+def positive_class(positive: Any, classes: list[Any]) -> Any:
+    """The class that a score is about. By default it is the one that sorts last."""
+    if positive is not None and positive not in classes:
+        raise InputError(f"positive is {positive!r}; use one of {listing(map(repr, classes))}")
+    return classes[-1 if positive is None else classes.index(positive)]
 
 
 def as_weights(sample_weight: Any, n_rows: int, exact: bool = False) -> list[Real]:

@@ -36,6 +36,9 @@ class ByName:
                 raise InputError("some columns share a name; give them in the order of training")
             picked = (tuple([x[place_of[name]] for name in wanted]) for x in map(tuple, rows))
             rows = Rows(picked, replace(rows.origin, columns=wanted))
+        elif given and not wanted and _are_shuffled_numbers(given):
+            message = "X's columns are numbered out of order; the model takes them by position"
+            warnings.warn(DataWarning(message), stacklevel=6)
         return rows
 
 
@@ -93,6 +96,11 @@ class ByAnyIndex:
 Lookup = Union[ByName, ByKey, ByIndex, ByAnyIndex]
 
 
+def _are_shuffled_numbers(names: list[str]) -> bool:
+    numbers = [str(j) for j in range(len(names))]
+    return names != numbers and set(names) == set(numbers)
+
+
 def _stored_cells(rows: Rows, layout: Layout, ignored: Collection[str] | None = None) -> Rows:
     """Sparse rows in the model's columns. Any other cell is `unseen`, unless it is `ignored`."""
     if layout.columns is None:
@@ -110,7 +118,7 @@ def _stored_cells(rows: Rows, layout: Layout, ignored: Collection[str] | None = 
             if (place := places[j]) is not None:
                 known[place] = cell
             elif ignored is not None and names[j] not in ignored and not is_missing(cell):
-                others.append(as_number(cell) or 0.0)
+                others.append(cell if isinstance(cell, float) else as_number(cell) or 0.0)
         arranged.append(SparseRow.of(known, layout.width, hypot(*others)))
     return arranged
 

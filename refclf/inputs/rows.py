@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import unicodedata
+import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -13,7 +14,7 @@ from numbers import Integral, Rational
 from numbers import Real as RealNumber
 from typing import Any, Optional
 
-from ..errors import InputError, TooLargeError, listing
+from ..errors import DataWarning, InputError, TooLargeError, listing
 from ..models.sparse import SparseRow, cells_of
 from ..textbook.checks import as_list
 from ..textbook.linalg import Real, as_fraction
@@ -167,6 +168,9 @@ def as_rows(X: Any) -> Rows:
         return _from_mappings(items)
     if items and origin.columns is None and (first := as_mapping(items[0])) is not items[0]:
         return _from_series(items, list(first))
+    if len(kinds) > 1 and any(as_mapping(x) is not x for x in items):
+        message = "X mixes Series with other rows, so all go by position and not by name"
+        warnings.warn(DataWarning(message), stacklevel=5)
     if kinds & {SparseRow, WiderRow}:
         items = [x if type(x) is SparseRow else _stored(x) for x in items]
     else:
@@ -267,7 +271,9 @@ def is_missing(cell: object) -> bool:
     """None, NaN, or pandas' NA, which is not even unequal to itself."""
     if cell is None or type(cell).__name__ == "NAType":
         return True
-    return isinstance(cell, (RealNumber, Decimal)) and cell != cell
+    if isinstance(cell, Decimal):
+        return cell.is_nan()
+    return isinstance(cell, RealNumber) and cell != cell
 
 
 def as_number(value: Any, exact: bool = False) -> Real | None:

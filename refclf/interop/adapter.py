@@ -72,15 +72,6 @@ class SklearnAdapter(Wrapper):
 
         return float(accuracy_score(y, self.predict(X), sample_weight=sample_weight))
 
-    def get_metadata_routing(self) -> Any:
-        """Under metadata routing, take any sample_weight that is passed along."""
-        from sklearn.utils.metadata_routing import MetadataRequest
-
-        request = MetadataRequest(owner=type(self).__name__)
-        for method in (request.fit, request.score):
-            method.add_request(param="sample_weight", alias=True)
-        return request
-
     def summary(self) -> str:
         return str(getattr(self, "estimator_", self.estimator).summary())
 

@@ -14,9 +14,10 @@ from ..formats.libsvm_model import LibsvmArrays
 from ..inputs.encoder import Encoder
 from ..inputs.layout import Layout
 from ..inputs.rows import as_rows
-from ..models import Gaussian, Generative, LinearScores, Model
-from ..models.densities import Counted, Density
+from ..models.densities import Counted, Density, Gaussian, Generative
 from ..models.kernels import NAMED
+from ..models.model import Model
+from ..models.scores import LinearScores
 from ..models.vectors import subtract
 from ..models.voting import pairs
 from ..solvers.densities import independent_gaussians
@@ -60,6 +61,10 @@ def from_sklearn(fitted: Any) -> Any:
     model = ImportedModel.of(_model(last), layout, f"scikit-learn's {_kind(last)}")
     if not scalers:
         return model
+    if _kind(last) == "BernoulliNB" and last.binarize is not None:
+        raise _refusal(
+            "a scaler before BernoulliNB", "rounding would decide what counts as present"
+        )
     centre, spread = [0.0] * layout.width, [1.0] * layout.width
     for scaler in scalers:
         for j, (c, s) in enumerate(_scaling(scaler)):

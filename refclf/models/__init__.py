@@ -4,22 +4,18 @@ Each `Model` has `raw(x)`. From that come its `scores`, one number for two class
 a class; its `probabilities`, where they have a meaning; and the class that it would `choose`.
 """
 
-from typing import Union
+from importlib import import_module
 
-from .densities import Gaussian, GaussianBumps, Generative
-from .machines import KernelMachine, Machine, Sigmoid, Voting
-from .scores import LinearScores
+_PICKLED_HERE = {
+    "densities": ("Gaussian", "GaussianBumps", "Generative"),
+    "machines": ("KernelMachine", "Sigmoid", "Voting"),
+    "scores": ("LinearScores",),
+}
 
-__all__ = [
-    "Gaussian",
-    "GaussianBumps",
-    "Generative",
-    "KernelMachine",
-    "LinearScores",
-    "Machine",
-    "Model",
-    "Sigmoid",
-    "Voting",
-]
 
-Model = Union[LinearScores, Voting, Generative]
+def __getattr__(name: str) -> object:
+    """The oldest pickles look for these classes here."""
+    for module, names in _PICKLED_HERE.items():
+        if name in names:
+            return getattr(import_module(f".{module}", __name__), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -8,19 +8,19 @@ from __future__ import annotations
 
 from math import fsum, log
 
-from ..errors import InputError
 from ..textbook.hyperplane import Hyperplane
 from ..textbook.linalg import Vector
+
+# With no smoothing, a count of zero is taken in the limit: so small that e to this power is 0.
+_LOG_OF_NONE = -10_000.0
 
 
 def log_shares(counts: Vector, smoothing: float) -> list[float]:
     """log[(count_k + smoothing) / sum_j (count_j + smoothing)]"""
-    if min(counts) + smoothing <= 0:
-        raise InputError(
-            "a count is zero in one class, which would rule that class out; use a smoothing above 0"
-        )
-    log_total = log(fsum(counts) + len(counts) * smoothing)
-    return [log(count + smoothing) - log_total for count in counts]
+    logs = [log(count + smoothing) if count + smoothing else _LOG_OF_NONE for count in counts]
+    total = fsum(counts) + len(counts) * smoothing
+    log_total = log(total) if total else _LOG_OF_NONE + log(len(counts))
+    return [log_count - log_total for log_count in logs]
 
 
 def multinomial(totals: Vector, smoothing: float) -> Hyperplane:

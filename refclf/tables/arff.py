@@ -1,4 +1,8 @@
-"""Dense ARFF, the format of Weka and OpenML. Its header gives names and types."""
+"""ARFF, the format of Weka and OpenML. Its header gives names and types.
+
+The rules are those of Weka's reader. Only a bare ? is missing. A row in braces lists places and
+values: an absent number is 0, and an absent level the first declared. {5} after a row is a weight.
+"""
 
 from __future__ import annotations
 
@@ -14,6 +18,10 @@ from .splitting import Line
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*" """.strip()
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.+)", re.IGNORECASE)
 _CELL = re.compile(rf"[ ]*({_QUOTED}|[^,\t%]*?)[ ]*(,\s*|\t\s*,?\s*|%.*|$)")
+_ENTRY = re.compile(rf"\s*(\d{{1,9}})\s+({_QUOTED}|[^,\s}}]+)\s*,?")
+_WEIGHT = re.compile(r"[,\s]\s*\{\s*[\d.eE+-]+\s*\}\s*(%.*)?$")
+_UNWEIGHTED = "the file gives rows a weight, which is not read: each row counts once"
+_GAP = "\0?"  # a bare ?, as no text can spell it
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
 
 
@@ -22,13 +30,14 @@ def is_arff_comment(line: str) -> bool:
 
 
 class Arff(Sheet):
-    missing = ("?",)
+    missing = (_GAP,)
 
     def __init__(self, lines: Iterable[str]) -> None:
         numbered = enumerate(lines, start=1)
         self._lines = ((n, line.strip()) for n, line in numbered if not is_arff_comment(line))
         self.names, self.notices = [], []
         self._levels: dict[int, set[str]] = {}
+        self._absent: list[str] = []  # what a sparse row means by leaving each column out
         kinds = []
         for n, line in self._lines:
             if line.lower().startswith("@data"):
@@ -54,25 +63,25 @@ class Arff(Sheet):
 
     def _kind(self, declaration: str, n: int) -> str:
         if declaration.startswith("{") and "}" in declaration:
-            self._levels[len(self.names)] = {
-                "?",
-                *_cells(declaration[1 : declaration.rindex("}")].strip()),
-            }
+            levels = _cells(declaration[1 : declaration.rindex("}")].strip())
+            self._levels[len(self.names)] = {_GAP, *levels}
+            self._absent.append(levels[0])
             return "level"
         word = re.split(r"\W", declaration)[0].lower()
         if word not in ("numeric", "real", "integer", "string", "date"):
             raise InputError(
                 f"line {n}: refclf does not read ARFF attributes of type {declaration!r}"
             )
+        self._absent.append(_GAP if word in ("string", "date") else "0")
         return "other" if word in ("string", "date") else "number"
 
     def _rows(self) -> Iterator[Line]:
         for n, line in self._lines:
-            if line.startswith("{"):
-                raise InputError(
-                    f"line {n} is sparse ARFF; save it as dense ARFF, or in LIBSVM's format"
-                )
-            cells = _cells(line)
+            if weight := _WEIGHT.search(line):
+                line = line[: weight.start()].rstrip(", \t")
+                if _UNWEIGHTED not in self.notices:
+                    self.notices.append(_UNWEIGHTED)
+            cells = self._sparse_cells(line, n) if line.startswith("{") else _cells(line)
             if cells[len(self.names) :] == [""]:
                 cells.pop()
             if len(cells) != len(self.names):
@@ -88,14 +97,29 @@ class Arff(Sheet):
                     )
             yield n, cells
 
+    def _sparse_cells(self, line: str, n: int) -> list[str]:
+        cells, at = list(self._absent), 1
+        while (entry := _ENTRY.match(line, at)) and int(entry[1]) < len(cells):
+            cells[int(entry[1])], at = _value(entry[2]), entry.end()
+        if not re.fullmatch(r"\s*\}\s*(%.*)?", line[at:]):
+            raise InputError(
+                f"line {n} is no sparse ARFF row: {{place value, ...}}, with places from 0 to "
+                f"{len(cells) - 1}"
+            )
+        return cells
+
 
 def _cells(text: str) -> list[str]:
     cells = []
     for match in _CELL.finditer(text):
-        cells.append(_unquoted(match[1]))
+        cells.append(_value(match[1]))
         if not match[2] or match[2].startswith("%"):
             break
     return cells
+
+
+def _value(cell: str) -> str:
+    return _GAP if cell == "?" else _unquoted(cell)
 
 
 def _unquoted(cell: str) -> str:

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from numbers import Integral
 from typing import Any, Union
 
 from ..errors import InputError, counted
 from ..inputs import Origin, Rows, arguments
-from ..inputs.folds import others, shuffled_by_class
+from ..inputs.folds import grouped_folds, others, stratified_share
 from ..inputs.labels import sorted_classes
 from ..inputs.rows import Dialect, refuse_too_many_cells
 from ..models.sparse import SparseRow, cells_of
@@ -33,24 +33,42 @@ class Dataset:
     features: list[str]
     target: str | None
     notices: list[str]
+    groups: list[str] | None = field(default=None, repr=False)  # a column that is no feature
 
-    def split(self, test: float = 0.25, seed: int = 0) -> tuple[Dataset, Dataset]:
-        """Training rows and test rows, with each class in the same shares, and the same names."""
-        if arguments.positive("test", test) >= 1:
-            raise InputError(f"test is {test!r}; use a share between 0 and 1")
+    def split(
+        self, test: float = 0.25, seed: int = 0, *, groups: Iterable[Any] | None = None
+    ) -> tuple[Dataset, Dataset]:
+        """Training rows and test rows, with each class in the same shares, and the same names.
+
+        `test` is a share, or a whole number of rows. Each of the `groups` stays on one side.
+        """
+        N, seed, is_count = len(self.y), arguments.seed(seed), isinstance(test, Integral)
+        groups = self.groups if groups is None else groups
+        if is_count:
+            share = arguments.whole("test", test, 1, N - 1) / N
+        else:
+            share = arguments.positive("test", test)
+        if share >= 1:
+            raise InputError(f"test is {test!r}; use a share between 0 and 1, or a count of rows")
         sorted_classes(self.y)
-        left, held = Counter(self.y), list[int]()
-        for i, n in enumerate(shuffled_by_class(self.y, arguments.seed(seed)), start=1):
-            if len(held) < int(i * test + 0.5) and left[self.y[n]] > 1:  # training keeps each class
-                held.append(n)
-                left[self.y[n]] -= 1
+        if groups is None:
+            held = stratified_share(self.y, share, seed)
+        else:
+            _, held = grouped_folds(self.y, groups, [1 - share, share], seed)
         if not held:
+            raise InputError(f"a share of {test!r} of {counted(N, 'row')} leaves none to test on")
+        if is_count and groups is None and len(held) < test:
             raise InputError(
-                f"a share of {test!r} of {counted(len(self.y), 'row')} leaves none to test on"
+                f"{test} test rows would take all of a class; use {len(held)} or fewer"
             )
         X = self.X if isinstance(self.X, Rows) else Rows(self.X, Origin(self.features, self.target))
         training, tested = (
-            replace(self, X=X.take(rows), y=[self.y[n] for n in rows])
+            replace(
+                self,
+                X=X.take(rows),
+                y=[self.y[n] for n in rows],
+                groups=self.groups and [self.groups[n] for n in rows],
+            )
             for rows in (others(held, len(self.y)), sorted(held))
         )
         return training, tested
@@ -63,6 +81,7 @@ class _Choice:
     features: list[Column] | None
     drop: list[Column]
     categorical: list[Column]
+    groups: Column | None
 
     def last(self, names: list[str], cells: Mapping[int, Sequence[str]]) -> int:
         """The default target: the last column that is neither dropped nor empty."""
@@ -91,17 +110,22 @@ def read_table(
     categorical: Iterable[Column] = (),
     exact: bool = False,
     keep_missing: bool = False,
+    groups: Column | None = None,
     **reading: Any,
 ) -> Dataset:
     """Read a CSV-like, ARFF or LIBSVM file. `target` is the last column by default.
 
     Columns go by name, or by number from 1. `categorical` ones are text exactly as written.
+    `groups` is a column to keep aside, for `split` and the folds of a search.
     `exact` reads decimals as Fractions. `keep_missing` keeps a row that lacks a feature, with None
-    there, and `na` lists the cells that mean missing. Give `delimiter`, `decimal`, `header` or
-    `encoding` only if a message asks for it.
+    there, and `na` lists the cells that mean missing. `skip` is a count of lines to pass over at
+    the top. Give `delimiter`, `decimal`, `header` or `encoding` only if a message asks for it.
     """
     choice = _Choice(
-        None if features is None else _listed(features), _listed(drop), _listed(categorical)
+        None if features is None else _listed(features),
+        _listed(drop) + ([] if groups is None else [groups]),
+        _listed(categorical),
+        groups,
     )
     options = Reading.of(reading)
     opened = options.open(
@@ -109,10 +133,10 @@ def read_table(
     )
     if isinstance(opened, Sheet):
         return _from_sheet(opened, target, choice, options, exact, keep_missing)
-    if target is not None or choice.categorical:
+    if target is not None or choice.categorical or groups is not None:
         raise InputError(
             "a LIBSVM file has its label first and numbers after; leave out --target and "
-            "--categorical"
+            "--categorical, and --groups"
         )
     return _from_sparse(opened, choice)
 
@@ -170,7 +194,8 @@ def _from_sheet(
     if not is_numeric:
         causes = [f"there is no feature beside the target {names[t]!r}", *notices]
         raise InputError("; ".join([*causes, "check --delimiter, --features and --drop"]))
-    needed = [t] if keep_missing else [*is_numeric, t]
+    g = [] if choice.groups is None else [find_column(choice.groups, names)]
+    needed = [t, *g] if keep_missing else [*is_numeric, t, *g]
     kept = _complete_rows({names[j]: cells[j] for j in needed}, lines, sheet, names[t])
     present = {
         j: [n for n in kept if cells[j][n] not in missing] if keep_missing else kept
@@ -204,7 +229,12 @@ def _from_sheet(
     dialect = Dialect(sheet.delimiter, bool(sheet.has_header), options.encoding, marks, na)
     origin = Origin(features, names[t], names, [lines[n] for n in kept], dialect=dialect)
     X = Rows(map(list, zip(*(values[j] for j in is_numeric))), origin)
-    return Dataset(X, list(values[t]), features, names[t], notices)
+    groups = (
+        columns.merged_spellings(names[g[0]], [cells[g[0]][n] for n in kept], notices)
+        if g
+        else None
+    )
+    return Dataset(X, list(values[t]), features, names[t], notices, groups)
 
 
 def _columns_of(sheet: Sheet) -> tuple[list[int], dict[int, Sequence[str]]]:

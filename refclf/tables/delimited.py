@@ -18,6 +18,7 @@ from .header import (
     has_unheaded_row_names,
     is_comment,
     is_header,
+    is_second_header,
     is_title,
     orange_declarations,
     trimmed,
@@ -76,20 +77,28 @@ class Delimited(Sheet):
         header: bool | None,
         decimal: str | None,
         expected: Expected,
+        skip: int,
     ) -> None:
         self.notices, self._expected = [], expected
         self._skipped: dict[str, tuple[int, int]] = {}  # for each kind of line: how many, the first
-        head = list(islice(lines, SAMPLE))
+        blank, head = list(islice(lines, skip)), list(islice(lines, SAMPLE))
         if head and re.fullmatch(r"sep=.\n", head[0]):  # Excel's way to declare it
             delimiter, head[0] = delimiter or head[0][4], "\n"
         self.delimiter = delimiter or choose_delimiter(
             head, expected.names, decimal, expected.dialect.delimiter
         )
-        records = self._without_blank_lines(split(chain(head, lines), self.delimiter))
+        self._opens_with_quotes = all(line[0] == '"' for line in head if line.strip())
+        records = self._without_blank_lines(split(chain(blank, head, lines), self.delimiter))
         sample = list(islice(records, SAMPLE))
         start = self._find_start(sample, header)
         if self.has_header and self.delimiter == "\t" and sample[start + 2 :]:
             self._take_declarations(sample, start + 1)
+        if self.has_header and header is None and is_second_header(self.sample):
+            line = next(line for line, cells in sample if cells is self.sample[0])
+            raise InputError(
+                f"line {line} looks like a second header; if it is the one to use, give --skip "
+                f"{line - 1}, and otherwise delete it"
+            )
         firsts = [cells[0] for cells in self.sample if cells[0] not in MISSING]
         self.starts_with_numbers = 2 * sum(map(is_number, firsts)) > len(firsts)
         self._may_end_in_total = sum(map(_is_total, firsts)) < 2
@@ -182,8 +191,11 @@ class Delimited(Sheet):
             del sample[at : at + 2]
 
     def _name_columns(self, first: list[str], body: list[list[str]]) -> list[str]:
-        if self.has_header and has_unheaded_row_names(first, body, self.delimiter):
+        may_split_numbers = self.delimiter == "," and not self._opens_with_quotes
+        if self.has_header and has_unheaded_row_names(first, body, may_split_numbers):
             first = ["", *first]
+            if len({cells[0] for cells in body}) < len(body):
+                self.notices.append("the header is one cell short; the first column is 'row.names'")
         rows = [first, *(cells for cells in body if len(cells) == len(first))]
         width = max(max(len(trimmed(cells)) for cells in rows), 1)
         if self._expected.every_record and not self.has_header:  # a column may be all gaps

@@ -23,7 +23,7 @@ class Declared(NamedTuple):
 
 def is_comment(cells: Cells) -> bool:
     """Whether a row starts as a comment does. A spreadsheet's #N/A or #DIV/0! is no comment."""
-    has_mark = cells[0].startswith(("#", "%", "~", "//", "; ", "! ", "-- ", "* "))
+    has_mark = cells[0].startswith(("#", "%", "~", "//", "; ", ";; ", ";;; ", "! ", "-- ", "* "))
     return has_mark and not re.fullmatch(r"#N/A|#[A-Z/0]+[!?]", cells[0])
 
 
@@ -68,16 +68,24 @@ def _has_header(rows: list[Cells], width: int) -> bool:
     return has_words and any(map(is_number, rows[-1]))
 
 
-def has_unheaded_row_names(first: Cells, body: list[Cells], delimiter: str) -> bool:
-    """Whether each row starts with a name of its own that has no heading, as R writes them."""
+def has_unheaded_row_names(first: Cells, body: list[Cells], may_split_numbers: bool) -> bool:
+    """R's rule: under a header that is one cell short, each row starts with its name."""
     if not _is_one_longer(body, first):
         return False
     names = [row[0] for row in body]
-    if len(set(names)) < len(names):
-        return False
-    # With commas, a whole number could as well be the start of a number with a decimal comma.
-    could_be_split = delimiter == "," and all(name.lstrip("-").isdecimal() for name in names)
+    if len(set(names)) < len(names):  # UCI's files put the class there
+        return all(map(is_word, names)) and all(is_number(row[1]) for row in body)
+    # A whole number could as well be the start of a number with a decimal comma.
+    could_be_split = may_split_numbers and all(name.lstrip("-").isdecimal() for name in names)
     return not could_be_split or names == [str(n + 1) for n in range(max(len(names), 2))]
+
+
+def is_second_header(body: list[Cells]) -> bool:
+    """Whether the first row under a header has a word over each of several columns of numbers."""
+    if len(body) < 3:
+        return False
+    tops = [top for top, *below in zip(*body[:20]) if all(map(is_number, below))]
+    return len(tops) > 1 and all(is_word(top) and top not in MISSING for top in tops)
 
 
 def _is_one_longer(body: list[Cells], first: Cells) -> bool:
@@ -138,10 +146,12 @@ def orange_declarations(types: Cells, flags: Cells) -> Declared | None:
     """What the two rows under the header of Orange's .tab files say, if these are such rows."""
     kinds = {"c": "number", "continuous": "number", "d": "level", "discrete": "level"}
     others = ("s", "string", "t", "time", "text")
-    roles = [set(cell.split()) for cell in flags]
-    is_typed = any(cell in kinds for cell in types) and all(
-        cell in kinds or cell in others or " " in cell for cell in types
-    )
+    roles = [
+        {flag for flag in re.split(r"(?<!\\) ", cell) if flag and "=" not in flag} for cell in flags
+    ]
+    is_marked = any(cell in kinds for cell in types) or {"class", "meta"} & set().union(*roles)
+    # The type of a column of levels can be the levels themselves, with spaces between.
+    is_typed = is_marked and all(cell in kinds or cell in others or " " in cell for cell in types)
     is_flagged = all(
         role <= {"class", "meta", "ignore", "weight", "c", "m", "i", "w"} for role in roles
     )

@@ -9,7 +9,7 @@ from typing import Any
 
 from ..errors import InputError, counted, listing
 from ..inputs.folds import others
-from ..inputs.layout import Layout
+from ..inputs.layout import ByKey, Layout
 from ..inputs.rows import Dialect, folded
 from .cells import is_number, is_word, read_number
 from .dataset import Column
@@ -44,6 +44,8 @@ def expected_of(layout: Layout) -> Expected:
     whole = layout.file_columns or layout.names
     headers = [whole, [name for name in whole if name != layout.target], layout.names]
     words = layout.names if _has_names(layout) and any(map(is_word, layout.names)) else []
+    if isinstance(layout.lookup, ByKey):  # its keys are names, even if they are numbers
+        words = layout.names
     return Expected(words, headers, layout.dialect or Dialect())
 
 

@@ -31,6 +31,7 @@ class Reading:
     header: bool | None = None
     encoding: str | None = None
     na: Iterable[str] | None = None  # the cells that mean missing, besides an empty one
+    skip: int = 0  # lines at the top
 
     @classmethod
     def of(cls, options: dict[str, Any]) -> Reading:
@@ -55,17 +56,20 @@ class Reading:
         legacy = str(usual.encoding) if is_legacy else "cp1252"
         lines = read_lines(source, self.encoding, legacy=legacy)
         lines = _limited(lines) if in_memory else lines
-        head = list(islice(lines, SAMPLE))
+        skip = arguments.whole("skip", self.skip, 0)
+        lines = ("\n" if n < skip else line for n, line in enumerate(lines))  # the numbers stay
+        head = list(islice(lines, skip + SAMPLE))
         if all(map(is_arff_comment, head)):  # an ARFF file can open with pages of them
             head += islice(lines, 20 * SAMPLE)
         first = next((line for line in head if not is_arff_comment(line)), "")
         sheet: Sheet
         if first.lstrip().lower().startswith("@relation"):
             sheet = Arff(chain(head, lines))
-        elif delimiter is None and usual.delimiter != ":" and looks_sparse(head):
+        elif delimiter is None and usual.delimiter != ":" and looks_sparse(head[skip:]):
             return sparse_rows(chain(head, lines), exact)
         else:
-            sheet = Delimited(chain(head, lines), delimiter, self.header, self.decimal, expected)
+            lines = chain(head, lines)
+            sheet = Delimited(lines, delimiter, self.header, self.decimal, expected, skip)
         if (na := usual.na if self.na is None else self.na) is not None:
             sheet.missing = {"", *na, *(sheet.missing if isinstance(sheet, Arff) else ())}
         return sheet

@@ -30,11 +30,11 @@ from ..models.kernels import describe_kernel
 from ..models.machines import Machine, Voting, kernel_of
 from ..models.scores import LinearScores
 from ..models.vectors import argmax, subtract
-from ..text import number
+from ..text import rounded
 from ..textbook.hyperplane import Hyperplane
 from ..textbook.kernels import AnyKernel
 from ..textbook.linalg import Real, Vector
-from .marking import PairMarking, intercept_faults, marked
+from .marking import PairMarking, between, clamped, intercept_faults, marked, rounding_of
 from .verification import pose
 
 
@@ -77,6 +77,10 @@ def grade(
             verdict = _grade_logistic(machines, best, posed, tol, rows.origin)
     except Rejected as reason:
         return Verdict(False, None, f"no bound on the optimum could be proved: {reason}")
+    except OverflowError:
+        return Verdict(
+            False, None, "the answer's scores pass the range of floats; has it diverged?"
+        )
     return replace(verdict, problem=posed.statement(model, best.layout.classes), tol=tol)
 
 
@@ -161,12 +165,12 @@ def _grade_logistic(
     )
     value = logistic_objective_bounds(planes, X, y, weights, posed.lam, True)
     findings = [
-        f"your objective is {number(float(value[1]))}, and the best possible is "
-        f"{number(float(bounds.primal))}"
+        f"your objective is {rounded(value[1])}, and the best possible is "
+        f"{between([bounds.dual, bounds.primal])}"
     ]
     faults = intercept_faults(planes, posed)
     ours = LinearScores(best.result.planes)
-    theirs = LinearScores(planes)
+    theirs = LinearScores([Hyperplane(map(clamped, f.coef), clamped(f.intercept)) for f in planes])
     shifts = [
         max(map(abs, subtract(*(f.probabilities(f.raw(x)) for f in (theirs, ours))))) for x in X
     ]
@@ -175,7 +179,8 @@ def _grade_logistic(
         f"{origin.name_rows([rows[argmax(shifts)]])}"
     ]
     gap = share_apart(value, (bounds.dual, bounds.primal))
-    return marked(gap, tol, faults, findings, advice, bounds.assumptions)
+    decimals = rounding_of(planes[0], best.result.planes[0], False) if len(planes) == 1 else 0
+    return marked(gap, tol, faults, findings, advice, bounds.assumptions, decimals)
 
 
 def _grade_svm(

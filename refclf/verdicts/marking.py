@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from math import inf, nextafter, sqrt
 from typing import Any
@@ -19,15 +19,42 @@ from ..models.machines import Machine
 from ..solvers.svm.kernel_matrix import KernelMatrix
 from ..solvers.svm.pair import PairProblem
 from ..solvers.svm.problem import SVMProblem
-from ..text import number
+from ..text import rounded
+from ..textbook.hyperplane import Hyperplane
 from ..textbook.kernels import AnyKernel
-from ..textbook.linalg import Vector, dot
+from ..textbook.linalg import Vector, as_fraction, dot
+
+_HUGE = Fraction(10) ** 100
 
 
 def intercept_faults(machines: Sequence[Machine], posed: Posed) -> list[str]:
     if any(machine.intercept for machine in machines) and not posed.has_intercept:
         return ["the answer has an intercept, and the problem has none"]
     return []
+
+
+def between(ends: Iterable[float | Fraction]) -> str:
+    """A value that is known to lie between these: the value itself, only if they agree."""
+    low, high = sorted(ends)
+    if high - low <= high / 500_000:
+        return rounded(high)
+    return f"between {rounded(low)} and {rounded(high)}" if low > 0 else f"at most {rounded(high)}"
+
+
+def clamped(value: float | Fraction) -> float:
+    """As a float that advice can be computed from."""
+    return float(min(max(Fraction(value), -_HUGE), _HUGE))
+
+
+def rounding_of(answer: Machine, best: Machine, at_any_scale: bool) -> int:
+    """To how many decimals the answer is the optimum rounded; 0 if it is not."""
+    if not (isinstance(answer, Hyperplane) and isinstance(best, Hyperplane) and any(best.coef)):
+        return 0
+    given = [clamped(v) for v in (*answer.coef, answer.intercept)]
+    places = next((k for k in range(10) if all(round(v, k) == v for v in given)), 0)
+    planes = [best, best.normalized()] if at_any_scale else [best]
+    forms = ([round(float(v), places) for v in (*f.coef, f.intercept)] for f in planes)
+    return places if given in forms else 0
 
 
 def marked(
@@ -37,9 +64,13 @@ def marked(
     findings: list[str],
     advice: list[str],
     assumed: tuple[str, ...],
+    decimals: int = 0,
 ) -> Verdict:
     """`faults` fail an answer whatever its objective. `advice` is for one that fails."""
-    bound = nextafter(float(gap), inf) if float(gap) < gap else float(gap)
+    if decimals and not faults and gap < 0.9:
+        rounding = f"it is the optimum, rounded to {counted(decimals, 'decimal')}"
+        advice = [f"{rounding}, and passes with tol={at_most(gap, 1)}"]
+    bound = inf if gap > _HUGE else nextafter(float(gap), inf) if float(gap) < gap else float(gap)
     if not faults and gap <= tol:
         near = f"the objective is within a share of {at_most(gap)} of the optimum"
         reason = near if gap else "the answer is exactly optimal"
@@ -60,22 +91,22 @@ class PairMarking:
         self.is_hard = inf in self.C
         found = measure_svm(best.machine, best.alpha, self.X, self.y, self.C, posed.has_intercept)
         self.optimum = found.bounds.dual, found.bounds.primal
-        self.assumed = found.bounds.assumptions
+        self.assumed, self.best_margins = found.bounds.assumptions, found.margins
 
     def of_machine(self, machine: Machine) -> Verdict:
         value, exact = primal_value(machine, self.X, self.y, self.C)
         faults = intercept_faults([machine], self.posed)
-        wrong = self._named([m <= 0 for m in exact], "on the plane or on the wrong side of it")
-        widest = number(self._margin(self.optimum[1]))
+        wrong = self._wrong_rows(exact)
+        widest = between(map(self._margin, self.optimum))
         if value is None:
             hint = ["with every sign turned round it would separate"] if max(exact) < 0 else []
             faults.append("the answer does not separate the classes")
             findings = [*wrong, *hint, f"the widest possible margin is {widest}"]
             return marked(Fraction(1), self.tol, faults, findings, [], self.assumed)
         unit = min(exact) if self.is_hard else 1
-        margins = [float(m / unit) for m in exact]
+        margins = [clamped(m / unit) for m in exact]
         if self.is_hard:
-            yours = number(self._margin(value[1]))
+            yours = rounded(self._margin(value[1]))
             findings = [
                 f"your margin is {yours}, and the widest possible is {widest}",
                 self._objectives(value[1], "||beta||^2 / 2, with the nearest row at 1,"),
@@ -86,7 +117,13 @@ class PairMarking:
             advice = wrong
         advice += self._broken_conditions(margins, self.best.alpha, "at the optimum")
         gap = share_apart(value, self.optimum)
-        return marked(gap, self.tol, faults, findings, advice, self.assumed)
+        decimals = rounding_of(machine, self.best.machine, self.is_hard)
+        return marked(gap, self.tol, faults, findings, advice, self.assumed, decimals)
+
+    def _wrong_rows(self, margins: Sequence[Fraction | float]) -> list[str]:
+        """A row that the optimum gets wrong too is no fault of the answer's."""
+        flags = [m <= 0 < best for m, best in zip(margins, self.best_margins)]
+        return self._named(flags, "on the plane or on the wrong side of it")
 
     def of_alphas(self, given: Vector, kernel: AnyKernel) -> Verdict:
         if len(given) != len(self.posed.labels):
@@ -95,25 +132,26 @@ class PairMarking:
                 f"{len(self.posed.labels)} rows, or a plane as a Hyperplane"
             )
         alpha = [given[n] for n in self.rows]
-        slack = self.tol * max(map(abs, alpha))
+        slack = as_fraction(self.tol) * max(map(abs, alpha))
         faults = self._named(
-            [not -slack <= a_n <= C_n + slack for a_n, C_n in zip(alpha, self.C)],
+            [not -slack <= a_n or a_n - slack > C_n for a_n, C_n in zip(alpha, self.C)],
             "alpha is outside its box, from 0 to C",
         )
         if any(given[n] for n in others(self.rows, len(given))):
             faults.append("a row of weight zero has an alpha")
         excess = dot(alpha, self.y)
-        if self.posed.has_intercept and abs(excess) > self.tol * sum(map(abs, alpha)):
+        if self.posed.has_intercept and abs(excess) > as_fraction(self.tol) * sum(map(abs, alpha)):
             faults.append(
-                f"the sum of alpha y is {number(float(excess))}, and with an intercept it must be 0"
+                f"the sum of alpha y is {rounded(excess)}, and with an intercept it must be 0"
             )
         value = dual_value(alpha, kernel, self.X, self.y)
         findings = [
-            f"your dual objective is {number(float(value[0]))}, and the best possible is "
-            f"{number(float(self.optimum[1]))}"
+            f"your dual objective is {rounded(value[0])}, and the best possible is "
+            f"{between(self.optimum)}"
         ]
+        alpha = [*map(clamped, alpha)]
         margins = self._margins_of(alpha, kernel)
-        advice = self._named([m <= 0 for m in margins], "on the plane or on the wrong side of it")
+        advice = self._wrong_rows(margins)
         advice += self._broken_conditions(margins, alpha, "yet")
         gap = share_apart(value, self.optimum)
         return marked(gap, self.tol, faults, findings, advice, self.assumed)
@@ -138,13 +176,12 @@ class PairMarking:
         ]
 
     def _objectives(self, value: Fraction, name: str) -> str:
-        best = self.optimum[1] if self.is_hard else self.optimum[1] / Fraction(self.posed.C)
-        return (
-            f"your {name} is {number(float(value))}, and the best possible is {number(float(best))}"
-        )
+        unit = 1 if self.is_hard else Fraction(self.posed.C)
+        best = between(end / unit for end in self.optimum)
+        return f"your {name} is {rounded(value)}, and the best possible is {best}"
 
     def _margin(self, value: Fraction) -> float:
-        return sqrt(1 / (2 * value)) if value else inf
+        return sqrt(1 / (2 * max(value, _HUGE**-3)))
 
     def _named(self, flags: list[bool], what: str) -> list[str]:
         rows = [n for n, flag in zip(self.rows, flags) if flag]

@@ -71,8 +71,16 @@ def pose(fitted: Any, rows: Rows, labels: list[Any], weights: Any) -> Posed:
     sorted_classes(labels)
     is_soft = isinstance(record, SVMRecord) and not record.is_hard
     posed = Posed(rows, labels, weights, given, *[1] * is_soft)
+    scale = "none"
+    if record.preparation:
+        require(
+            bool(fitted.impute) == bool(record.encoder.fill), "impute has changed since the fit"
+        )
+        has_no_penalty = isinstance(record, LogisticRecord) and not posed.lam
+        if record.encoder.centre or not has_no_penalty:  # without one, scaling changes nothing
+            scale = fitted.scale
     try:
-        posed.encode(*record.encoder.parts)
+        posed.encode(*record.encoder.parts, scale)
     except (ValueError, TypeError):
         record.encode(rows.part(posed.kept))  # it names the cell
         raise
@@ -125,7 +133,7 @@ def _verify_refusal(
     rows = setting.layout.arrange(rows) if setting.layout else rows
     sorted_classes(labels)
     posed = Posed(rows, labels, weights, {"fit_intercept": setting.has_intercept})
-    posed.encode(*(setting.encoder or Encoder([None] * len(rows[0]))).parts, is_refusal=True)
+    posed.encode(*(setting.encoder or Encoder([None] * len(rows[0]))).parts, scale=None)
     if isinstance(error, NotSeparableError):
         return claims.check_not_separable(posed, error, setting.kernel)
     return claims.check_no_maximum(posed, error, ties_of(error), setting.omitted)

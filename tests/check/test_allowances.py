@@ -12,7 +12,7 @@ from refclf.check.columns import free_columns
 from refclf.check.likelihood import logistic_bounds
 from refclf.check.margin import check_overlap, kernel_sums
 from refclf.kernels import RBF, Linear
-from refclf.models import KernelMachine
+from refclf.models.machines import KernelMachine
 from refclf.textbook import Hyperplane, dual_objective, logistic_objective
 from refclf.textbook.kernels import Custom
 

@@ -76,13 +76,14 @@ def test_medians(column, median):
 
 
 @pytest.mark.parametrize(
-    ("name", "centre", "spread"), [("standardised", 6, sqrt(19)), ("mapped to [-1, 1]", 7, 4)]
+    ("scale", "name", "centre", "spread"),
+    [("standard", "standardised", 6, sqrt(19)), ("minmax", "mapped to [-1, 1]", 7, 4)],
 )
-def test_scaling(name, centre, spread):
+def test_scaling(scale, name, centre, spread):
     X = [[3, 5], [4, 5], [11, 5]]  # a constant column gets a spread of 1
     for factor in NEAR:
-        assert scaling_of(X, [centre * factor, 5], [spread * factor, 1]) == name
+        assert scaling_of(X, [centre * factor, 5], [spread * factor, 1], scale) == name
     for factor in OFF:
         for c, s in [(centre * factor, spread), (centre, spread * factor)]:
             with pytest.raises(Rejected, match="scaling"):
-                scaling_of(X, [c, 5], [s, 1])
+                scaling_of(X, [c, 5], [s, 1], scale)

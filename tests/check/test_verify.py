@@ -28,7 +28,7 @@ from refclf.check.margin import check_overlap, check_separator, measure_svm
 from refclf.check.separation import check_separation
 from refclf.estimators.base import record_of, restore
 from refclf.kernels import RBF, Linear, Polynomial
-from refclf.models import KernelMachine
+from refclf.models.machines import KernelMachine
 
 from ..samples import KINDS, blobs, data_for, fitted
 

@@ -119,8 +119,8 @@ def test_counting_by_hand(density, odds, tmp_path):
     assert everywhere(model, X, tmp_path) == y
     words = NaiveBayes(density=density).fit([Counter("uu"), Counter("uv"), Counter("vvv")], y)
     assert words.decision_function([Counter("uuvz")]) == approx([log(odds)])
-    with pytest.raises(InputError, match="smoothing above 0"):
-        NaiveBayes(density=density, smoothing=0).fit(X, y)
+    bare = NaiveBayes(density=density, smoothing=0).fit(X, y)  # no b has the first word
+    assert bare.predict_proba([[1, 1]]) == [[1, 0]] and everywhere(bare, X, tmp_path) == y
 
 
 @pytest.mark.parametrize("scale", ["none", "standard"])

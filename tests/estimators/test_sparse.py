@@ -146,10 +146,9 @@ def test_a_spam_filter(shared, estimator, objective):
 def test_a_large_C_does_not_stall(shared, C, gamma, objective):
     data = read_table(shared / "data/SAheart.data")
     model = Pipeline(SoftMarginSVM(kernel="rbf", C=C, gamma=gamma), "standard").fit(data.X, data.y)
-    assert (
-        C * model.objective_ == approx(objective, abs=1e-3)
-        and record_of(model).result[0].steps < 5000
-    )
+    upper = C * model.objective_  # the optimum is given to three decimals
+    assert upper * (1 - model.gap_) - 1e-3 <= objective <= upper + 1e-3
+    assert model.converged_ and record_of(model).result[0].steps < 5000
 
 
 def test_the_hard_margin_on_raw_columns(shared):

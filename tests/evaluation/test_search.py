@@ -124,4 +124,5 @@ def test_a_split_keeps_shares_and_names():
     assert test.X == data.split(0.2, 1)[1].X != data.split(0.2, 2)[1].X
     assert "bill_length_mm" in Pipeline(NaiveBayes()).fit(train.X, train.y).feature_names_
     with pytest.raises(InputError, match="test is 1"):
-        data.split(1)
+        data.split(1.0)
+    assert [len(data.split(count)[1].y) for count in (1, 2, 100)] == [1, 2, 100]

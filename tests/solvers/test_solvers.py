@@ -198,9 +198,8 @@ def test_with_a_huge_C_rounding_leaves_no_point_inside(solver, kernel, C):
     solution = solve_in_floats(
         task(C, kernel=kernel, spread=0.25), Settings(solver, 1e-6, None), WarmStart()
     )
-    assert solution.point.gap + solution.doubt < 1e-9 and min(solution.point.margins) == approx(
-        1, abs=1e-10
-    )
+    assert solution.point.gap < 1e-9 and min(solution.point.margins) == approx(1, abs=1e-10)
+    assert (solution.doubt < 1e-9) == (kernel == Linear())  # residuals drift, so the checker runs
 
 
 def test_the_budget_is_counted():

@@ -36,7 +36,7 @@ def test_arff():
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("?,c,2,ash", "{0 1.5}", "sparse ARFF"),
+        ("?,c,2,ash", "{4 1.5}", "no sparse ARFF row"),
         ("?,c,2,ash", "1,c,3,ash", "does not list '3'"),
         ("?,c,2,ash", "1,c,2", "line 12 has 3 cells"),
         ("string", "relational", "type 'relational'"),
@@ -96,3 +96,34 @@ def test_tickets_and_units():
     data = read_table(file("age,ticket,load,y\n" + "".join(rows)))
     assert data.features == ["age", "load"]
     assert "left out column 'ticket'" in data.notices[0] and "take the units out" in data.notices[1]
+
+
+def test_sparse_arff_with_weights_and_a_quoted_question_mark():
+    top = "@relation r\n@attribute k {u,v}\n@attribute n real\n@attribute m {'?',w}\n@data\n"
+    dense = read_table(file(top + "u,0,'?'\nv,2,'?'\nu,3,w\nv,?,w\n"), "k")
+    sparse = read_table(file(top + "{}\n{0 v, 1 2}, {5}\n{1 3,2 'w'} % c\n{0 v,1 ?}\n"), "k")
+    assert dense.X == sparse.X == [[0, "?"], [2, "?"], [3, "w"]] and dense.y == sparse.y
+    assert "weight" in sparse.notices[0] and "weight" not in str(dense.notices)
+
+
+def test_orange_lists_levels_as_a_type():
+    data = read_table(file("k\ta\tb\nu v\tp q\tr s\nclass\tunit=m\t\n" + "u\tp\tr\nv\tq\ts\n" * 2))
+    assert (data.target, data.y, data.X[0]) == ("k", ["u", "v"] * 2, ["p", "r"])
+
+
+def test_a_header_that_is_one_cell_short():
+    subset = read_table(file('"a","k"\n"61",5,0\n"70",6,1\n"72",9,1\n'))
+    assert (subset.X, subset.y) == ([[5], [6], [9]], [0, 1, 1])
+    classes = read_table(file(";;; a note\n\na,b\n\nU,1.5,2\nU,2.5,3\nV,3.5,1\n"), target=1)
+    assert (classes.features, classes.y) == (["a", "b"], ["U", "U", "V"])
+
+
+def test_skip_reaches_a_second_header_and_keeps_line_numbers():
+    text = "X1,X2,Y\nrent,age,late\n4,2,0\n5,3,1\n7,1,0\n"
+    with pytest.raises(InputError, match=r"line 2 looks like a second header.*--skip 1"):
+        read_table(file(text))
+    assert read_table(file(text), skip=1).features == ["rent", "age"]
+    with pytest.raises(InputError, match="line 306 has 2 cells"):
+        read_table(file('"junk;\n' * 300 + text + "1,2\n"), skip=301)
+    with pytest.raises(InputError, match="skip is -1"):
+        read_table(file(text), skip=-1)

@@ -66,9 +66,10 @@ def by_conjugate_gradients(
 def newton(
     problem: LogisticProblem,
     solve: Callable[[LogisticProblem, Vector, Vector], tuple[list[float], bool]] = by_factoring,
+    start: Vector = (),
 ) -> Iterator[NewtonStep]:
     """theta <- theta - t H^-1 g, halving t from 1 until P falls enough."""
-    theta = [0.0] * problem.size
+    theta = list(start) or [0.0] * problem.size
     margins = problem.margins(theta)
     primal = problem.primal(theta, margins)
     while True:

@@ -10,7 +10,7 @@ from ...errors import TooLargeError
 from ...models.sparse import score, with_a_one
 from ...models.vectors import argmax, transpose
 from ...textbook.hyperplane import Hyperplane
-from ...textbook.linalg import Matrix, Vector, as_fraction, combination, dot, norm
+from ...textbook.linalg import Matrix, Vector, as_fraction, combination, norm
 from ..columns import Basis
 from ..coordinates import Coordinates
 from ..cost import MAX_UNKNOWNS, announce_matrix_work
@@ -19,6 +19,7 @@ from ..matrices import cholesky, solve_lower
 from .newton import NewtonStep, by_conjugate_gradients, newton
 from .problem import LogisticProblem, MultinomialProblem
 from .separation import find_separation, margin_matrix, separating_column
+from .sweeps import sweeps
 
 # Newton's next step is about the square of its last, so after a shift this small it is done.
 _SETTLED = 1e-6
@@ -104,23 +105,56 @@ def _fit_without_hessian(
     max_iter: int,
     tol: float,
 ) -> Estimate:
-    """Each step is only about right, so stop by the gap, which is near ||g||^2 / (4 lam)."""
+    """By sweeps, where they serve. Then by rough Newton steps, until the gap is small."""
     coordinates = None if is_sparse(X) else Coordinates(X, centre=has_intercept, scale=False)
     if coordinates:
         X = transpose(coordinates.columns)
     data = design_of([*map(with_a_one, X)] if has_intercept else X)
     problem = _problem(data, y, weights, lam, has_intercept)
     history: list[tuple[int, float]] = []
-    for step in islice(newton(problem, by_conjugate_gradients), max_iter):
-        history.append((len(history) + 1, step.promised / step.primal if step.primal else 0.0))
-        if history[-1][1] < 1e4 * tol:  # before that the gap cannot be small
-            g = problem.gradient(step.theta, step.margins)
-            if dot(g, g) / (4 * lam) <= tol / 3 * step.primal or not history[-1][1] > _SETTLED**4:
-                break
-    planes = _penalised_planes(problem, step.theta)
+    theta, is_done = (
+        _sweep(problem, X, max_iter, tol, history) if is_sparse(X) and max(y) == 1 else ((), False)
+    )
+    steps = () if is_done else newton(problem, by_conjugate_gradients, theta)
+    for step in islice(steps, max_iter - len(history)):
+        theta, fall = step.theta, step.promised / step.primal if step.primal else 0.0
+        history.append((len(history) + 1, fall))
+        if not fall > _SETTLED**4 or (
+            fall < tol and max(y) == 1 and _gap(problem, theta) <= tol / 3
+        ):
+            break
+    planes = _penalised_planes(problem, theta)
     if coordinates:
         planes = [coordinates.plane(f.coef, f.intercept) for f in planes]
-    return Estimate(planes, step.primal, None, history)
+    return Estimate(planes, problem.primal(theta, problem.margins(theta)), None, history)
+
+
+def _gap(problem: LogisticProblem, theta: Vector) -> float:
+    margins = problem.margins(theta)
+    primal = problem.primal(theta, margins)
+    return 1 - problem.dual(margins) / primal if primal else 0.0
+
+
+def _sweep(
+    problem: LogisticProblem, X: Matrix, max_iter: int, tol: float, history: list[tuple[int, float]]
+) -> tuple[Vector, bool]:
+    """theta, and whether it meets tol. At a large C or on unlike scales, sweeps soon give up."""
+    C = [w / (2 * problem.lam) for w in problem.weights]
+    rises: list[float] = []
+    goal, theta = tol, [0.0]
+    for theta, rise in islice(
+        sweeps(X, problem.y, C, problem.has_intercept), max(max_iter // 4, 1)
+    ):
+        rises.append(rise)
+        history.append((len(rises), rise / rises[0] if rises[0] else 0.0))
+        if history[-1][1] <= goal:  # measuring the gap costs two sweeps
+            if (gap := _gap(problem, theta)) <= tol / 2:
+                return theta, True
+            goal = history[-1][1] * max(tol / 3 / gap, 1e-4)
+        if len(rises) > 4 and not rise < rises[-4] / 3:
+            break
+    zero = [0.0] * problem.size
+    return min(zero, theta, key=lambda t: problem.primal(t, problem.margins(t))), False
 
 
 def _penalised_planes(problem: LogisticProblem, theta: Vector) -> list[Hyperplane]:

@@ -39,7 +39,7 @@ from .kernel_matrix import KernelMatrix
 from .overlap import coincident_ray, find_inseparable
 from .pair import Inseparable, PairProblem, Solution
 from .problem import Point, SVMProblem
-from .rounding import rounding_cost, score_error, stretched
+from .rounding import drift, rounding_cost, score_error, stretched
 from .smo import shrinking
 from .subgradient import subgradient_descent
 from .sweeps import sweeps
@@ -154,6 +154,7 @@ def solve_in_floats(pair: PairProblem, settings: Settings, warm: WarmStart) -> S
     if not pair.is_hard:
         warm.shares = [a_n / C_n for a_n, C_n in zip(point.a, pair.C)]
     machine = coordinates.plane(point.beta or [], point.b) if coordinates else pair.machine(point)
+    error += 0 if pair.is_linear else drift(problem, progress.steps)
     doubt = rounding_cost(problem, point, error) / point.primal if point.gap < inf else 0.0
     return Solution(machine, point, solver, progress.steps, progress.history, K.evaluations, doubt)
 

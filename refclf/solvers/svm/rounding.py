@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from math import sqrt
 from operator import mul
 
 from ...models.sparse import cells_of
@@ -21,6 +22,18 @@ def score_error(pair: PairProblem, problem: SVMProblem, point: Point) -> float:
         return 4 * EPSILON * (max(sum(map(abs, row), 0.0) for row in terms) + 1)
     degree = pair.kernel.degree if isinstance(pair.kernel, Polynomial) else 1
     return float((p + 10) * degree * EPSILON * sum(map(abs, point.a)) * max(problem.K.diagonal))
+
+
+def drift(problem: SVMProblem, steps: int) -> float:
+    """A bound on the rounding that builds up in residuals that each step updates.
+
+    D never falls below 0, so ||beta||^2 <= 2 sum(C) throughout. That bounds a residual, and a step
+    changes one by at most 2 C K. Each update rounds four numbers of those sizes.
+    """
+    K = max(problem.K.diagonal)
+    return float(
+        4 * EPSILON * (steps + 1) * (1 + sqrt(2 * sum(problem.C) * K) + 2 * max(problem.C) * K)
+    )
 
 
 def rounding_cost(problem: SVMProblem, point: Point, error: float) -> float:
