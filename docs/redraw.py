@@ -18,6 +18,9 @@ def rings():
 def seven_points():
     data = datasets.load("islr-9-3")
     X, y = data.X, data.y
+    yield "points", plots.points(X, y)
+    lines = [([-1, 1], 0.5), ([-1.2, 1], 0.9), ([-0.8, 1], -0.1)]
+    yield "lines", plots.boundary([refclf.Hyperplane(*line) for line in lines], X, y)
     yield "perceptron", plots.steps(textbook.perceptron_steps(X, y), X, y)
     yield "subgradient", plots.steps(islice(textbook.subgradient_steps(X, y, lam=1), 300), X, y)
     exact = datasets.load("islr-9-3", exact=True).X  # floats would break a tie the other way
@@ -46,7 +49,7 @@ def figures():
     X, y = rings()
     rbf = refclf.SoftMarginSVM(kernel="rbf", gamma=0.5, C=10)
     solvers = [
-        refclf.SoftMarginSVM(C=10, solver=s, tol=tol)
+        refclf.SoftMarginSVM(C=10, solver=s, tol=tol, max_iter=20_000)
         for s, tol in [("subgradient", 1e-3), ("smo", 1e-9), ("interior-point", 1e-9)]
     ]
     sepals = datasets.load("iris", features=["sepal_length", "sepal_width"])

@@ -30,8 +30,15 @@ from refclf.solvers.svm.active_set import active_set
 from refclf.solvers.svm.kernel_matrix import KernelMatrix
 from refclf.solvers.svm.problem import SVMProblem
 from refclf.solvers.svm.smo import coordinate_ascent, smo
-from refclf.textbook import Linear, dual_objective, gram, perceptron_steps, soft_margin_objective
-from refclf.textbook.dual import improved
+from refclf.textbook import (
+    Linear,
+    dual_objective,
+    gram,
+    kernel_score,
+    perceptron_steps,
+    soft_margin_objective,
+)
+from refclf.textbook.dual import best_alone, improved
 from refclf.textbook.linalg import plus_multiple
 
 from .any_size import for_any_size
@@ -184,6 +191,32 @@ def test_intercept_interval(data, lam):
         for b in (low - Fraction(1, 99), low, high, high + Fraction(1, 99))
     ]
     assert values[0] > values[1] == model.objective_ == values[2] < values[3]
+
+
+@theorem
+def test_coordinate_ascends():
+    """basis; holds
+    With no intercept, a step in one alpha stays from 0 to C, and no value there does better.
+    """
+    C, alpha, other, g = positive("C"), at_least_zero("alpha"), at_least_zero("other"), real("g")
+    assume(alpha <= C and other <= C)
+    K_nn = either(0, 1 / positive("flatness"))
+    assume(K_nn > 0 or g == 1)  # a row at the origin scores zero
+    best = best_alone(alpha, g, K_nn, C)
+    assert 0 <= best <= C
+    # D is concave, and its slope at the best points away from every other value.
+    assert (g - (best - alpha) * K_nn) * (other - best) <= 0
+
+
+@theorem
+def test_coordinate_rise():
+    """basis; holds
+    Adding t to alpha_n raises the dual by t (1 - y_n f(x_n)) - t^2 K_nn / 2.
+    """
+    X, y, t, alpha = points(3, 2), [either(-1, 1), -1, 1], real("t"), vector("alpha", 3)
+    g = 1 - y[0] * kernel_score(X[0], alpha, X, y)
+    rise = dual_objective([alpha[0] + t, *alpha[1:]], X, y) - dual_objective(alpha, X, y)
+    assert rise == t * g - t * t * square(X[0]) / 2
 
 
 @theorem

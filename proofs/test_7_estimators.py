@@ -24,8 +24,10 @@ from refclf.solvers.svm.subgradient import subgradient_descent
 from refclf.textbook import (
     Linear,
     Polynomial,
+    coordinate_steps,
     dual_objective,
     gram,
+    kernel_score,
     logistic_objective,
     maximal_margin,
     newton_steps,
@@ -92,6 +94,27 @@ def test_the_subgradient_methods_agree(data, lam, intercept):
         assert [point.beta for _, point in islice(subgradient_descent(problem), 6)] == [
             s.plane.coef for s in steps
         ]
+
+
+@pytest.mark.parametrize("kernel", [Linear(), Polynomial(2, 1, 1)])
+@given(any_data(), st.sampled_from([Fraction(1, 8), HALF, Fraction(2)]))
+def test_coordinate_steps_agree(kernel, data, C):
+    """basis; holds
+    Coordinate ascent takes the steepest row, and stops only at the optimum of the notes' SVM.
+    """
+    X, y = data
+    best = SoftMarginSVM(kernel=kernel, C=C, fit_intercept=False, exact=True).fit(X, y)
+    assert [kernel_score(x, best.alpha_, X, y, kernel) for x in X] == best.decision_function(X)
+    steps, alpha = list(islice(coordinate_steps(X, y, C, kernel, tol=0), 5)), [0] * len(y)
+    for step in steps:
+        g = [1 - y_n * kernel_score(x, alpha, X, y, kernel) for x, y_n in zip(X, y)]
+        free = [abs(g_n) for g_n, a in zip(g, alpha) if a != (C if g_n > 0 else 0)]
+        assert abs(g[step.row]) == max(free)
+        assert [n for n, a in enumerate(alpha) if a != step.alpha[n]] == [step.row]
+        assert dual_objective(alpha, X, y, kernel) < step.dual <= C * best.objective_
+        alpha = step.alpha
+        assert step.dual == dual_objective(alpha, X, y, kernel)
+    assert len(steps) == 5 or steps[-1].dual == C * best.objective_
 
 
 @pytest.mark.parametrize("kernel", [Linear(), Polynomial(2, 1, 1)])

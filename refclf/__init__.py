@@ -56,6 +56,7 @@ if _typing.TYPE_CHECKING:
     from .formats.libsvm_export import export_libsvm
     from .formats.model_file import load, save
     from .formats.python_export import export_python
+    from .formats.textbook_export import export_textbook
     from .interop.adapter import as_sklearn
     from .interop.convert import from_sklearn
     from .tables.dataset import Dataset, read_table
@@ -97,6 +98,7 @@ _LAZY = {
     "save": "formats.model_file",
     "export_python": "formats.python_export",
     "export_libsvm": "formats.libsvm_export",
+    "export_textbook": "formats.textbook_export",
     "as_sklearn": "interop.adapter",
     "from_sklearn": "interop.convert",
     "prove": "theorems",
@@ -136,6 +138,7 @@ __all__ = [
     "expit",
     "export_libsvm",
     "export_python",
+    "export_textbook",
     "from_sklearn",
     "grade",
     "grid_search",

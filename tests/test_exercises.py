@@ -21,6 +21,7 @@ from refclf.textbook import (
     Polynomial,
     bayes_decision,
     gram,
+    kernel_score,
     perceptron_steps,
     posterior,
     softplus,
@@ -78,19 +79,18 @@ def test_your_own_smo():
     while moved >= 1e-9:
         moved = 0
         for i, j in permutations(range(len(Y)), 2):
-            best = (r(i) - r(j)) / (K[i][i] + K[j][j] - 2 * K[i][j])
-            t = max(0, min(best, room(i, Y[i]), room(j, -Y[j])))
-            alpha[i] += Y[i] * t
-            alpha[j] -= Y[j] * t
-            moved = max(moved, t)
+            if r(i) > r(j):
+                best = (r(i) - r(j)) / (K[i][i] + K[j][j] - 2 * K[i][j])
+                t = min(best, room(i, Y[i]), room(j, -Y[j]))
+                alpha[i] += Y[i] * t
+                alpha[j] -= Y[j] * t
+                moved = max(moved, t)
     assert grade(alpha, SoftMarginSVM(C=1), X, Y).ok
 
 
 def test_the_score_of_the_corners():
     k = Polynomial(degree=2, coef0=1)
-    assert prove(
-        lambda a, b: sum(y * k([a, b], z) / 8 for z, y in zip(CORNERS, DIAGONAL)) == -a * b
-    )
+    assert prove(lambda a, b: kernel_score([a, b], [0.125] * 4, CORNERS, DIAGONAL, k) == -a * b)
 
 
 def test_without_two_support_vectors():

@@ -159,6 +159,8 @@ def _loss(args: Namespace, labels: list[Any]) -> dict[Any, dict[Any, float]] | N
                     f"--cost names {label!r}; the classes are {listing(map(repr, classes))}"
                 )
             arguments.positive(f"the cost of {label!r}", cost, or_zero=True)
+        if not any(costs.get(c, 1) for c in classes):
+            raise InputError("--cost makes every mistake free; give one class a cost above 0")
     else:
         return None
     return {guess: {c: 0 if c == guess else costs.get(c, 1) for c in classes} for guess in classes}

@@ -233,7 +233,16 @@ def export(args: Namespace) -> int:
 
     check_outputs(args)
     exporter = export_python if args.to == "python" else export_libsvm
-    text = exporter(load(args.model_file))
+    return _write_source(args, exporter(load(args.model_file)))
+
+
+def textbook(args: Namespace) -> int:
+    from .. import export_textbook
+
+    return _write_source(args, export_textbook())
+
+
+def _write_source(args: Namespace, text: str) -> int:
     if args.output:
         write_text(args.output, text)
     else:

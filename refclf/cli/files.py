@@ -69,6 +69,10 @@ def check_outputs(args: Namespace) -> None:
         for name in inputs
         if name == "-" or os.path.isfile(name)
     }
+    for name in filter(None, (getattr(args, key, None) for key in ("plot", "roc"))):
+        from ..plots.svg import check_figure_name  # most commands draw nothing
+
+        check_figure_name(name)
     for name in filter(None, (getattr(args, key, None) for key in ("output", "plot", "roc"))):
         check_writable(name)
         identity = _identity(name)

@@ -40,6 +40,10 @@ _COMMANDS = {
         "write a model as a Python module or a LIBSVM model file",
         "export model.json --to python -o classifier.py",
     ),
+    "textbook": (
+        "write the textbook as one module, which also trains on MicroPython",
+        "textbook -o textbook.py",
+    ),
 }
 
 
@@ -62,6 +66,9 @@ def build_parser() -> ArgumentParser:
             formatter_class=RawDescriptionHelpFormatter,
             allow_abbrev=False,
         )
+        if name == "textbook":
+            command.add_argument("-o", "--output", metavar="FILE", help="default: standard output")
+            continue
         _add_files(command.add_argument, name)
         _add_own_options(command.add_argument, name)
         if name in ("fit", "tune", "path"):

@@ -3,7 +3,7 @@
 from .algorithms import steps
 from .charts import convergence, losses, path, roc, tuning
 from .hulls import witness
-from .regions import boundary
+from .regions import boundary, points
 from .svg import Figure
 
 __all__ = [
@@ -12,6 +12,7 @@ __all__ = [
     "convergence",
     "losses",
     "path",
+    "points",
     "roc",
     "steps",
     "tuning",

@@ -10,7 +10,7 @@ from ..errors import InputError, TooLargeError
 from ..inputs.labels import sorted_classes
 from ..inputs.rows import as_numbers, as_rows
 from ..text import number
-from ..textbook.dual import SMOStep
+from ..textbook.dual import CoordinateStep, SMOStep
 from ..textbook.hyperplane import Hyperplane
 from ..textbook.linalg import Matrix, Real, Vector
 from ..textbook.logistic import NewtonStep
@@ -23,12 +23,14 @@ from .view import View
 
 _MOST_PANELS, _MOST_STEPS, _MOST_POINTS = 12, 100_000, 100
 _PANEL = 180, 150
-Step = Union[PerceptronStep, SubgradientStep, NewtonStep, SMOStep]
+Step = Union[PerceptronStep, SubgradientStep, NewtonStep, CoordinateStep, SMOStep, Hyperplane]
 _TITLES = {
     PerceptronStep: "The perceptron",
     SubgradientStep: "Subgradient descent",
     NewtonStep: "Newton's method",
+    CoordinateStep: "Coordinate ascent",
     SMOStep: "SMO",
+    Hyperplane: "A plane at each step",
 }
 
 
@@ -37,11 +39,12 @@ def steps(
 ) -> Figure:
     """The boundary after each step of a `textbook` algorithm, with rings on the rows that moved it.
 
+    A step may also be a bare `Hyperplane`, as from a loop of your own.
     Of more than twelve steps it draws the first few, the last, and some between.
     """
     taken = list(islice(steps, _MOST_STEPS + 1))
     if not taken or not all(type(step) in _TITLES for step in taken):
-        raise InputError("plots.steps draws a list of one or more steps from refclf.textbook")
+        raise InputError("plots.steps draws one or more steps from refclf.textbook, or Hyperplanes")
     if len(taken) > _MOST_STEPS:
         raise TooLargeError(
             f"there are over {_MOST_STEPS:,} steps; take some with itertools.islice"
@@ -50,13 +53,13 @@ def steps(
     if len(view.names) > 2 or len(classes := sorted_classes(view.labels)) != 2:
         raise InputError("plots.steps is for two classes, in one or two features")
     signs = [1 if label == classes[1] else -1 for label in view.labels]
-    whole = view.canvas("", _room_around(view), is_square=True)
+    whole = view.canvas("", _room_around(view))
     panels = []
     for t in _chosen(len(taken)):
         step, before = taken[t], taken[t - 1] if t else None
         moved, caption = _what_moved(step, before, view.rows, signs)
         panel = Canvas(f"step {t + 1}{caption}", whole.x, whole.y, _PANEL)
-        has_margins = isinstance(step, (SubgradientStep, SMOStep))
+        has_margins = isinstance(step, (SubgradientStep, CoordinateStep, SMOStep))
         _draw_scores(panel, _scores_of(step, view.rows, signs), len(view.shown), has_margins)
         view.scatter(panel, classes)
         view.ring(panel, moved, "moved it")
@@ -85,6 +88,10 @@ def _chosen(count: int) -> list[int]:
 
 
 def _what_moved(step: Step, before: Step | None, X: Matrix, y: list[int]) -> tuple[list[int], str]:
+    if isinstance(step, Hyperplane):
+        return [], ""
+    if isinstance(step, CoordinateStep):
+        return [step.row], f": row {step.row}\ndual {number(float(step.dual), 4)}"
     if isinstance(step, PerceptronStep):
         if step.row >= len(y):
             raise InputError("the steps are of other data; give the rows that they were made on")
@@ -99,12 +106,13 @@ def _what_moved(step: Step, before: Step | None, X: Matrix, y: list[int]) -> tup
 
 
 def _scores_of(step: Step, X: Matrix, y: list[int]) -> Callable[[Vector], Real]:
-    if not isinstance(step, SMOStep):
-        return Hyperplane(map(float, step.plane.coef), float(step.plane.intercept)).value
+    if not isinstance(step, (CoordinateStep, SMOStep)):
+        plane = step if isinstance(step, Hyperplane) else step.plane
+        return Hyperplane(map(float, plane.coef), float(plane.intercept)).value
     if len(step.alpha) != len(y):
         raise InputError("the steps are of other data; give the rows that they were made on")
     terms = [(float(alpha_n) * y_n, x_n) for alpha_n, y_n, x_n in zip(step.alpha, y, X) if alpha_n]
-    kernel, intercept = step.kernel, float(step.intercept)
+    kernel, intercept = step.kernel, float(step.intercept) if isinstance(step, SMOStep) else 0.0
     return lambda x: intercept + sum(a_n * kernel(x, x_n) for a_n, x_n in terms)
 
 

@@ -15,16 +15,31 @@ from ..estimators.record import Record
 from ..estimators.svm_fit import SVMRecord
 from ..inputs.labels import MAX_CLASSES, as_labels, sorted_classes
 from ..inputs.rows import Rows, as_rows
+from ..models.sparse import cells_of
 from ..text import number
 from ..textbook.hyperplane import Hyperplane
-from ..textbook.linalg import Real, norm
+from ..textbook.linalg import Real, Vector, norm
 from .outlines import CELLS, Point, Survey
 from .slices import Predictor, Slice, best_features, spaced_rows
-from .svg import Axis, Canvas, Figure, colour_of
+from .svg import DASHES, Axis, Canvas, Figure, colour_of
 from .view import View, with_gaps_filled
 
 _WORK = 3_000_000  # products for one survey; a wide or many-class model gets a coarser grid
 _MOST_SLACKS = 300  # rows; the segments of more would run together
+
+
+def points(
+    X: Iterable[Any],
+    y: Iterable[Any],
+    features: Sequence[Any] | None = None,
+    *,
+    title: str | None = None,
+) -> Figure:
+    """The data alone. `features` are two columns, by name or index; by default the first two."""
+    view = View(as_rows(X), y, features)
+    canvas = view.canvas("The data")
+    view.scatter(canvas, sorted_classes(view.labels))
+    return canvas.figure(title)
 
 
 def boundary(
@@ -39,7 +54,10 @@ def boundary(
 
     An SVM also shows its margins, support vectors and slacks, and a `Hyperplane` its margin or its
     mistakes. `features` are two columns, by name or index; by default, two that show the rule well.
+    A list of `Hyperplane`s is drawn as lines alone.
     """
+    if isinstance(fitted, (list, tuple)):
+        return _lines(fitted, View(as_rows(X), y, features)).figure(title)
     record = None if isinstance(fitted, Hyperplane) or callable(fitted) else record_of(fitted)
     rows = _as_the_model_reads(X, record) if record else as_rows(X)
     labels = as_labels(y)
@@ -53,7 +71,7 @@ def boundary(
     is_flat = isinstance(fitted, Hyperplane) or bool(record and record.planes())
     is_whole_plane = is_flat and len(view.shown) == 2 == len(view.names)
     name = record.kind.__name__ if record else "A hyperplane" if is_flat else "A rule's regions"
-    canvas = view.canvas(name, is_square=is_whole_plane)
+    canvas = view.canvas(name)
     has_curve = len(view.shown) == 1 and len(classes) == 2 and hasattr(fitted, "predict_proba")
     if has_curve:
         canvas.y = Axis(f"probability of {classes[1]}", -0.08, 1.08)
@@ -79,14 +97,43 @@ def boundary(
     view.scatter(canvas, guesses)
     if isinstance(fitted, Hyperplane):
         _mark_plane(canvas, fitted, view, cut)
-    elif isinstance(record, SVMRecord) and len(rows) == record.layout.n_rows:
-        view.ring(canvas, record.support, "support vector")
+    elif isinstance(record, SVMRecord):
+        view.ring(canvas, _support_among(rows, fitted, record), "support vector")
     return canvas.figure(title)
+
+
+def _lines(planes: Sequence[Any], view: View) -> Canvas:
+    if not planes or not all(isinstance(plane, Hyperplane) for plane in planes):
+        raise InputError("a list to draw must hold one or more Hyperplanes")
+    if len(view.shown) < len(view.names):
+        raise InputError("several lines are drawn only on data of one or two numeric features")
+    canvas, cut = view.canvas("Hyperplanes"), Slice(view.rows, view.shown)
+    for k, plane in enumerate(planes):
+        ask = cut.asking(partial(_values, plane))
+        line = Survey(ask, canvas.x, canvas.y).outline(lambda f: f > 0)
+        canvas.line(line, colour_of(k + 2), DASHES[k % len(DASHES)], label=f"plane {k + 1}")
+    view.scatter(canvas, sorted_classes(view.labels))
+    return canvas
+
+
+def _values(plane: Hyperplane, rows: list[list[Any]]) -> list[Real]:
+    return [plane.value(x) for x in rows]
+
+
+def _support_among(rows: Rows, fitted: Any, record: SVMRecord) -> list[int]:
+    """They are found by value, since these rows need not be those of the fit."""
+    inner = getattr(fitted, "estimator_", fitted)
+    vectors = {_stored(x) for x in getattr(inner, "support_vectors_", ())}
+    return [n for n, x in enumerate(record.encode(rows)) if _stored(x) in vectors]
+
+
+def _stored(x: Vector) -> tuple[tuple[int, float], ...]:
+    return tuple((j, float(x_j)) for j, x_j in zip(*cells_of(x)) if x_j)
 
 
 def _as_the_model_reads(X: Iterable[Any], record: Record[Any]) -> Rows:
     rows = with_gaps_filled(record.outer.arrange(as_rows(X)), record.encoder)
-    rows.origin = replace(rows.origin, columns=record.outer.names)
+    rows.origin = replace(rows.origin, columns=record.outer.columns)
     record.encode(rows)  # it names any cell that the model cannot take
     return rows
 
@@ -140,7 +187,7 @@ def _mark_plane(canvas: Canvas, plane: Hyperplane, view: View, cut: Slice) -> No
     if least <= 0:
         view.ring(canvas, [n for n, m in enumerate(margins) if m <= 0], "not on its side")
         return
-    scores = cut.asking(lambda rows: [*map(plane.value, rows)])
+    scores = cut.asking(partial(_values, plane))
     draw_margins(canvas, Survey(scores, canvas.x, canvas.y), least)
     view.ring(canvas, [n for n, m in enumerate(margins) if m <= least * (1 + 1e-9)], "nearest")
     margin = number(least / norm(plane.coef), 4)

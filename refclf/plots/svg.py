@@ -11,6 +11,7 @@ from textwrap import wrap
 from typing import Any
 
 from ..errors import InputError
+from ..tables.files import file_name
 from ..tables.output import write_text
 
 XY = Sequence[float]
@@ -32,6 +33,12 @@ _CROSS = "m-7-7l14 14m0-14l-14 14"
 _LEFT, _TOP, WIDTH, HEIGHT, _LEGEND = 84, 44, 480, 400, 200
 
 
+def check_figure_name(path: Any) -> None:
+    name = file_name(path)
+    if re.search(r"(?i)\.(png|jpe?g|gif|bmp|tiff?|webp|pdf|e?ps|svgz)$", name):
+        raise InputError(f"a figure is SVG, and {name!r} would say otherwise; end it in .svg")
+
+
 @dataclass(frozen=True)
 class Figure:
     """A finished picture. `svg` is its text."""
@@ -39,6 +46,7 @@ class Figure:
     svg: str = field(repr=False)
 
     def save(self, path: Any) -> None:
+        check_figure_name(path)
         write_text(path, self.svg)
 
     def _repr_svg_(self) -> str:

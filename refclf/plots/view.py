@@ -27,6 +27,9 @@ class View:
             raise InputError("X is empty; there is nothing to draw")
         self.rows, self.labels = rows, as_labels(y, len(rows))
         self.names = rows.origin.columns or [f"x{j}" for j in range(len(rows[0]))]
+        is_by_name = any(isinstance(f, str) for f in features or ())
+        is_plain = not rows.origin.columns and len(self.names) <= 2 and not is_by_name
+        self._titles = ["x1", "x2"] if is_plain else self.names  # as the notes count
         numeric = [j for j, cell in enumerate(rows[0]) if not isinstance(cell, str)]
         self.shown: list[int] = numeric[:2]
         if features is not None:
@@ -45,15 +48,15 @@ class View:
         # A random choice, since every kth row could be all of one class.
         self.drawn = sorted(Random(0).sample(range(len(rows)), min(len(rows), most)))
 
-    def canvas(self, title: str, also: Sequence[Point] = (), is_square: bool = False) -> Canvas:
+    def canvas(self, title: str, also: Sequence[Point] = ()) -> Canvas:
         xs, ys = zip(*self.points, *also)
-        x = Axis.around(self.names[self.shown[0]], xs)
+        x = Axis.around(self._titles[self.shown[0]], xs)
         if len(self.shown) == 1:
             names = [str(label) for label in sorted_classes(self.labels)]
             canvas = Canvas(title, x, Axis("class", -1, len(names), names=names))
         else:
-            y = Axis.around(self.names[self.shown[1]], ys)
-            canvas = Canvas(title, *(_squared(x, y) if is_square else (x, y)))
+            y = Axis.around(self._titles[self.shown[1]], ys)
+            canvas = Canvas(title, *_squared(x, y))
         if len(self.drawn) < len(self.rows):
             canvas.notes.append(f"{len(self.drawn):,} of the {len(self.rows):,} rows are drawn.")
         return canvas
@@ -81,7 +84,7 @@ class View:
 def _squared(x: Axis, y: Axis) -> tuple[Axis, Axis]:
     """The same scale on both axes if they are nearly alike, so that right angles look right."""
     ratio = (x.high - x.low) / WIDTH / ((y.high - y.low) / HEIGHT)
-    if not 0.4 < ratio < 2.5:
+    if not 1 / 4 < ratio < 4:
         return x, y
     narrow = y if ratio > 1 else x
     room = (narrow.high - narrow.low) * (max(ratio, 1 / ratio) - 1) / 2

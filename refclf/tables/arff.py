@@ -62,6 +62,7 @@ class Arff(Sheet):
         return "."
 
     def _kind(self, declaration: str, n: int) -> str:
+        declaration = _WEIGHT.sub("", declaration)  # an attribute can have one too
         if declaration.startswith("{") and "}" in declaration:
             levels = _cells(declaration[1 : declaration.rindex("}")].strip())
             self._levels[len(self.names)] = {_GAP, *levels}

@@ -26,6 +26,7 @@ from .header import (
 from .splitting import Line, choose_delimiter, split
 
 SAMPLE = 200  # the records from which a file's form is judged
+_ORANGE_PREFIX = re.compile(r"(?:[cmi][CDST]?|[CDST][cmi])#\w")
 _TOTALS = ("total", "totals", "grandtotal", "sum")
 
 
@@ -98,6 +99,10 @@ class Delimited(Sheet):
             raise InputError(
                 f"line {line} looks like a second header; if it is the one to use, give --skip "
                 f"{line - 1}, and otherwise delete it"
+            )
+        if self.has_header and (marked := [*filter(_ORANGE_PREFIX.match, self.names)]):
+            self.notices.append(
+                f"Orange's prefixes, as in {marked[0]!r}, are not read; use --target and --drop"
             )
         firsts = [cells[0] for cells in self.sample if cells[0] not in MISSING]
         self.starts_with_numbers = 2 * sum(map(is_number, firsts)) > len(firsts)

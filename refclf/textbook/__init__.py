@@ -11,7 +11,7 @@
     hard_margin     9.1.3  the widest one
     soft_margin     4.2.2  slack, by subgradient descent
     kernels         4.2.2  inner products of features
-    dual            4.2.2  the alphas, by SMO
+    dual            4.2.2  the alphas, one at a time or by SMO
 
 `checks` only refuses bad input. Fractions in give fractions out, wherever no exp, log or square
 root enters. A name in square brackets is a claim of the notes, with a proof in proofs/.
@@ -20,7 +20,7 @@ This folder and errors.py, beside it, are a whole library: they need nothing els
 """
 
 from .decision import bayes_decision, expected_loss
-from .dual import dual_objective, kernel_score, smo_steps
+from .dual import coordinate_steps, dual_objective, kernel_score, smo_steps
 from .generative import posterior
 from .hard_margin import maximal_margin
 from .hyperplane import Hyperplane
@@ -37,6 +37,7 @@ __all__ = [
     "Linear",
     "Polynomial",
     "bayes_decision",
+    "coordinate_steps",
     "cross_entropy",
     "cross_entropy_from_logit",
     "dual_objective",

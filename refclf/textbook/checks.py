@@ -7,9 +7,10 @@ from math import inf
 from typing import Any
 
 from ..errors import InputError, listing
-from .linalg import Matrix, Real, Vector
+from .linalg import Matrix, Real, Vector, as_fraction, norm, plus_multiple
 
 Given = Iterable[Any]  # a caller's own list, array or frame
+_RECENTRE = "subtract the columns' offsets and scale them, or use Fractions"
 
 
 def as_list(values: Any, name: str) -> list[Any]:
@@ -24,10 +25,24 @@ def as_list(values: Any, name: str) -> list[Any]:
 
 def as_vector(values: Any, name: str) -> list[Real]:
     vector = list(values) if type(values) in (list, tuple) else as_list(values, name)
-    for kind in set(map(type, vector)):
-        if not hasattr(kind, "__float__"):
+    for kind in set(map(type, vector)) - {float, int}:
+        if not _is_numeric(kind):
             raise InputError(f"{name} holds a {kind.__name__}; it must hold numbers")
+        if hasattr(kind, "item") or hasattr(kind, "as_tuple"):
+            vector = [plain(v) for v in vector]
     return vector
+
+
+def plain(number: Any) -> Any:
+    """Python's own number for NumPy's, which wraps round, or a Decimal, which will not mix."""
+    if hasattr(type(number), "as_tuple"):
+        is_modest = number.is_finite() and abs(number.adjusted()) < 400
+        return as_fraction(number) if is_modest else float(number)
+    return number.item() if hasattr(type(number), "item") else number
+
+
+def _is_numeric(kind: type) -> bool:
+    return kind in (float, int, bool) or hasattr(kind, "__float__")
 
 
 def as_points(X: Given, y: Given, labels: Vector = (-1, 1)) -> tuple[Matrix, list[int]]:
@@ -43,7 +58,7 @@ def as_points(X: Given, y: Given, labels: Vector = (-1, 1)) -> tuple[Matrix, lis
             raise InputError(
                 f"row {n} of X has {len(x_n)} entries; give every row the same columns"
             )
-        if not all(-inf < x_j < inf for x_j in x_n):
+        if not all(x_j > -inf and x_j < inf for x_j in x_n):
             raise InputError(f"row {n} of X is {x_n}; every entry must be finite")
     return rows, [int(y_n) for y_n in given]
 
@@ -60,8 +75,44 @@ def zero_like(X: Matrix, *settings: Real) -> Real:
     return sum(0 * v for row in (*X, settings) for v in row if v < inf)
 
 
+def epsilon_like(zero: Real) -> Real:
+    """The spacing of such numbers at 1. Some boards' floats have single precision."""
+    if not isinstance(zero, float):
+        return 0
+    epsilon = zero + 1
+    while 1 + epsilon / 2 > 1:
+        epsilon /= 2
+    return epsilon
+
+
+def rounding_of_scores(alpha: Vector, K: Matrix) -> Real:
+    """How far floats blur a score, sum_n alpha_n y_n K_mn. No step can gain on less than that."""
+    if not (epsilon := epsilon_like(0 * alpha[0])):
+        return 0
+    blur = 2 * epsilon * sum(alpha) * max(K_n[n] for n, K_n in enumerate(K))
+    if not blur < 0.01:
+        raise InputError(f"floats blur the scores by {blur:.2g}, in a margin of 1; {_RECENTRE}")
+    return blur
+
+
+def check_told_apart(x: Vector, z: Vector, eta: Real) -> None:
+    """Refuse two near points that only rounding has put at no distance, eta, from each other."""
+    if isinstance(eta, float) and eta <= 0 and 0 < norm(plus_multiple(x, -1, z)) < norm(x) / 100:
+        raise InputError(f"in floats the kernel cannot tell {x} from {z}; {_RECENTRE}")
+
+
+def check_offsets(X: Matrix, lam: Real) -> None:
+    """Refuse a column whose spread is lost beside its offset, once both are squared."""
+    for j, column in enumerate(zip(*X)):
+        spread, size = float(max(column) - min(column)), float(abs(column[0]))
+        if spread and norm([spread, float(lam) ** 0.5]) < 10 * epsilon_like(0.0) ** 0.5 * size:
+            raise InputError(
+                f"floats lose the spread of column {j} in its size; subtract its offset"
+            )
+
+
 def check_positive(value: Real, name: str, or_zero: bool = False) -> None:
-    if not hasattr(value, "__float__") or not (0 < value < inf or (or_zero and value == 0)):
+    if not _is_numeric(type(value)) or not (0 < value < inf or (or_zero and value == 0)):
         least = "of 0 or more" if or_zero else "above 0"
         raise InputError(f"{name} is {value!r}; use a finite number {least}")
 
@@ -82,7 +133,7 @@ def check_mapping(value: object, name: str) -> None:
 
 
 def check_probability(p: Real, name: str) -> None:
-    if not hasattr(p, "__float__") or not 0 <= p <= 1:
+    if not _is_numeric(type(p)) or not 0 <= p <= 1:
         raise InputError(f"{name} is {p!r}; a probability lies from 0 to 1")
 
 

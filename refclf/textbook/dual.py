@@ -4,10 +4,10 @@ The soft margin's beta is sum_n alpha_n y_n x_n, and in feature space
 sum_n alpha_n y_n phi(x_n). With C = 1 / (2 lam), the alphas solve
 
     maximise D = sum_n alpha_n - ||beta||^2 / 2
-    subject to 0 <= alpha_n <= C, and sum_n alpha_n y_n = 0 since there is an intercept
+    subject to 0 <= alpha_n <= C, and sum_n alpha_n y_n = 0 if there is an intercept
 
 No D is above C times the soft margin's objective, at any plane, and at the optimum they meet.
-The hard margin is C = inf.
+The hard margin is C = inf. Read `coordinate_steps`, with no intercept, before `smo_steps`.
 """
 
 from __future__ import annotations
@@ -25,12 +25,22 @@ from .checks import (
     check_both_classes,
     check_kernel,
     check_positive,
+    check_told_apart,
+    plain,
+    rounding_of_scores,
     zero_like,
 )
 from .kernels import KernelFunction, Linear, gram
 from .linalg import Matrix, Real, Vector, combination, dot
 
 LINEAR = Linear()
+
+
+class CoordinateStep(NamedTuple):
+    row: int
+    alpha: list[Real]
+    dual: Real
+    kernel: KernelFunction
 
 
 class SMOStep(NamedTuple):
@@ -70,6 +80,44 @@ def kernel_score(
     return as_vector([intercept], "intercept")[0] + total
 
 
+def coordinate_steps(
+    X: Given, y: Given, C: Any, kernel: KernelFunction = LINEAR, tol: float = 1e-9
+) -> Iterator[CoordinateStep]:
+    """The notes' own SVM has no intercept, so one alpha can move alone.
+
+    Add t to alpha_n. D rises by
+
+        t g_n - t^2 K_nn / 2,    g_n = 1 - y_n f(x_n)
+
+    So take the steepest g_n, of the rows with room to move that way, and the best t that fits:
+    g_n / K_nn, or less. The steps end when no such |g_n| passes tol, or what floats can resolve.
+    If C = inf and no plane through the origin separates, they never end.
+
+    >>> from fractions import Fraction
+    >>> for step in coordinate_steps([[2, 0], [0, -1]], [1, -1], C=Fraction(1, 2)):
+    ...     print(step.row, *step.alpha, "D =", step.dual)
+    0 1/4 0 D = 1/8
+    1 1/4 1/2 D = 1/2
+    """
+    X, y = as_points(X, y)
+    K, alpha, C = _start(X, C, kernel, tol)
+    while True:
+        g = [y_n * r_n for y_n, r_n in zip(y, _residuals(alpha, K, y))]
+        slopes = [abs(g_n) if _room(alpha_n, g_n, C) > 0 else 0 for alpha_n, g_n in zip(alpha, g)]
+        if max(slopes) <= max(tol, rounding_of_scores(alpha, K)):
+            return
+        n = slopes.index(max(slopes))
+        alpha[n] = best_alone(alpha[n], g[n], K[n][n], C)
+        if alpha[n] == inf:
+            raise NotSeparableError(f"row {n} is at the origin, on every plane; use a finite C")
+        yield CoordinateStep(n, list(alpha), _dual(alpha, K, y), kernel)
+
+
+def best_alone(alpha_n: Real, g_n: Real, K_nn: Real, C: Real) -> Real:
+    """alpha_n + g_n / K_nn, kept from 0 to C. A row at the origin has g_n = 1, and goes to C."""
+    return min(max(alpha_n + g_n / K_nn, 0 * alpha_n), C) if K_nn > 0 else C
+
+
 def smo_steps(
     X: Given, y: Given, C: Any, kernel: KernelFunction = LINEAR, tol: float = 1e-9
 ) -> Iterator[SMOStep]:
@@ -80,8 +128,9 @@ def smo_steps(
         t (r_i - r_j) - t^2 eta / 2,    r_n = y_n - beta . phi(x_n),    eta = K_ii + K_jj - 2 K_ij
 
     So take the pair with the largest r_i - r_j, of those with room to move, and the best t that
-    fits: (r_i - r_j) / eta, or less. The steps end when no pair has r_i - r_j > tol. At the
-    optimum beta_0 lies between r_i and r_j. If C = inf and no plane separates, they never end.
+    fits: (r_i - r_j) / eta, or less. The steps end when no r_i - r_j passes tol, or what floats
+    can resolve. At the optimum beta_0 lies between r_i and r_j. If C = inf and no plane separates,
+    they never end.
 
     >>> from fractions import Fraction
     >>> for step in smo_steps([[0], [4], [2]], [-1, 1, 1], C=Fraction(10)):
@@ -93,14 +142,11 @@ def smo_steps(
     """
     X, y = as_points(X, y)
     check_both_classes(y)
-    check_positive(tol, "tol", or_zero=True)
-    if inf != C:
-        check_positive(C, "C")
-    K = gram(kernel, X)
-    zero = zero_like(K, C) / 1  # the steps divide, which takes ints to floats
-    alpha, C = [zero] * len(y), zero + C
+    K, alpha, C = _start(X, C, kernel, tol)
     i, j, r = most_violating_pair(alpha, K, y, C)
-    while r[i] - r[j] > tol:
+    while r[i] - r[j] > max(tol, 2 * rounding_of_scores(alpha, K)):
+        if inf == C:
+            check_told_apart(X[i], X[j], K[i][i] + K[j][j] - 2 * K[i][j])
         alpha = improved(alpha, i, j, r, K, y, C)
         moved = i, j
         i, j, r = most_violating_pair(alpha, K, y, C)
@@ -109,8 +155,7 @@ def smo_steps(
 
 def most_violating_pair(alpha: Vector, K: Matrix, y: Vector, C: Real) -> tuple[int, int, Vector]:
     """The largest r_i whose alpha y can rise, the least r_j whose alpha y can fall, and r."""
-    a = [alpha_n * y_n for alpha_n, y_n in zip(alpha, y)]
-    r = [y_n - dot(a, K_n) for y_n, K_n in zip(y, K)]
+    r = _residuals(alpha, K, y)
     can_rise = [n for n in range(len(y)) if _room(alpha[n], y[n], C) > 0]
     can_fall = [n for n in range(len(y)) if _room(alpha[n], -y[n], C) > 0]
     return max(can_rise, key=lambda n: r[n]), min(can_fall, key=lambda n: r[n]), r
@@ -128,6 +173,24 @@ def improved(alpha: Vector, i: int, j: int, r: Vector, K: Matrix, y: Vector, C: 
     alpha[i] = min(alpha[i] + y[i] * t, C)  # in floats, the sum can round to just above C
     alpha[j] = min(alpha[j] - y[j] * t, C)
     return alpha
+
+
+def _start(
+    X: Matrix, C: Any, kernel: KernelFunction, tol: float
+) -> tuple[Matrix, list[Real], Real]:
+    """The kernel's values, alpha = 0, and C, in one kind of number."""
+    check_positive(tol, "tol", or_zero=True)
+    if inf != (C := plain(C)):
+        check_positive(C, "C")
+    K = gram(kernel, X)
+    zero = zero_like(K, C) / 1  # the steps divide, which takes ints to floats
+    return K, [zero] * len(X), zero + C
+
+
+def _residuals(alpha: Vector, K: Matrix, y: Vector) -> list[Real]:
+    """r_n = y_n - beta . phi(x_n)"""
+    a = [alpha_n * y_n for alpha_n, y_n in zip(alpha, y)]
+    return [y_n - dot(a, K_n) for y_n, K_n in zip(y, K)]
 
 
 def _room(alpha_n: Real, direction: Real, C: Real) -> Real:

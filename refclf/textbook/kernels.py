@@ -10,7 +10,7 @@ from math import comb, dist, exp, factorial, inf, prod, sqrt
 from typing import Any, Union
 
 from ..errors import InputError
-from .checks import Given, as_list, as_vector, check_kernel
+from .checks import Given, as_list, as_vector, check_kernel, plain
 from .linalg import Matrix, Real, Vector, dot
 
 __all__ = ["RBF", "Linear", "Polynomial", "gram"]
@@ -61,6 +61,10 @@ class Polynomial(Kernel):
     degree: int = 3
     gamma: Real = 1
     coef0: Real = 0
+
+    def __post_init__(self) -> None:
+        for name in ("gamma", "coef0"):
+            object.__setattr__(self, name, plain(getattr(self, name)))
 
     def _formula(self, x: Vector, z: Vector) -> Real:
         return (self.gamma * dot(x, z) + self.coef0) ** self.degree

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from ..errors import InputError
-from .checks import Given, as_points, check_positive
+from .checks import Given, as_points, check_offsets, check_positive, plain
 from .hyperplane import Hyperplane
 from .linalg import Matrix, Real, Vector, combination, dot, plus_multiple, solve
 from .links import expit
@@ -27,7 +27,7 @@ def logistic_objective(plane: Hyperplane, X: Given, y: Given, lam: Any = 0) -> f
     X, y = as_points(X, y, labels=(0, 1))
     check_positive(lam, "lam", or_zero=True)
     loss = sum(cross_entropy_from_logit(plane.value(x_n), y_n) for x_n, y_n in zip(X, y))
-    penalty: Real = lam * dot(plane.coef, plane.coef)
+    penalty: Real = plain(lam) * dot(plane.coef, plane.coef)
     return loss + penalty
 
 
@@ -48,7 +48,7 @@ def newton_steps(
     [1.0, 1.0963, 1.0986]
     """
     X, y = as_points(X, y, labels=(0, 1))
-    p = len(X[0])
+    lam, p = plain(lam), len(X[0])
     rows = [[*x_n, 1] for x_n in X] if fit_intercept else X
 
     def at(theta: Vector) -> NewtonStep:
@@ -57,11 +57,16 @@ def newton_steps(
 
     theta = [0.0] * len(rows[0])
     objective = at(theta).objective
+    if fit_intercept:
+        check_offsets(X, lam)
     while True:
         g, H = derivatives(theta, rows, y, lam, p)
         step = solve(H, g)
         if step is None and not any(theta):
-            raise InputError("a column is constant or follows from others; drop it, or set lam > 0")
+            raise InputError(
+                "a column is constant or follows from others, as far as floats can tell; drop it, "
+                "or set lam > 0"
+            )
         if step is None:
             return
         t = 1.0

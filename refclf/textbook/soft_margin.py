@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import count
 from typing import Any, NamedTuple
 
-from .checks import Given, as_points, check_positive, zero_like
+from .checks import Given, as_points, check_positive, plain, zero_like
 from .hyperplane import Hyperplane
 from .linalg import Real, combination, dot, plus_multiple
 from .losses import hinge_subgradient
@@ -31,7 +31,7 @@ def soft_margin_objective(plane: Hyperplane, X: Given, y: Given, lam: Any) -> Re
     4
     """
     check_positive(lam, "lam", or_zero=True)
-    penalty: Real = lam * dot(plane.coef, plane.coef)
+    penalty: Real = plain(lam) * dot(plane.coef, plane.coef)
     return sum(plane.slacks(X, y)) + penalty
 
 
@@ -53,7 +53,7 @@ def subgradient_steps(
     2 2/3 4/3 4/5
     """
     X, y = as_points(X, y)
-    check_positive(lam, "lam")
+    check_positive(lam := plain(lam), "lam")
     beta_0 = zero = zero_like(X, lam)
     beta = [zero] * len(X[0])
     for t in count(1):

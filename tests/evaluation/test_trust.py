@@ -140,6 +140,17 @@ def test_sparse_logistic_regression_converges(C, has_lengths):
     assert model.converged_ and verify(model, X, y).ok
 
 
+@pytest.mark.parametrize("intercept", [False, True])
+@pytest.mark.parametrize(("rows", "longest"), [(60, 5e4), (30, 1e6)])
+def test_one_length_that_dwarfs_the_counts(rows, longest, intercept):
+    X = [
+        {**{f"w{n}-{j}": 1 for j in range(4)}, "length": longest // (n + 1) ** 2}
+        for n in range(rows)
+    ]
+    y = [1, 0] * (rows // 2)
+    assert verify(LogisticRegression(C=1, fit_intercept=intercept).fit(X, y), X, y).ok
+
+
 def test_too_many_planes_are_refused_at_once():
     X = [{f"w{n}-{j}": 1 for j in range(10)} for n in range(400)]
     with pytest.raises(TooLargeError, match="19,900 full planes"):

@@ -235,6 +235,7 @@ def test_every_figure_takes_a_title():
         "convergence": (model,),
         "losses": (),
         "path": (soft_margin_path(X, y),),
+        "points": (X, y),
         "roc": (y, range(7), 1),
         "steps": (textbook.perceptron_steps(X, y), X, y),
         "tuning": (grid_search(model, {"C": [1, 2]}, X, y, folds=2),),

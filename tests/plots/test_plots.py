@@ -35,7 +35,7 @@ def words(figure):
 @pytest.mark.parametrize("kind", KINDS)
 def test_each_kind_of_model(kind):
     shown = words(plots.boundary(fitted(kind), *data_for(kind)))
-    assert {"a", "b", "x0", "x1", "boundary"} <= set(shown)
+    assert {"a", "b", "x1", "x2", "boundary"} <= set(shown)
     assert ("support vector" in shown) == ("margins" in shown) == hasattr(fitted(kind), "support_")
     assert ("slack" in shown) == (kind in ("soft", "soft-origin"))
 

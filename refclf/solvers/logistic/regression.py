@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ...errors import TooLargeError
 from ...models.sparse import score, with_a_one
-from ...models.vectors import argmax, transpose
+from ...models.vectors import argmax, subtract, transpose
 from ...textbook.hyperplane import Hyperplane
 from ...textbook.linalg import Matrix, Vector, as_fraction, combination, norm
 from ..columns import Basis
@@ -89,6 +89,17 @@ def fit_penalised(
     *_, step = _steps(problem, max_iter, history)
     planes = _penalised_planes(problem, step.theta)
     planes = [coordinates.plane(f.coef, f.intercept) for f in planes]
+    if coordinates.is_reduced and _has_unlike_scales(X):  # the rotation blurred the small columns
+        data = design_of([*map(with_a_one, X)] if has_intercept else X)
+        problem = _problem(data, y, weights, lam, has_intercept)
+        thetas = [[*f.coef, f.intercept][: data.width] for f in planes]
+        start = [t for theta in thetas[1:] for t in subtract(theta, thetas[0])] or thetas[0]
+        theta = _rough_steps(problem, start, max_iter, tol, history)
+        planes, primal = (
+            _penalised_planes(problem, theta),
+            problem.primal(theta, problem.margins(theta)),
+        )
+        return Estimate(planes, primal, None, history)
     gap = None
     if len(planes) == 1 and not coordinates.is_reduced and not _loses_digits(problem, step, planes):
         gap = 1 - problem.dual(problem.margins(step.theta)) / step.primal
@@ -115,18 +126,33 @@ def _fit_without_hessian(
     theta, is_done = (
         _sweep(problem, X, max_iter, tol, history) if is_sparse(X) and max(y) == 1 else ((), False)
     )
-    steps = () if is_done else newton(problem, by_conjugate_gradients, theta)
-    for step in islice(steps, max_iter - len(history)):
-        theta, fall = step.theta, step.promised / step.primal if step.primal else 0.0
-        history.append((len(history) + 1, fall))
-        if not fall > _SETTLED**4 or (
-            fall < tol and max(y) == 1 and _gap(problem, theta) <= tol / 3
-        ):
-            break
+    if not is_done:
+        theta = _rough_steps(problem, theta, max_iter, tol, history)
     planes = _penalised_planes(problem, theta)
     if coordinates:
         planes = [coordinates.plane(f.coef, f.intercept) for f in planes]
     return Estimate(planes, problem.primal(theta, problem.margins(theta)), None, history)
+
+
+def _has_unlike_scales(X: Matrix) -> bool:
+    ranges = sorted(filter(None, (max(column) - min(column) for column in zip(*X))))
+    return bool(ranges) and ranges[-1] > 1e3 * ranges[len(ranges) // 2]
+
+
+def _rough_steps(
+    problem: LogisticProblem,
+    theta: Vector,
+    max_iter: int,
+    tol: float,
+    history: list[tuple[int, float]],
+) -> Vector:
+    for step in islice(newton(problem, by_conjugate_gradients, theta), max_iter - len(history)):
+        theta, fall = step.theta, step.promised / step.primal if step.primal else 0.0
+        history.append((len(history) + 1, fall))
+        has_gap = fall < tol and max(problem.y) == 1
+        if not fall > _SETTLED**4 or (has_gap and _gap(problem, theta) <= tol / 3):
+            break
+    return theta
 
 
 def _gap(problem: LogisticProblem, theta: Vector) -> float:

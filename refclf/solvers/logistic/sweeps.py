@@ -18,6 +18,7 @@ from ...textbook.linalg import Matrix, Vector
 from ..design import SparseDesign
 
 _STIFFNESS = 0.1  # rho, as a share of the mean ||x||^2
+_LEAST = -500.0  # of u, so that exp does not overflow
 
 
 def sweeps(
@@ -36,14 +37,14 @@ def sweeps(
             pick, indices, values = cells[n]
             sign, q, C_n, alpha_n = 2 * y[n] - 1, squares[n] + rho, C[n], alpha[n]
             m = sign * (sum(map(mul, pick(beta), values)) + b + rho * total)
-            u_n = u[n] if alpha_n else min(-m, 0.0)
+            u_n = u[n] if alpha_n else max(min(-m, 0.0), _LEAST)
             for _ in range(50):  # Newton's method, in steps of at most 2
                 p = 1 / (1 + exp(-u_n))
                 step = (u_n + m + q * (C_n * p - alpha_n)) / (1 + q * C_n * p * (1 - p))
                 u_n -= step if -2 < step < 2 else 2 if step > 0 else -2
-                if -0.1 < step < 0.1 or u_n < -500:
+                if -0.1 < step < 0.1 or u_n < _LEAST:
                     break
-            u[n], alpha[n] = max(u_n, -500.0), C_n / (1 + exp(-u_n))
+            u[n], alpha[n] = max(u_n, _LEAST), C_n / (1 + exp(-u_n))
             change = sign * (alpha[n] - alpha_n)
             for j, x_j in zip(indices, values):
                 beta[j] += change * x_j
