@@ -51,7 +51,7 @@ try:
     _IS_SMALL = False
 except ImportError:
     from array import array
-    from math import frexp
+    from math import frexp, ldexp
 
     _IS_SMALL, Mapping, fsum = True, dict, sum
     _lazy = range(0), array("d"), map(abs, ()), zip(), iter([]), (x for x in ()), {}.values()
@@ -143,10 +143,8 @@ except ImportError:
             return self.n != 0
 
         def __float__(self):
-            n, d = self.n, self.d
-            while d >> 100:  # either may be past the range of floats
-                n, d = n >> 16, d >> 16
-            return n / d
+            shift = 64 + 4 * (len(hex(self.d)) - len(hex(self.n)))  # either may pass the floats
+            return ldexp((self.n << max(shift, 0)) // (self.d << max(-shift, 0)), -shift)
 
         def _above(self, other):
             return -other if other in (inf, -inf) else (self + -other).n

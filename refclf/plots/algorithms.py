@@ -42,9 +42,11 @@ def steps(
     A step may also be a bare `Hyperplane`, as from a loop of your own.
     Of more than twelve steps it draws the first few, the last, and some between.
     """
-    taken = list(islice(steps, _MOST_STEPS + 1))
+    taken = list(islice(steps, _MOST_STEPS + 1)) if isinstance(steps, Iterable) else []
     if not taken or not all(type(step) in _TITLES for step in taken):
-        raise InputError("plots.steps draws one or more steps from refclf.textbook, or Hyperplanes")
+        raise InputError(
+            "plots.steps draws a list of one or more steps from refclf.textbook, or Hyperplanes"
+        )
     if len(taken) > _MOST_STEPS:
         raise TooLargeError(
             f"there are over {_MOST_STEPS:,} steps; take some with itertools.islice"

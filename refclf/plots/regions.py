@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from math import isqrt
+from math import isfinite, isqrt
 from operator import eq
 from typing import Any
 
@@ -56,8 +56,8 @@ def boundary(
     mistakes. `features` are two columns, by name or index; by default, two that show the rule well.
     A list of `Hyperplane`s is drawn as lines alone.
     """
-    if isinstance(fitted, (list, tuple)):
-        return _lines(fitted, View(as_rows(X), y, features)).figure(title)
+    if isinstance(fitted, (list, tuple, Iterator)):
+        return _lines(list(fitted), View(as_rows(X), y, features)).figure(title)
     record = None if isinstance(fitted, Hyperplane) or callable(fitted) else record_of(fitted)
     rows = _as_the_model_reads(X, record) if record else as_rows(X)
     labels = as_labels(y)
@@ -105,6 +105,8 @@ def boundary(
 def _lines(planes: Sequence[Any], view: View) -> Canvas:
     if not planes or not all(isinstance(plane, Hyperplane) for plane in planes):
         raise InputError("a list to draw must hold one or more Hyperplanes")
+    if not all(isfinite(v) for plane in planes for v in (*plane.coef, plane.intercept)):
+        raise InputError("a plane to draw must hold finite numbers")
     if len(view.shown) < len(view.names):
         raise InputError("several lines are drawn only on data of one or two numeric features")
     canvas, cut = view.canvas("Hyperplanes"), Slice(view.rows, view.shown)

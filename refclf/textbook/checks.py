@@ -123,7 +123,7 @@ def check_both_classes(y: Vector) -> None:
 
 
 def check_kernel(kernel: object) -> None:
-    if not callable(kernel):
+    if not callable(kernel) or isinstance(kernel, type):
         raise InputError(f"kernel is {kernel!r}; use a function k(x, z), such as RBF()")
 
 

@@ -69,6 +69,12 @@ planes = newton.plane, perceptron.plane, slow.plane, maximal_margin(APART, y[:8]
     assert widest == approx([*hard.coef_, hard.intercept_], rel=1e-14)
 
 
+@pytest.mark.parametrize("size", [1e-300, 1e33, 1e200])
+def test_the_widest_plane_at_any_scale(run, size):
+    (beta,) = value(run, "", f"maximal_margin([[{size}], [0]], [1, -1]).coef")
+    assert beta == approx(2 / size, rel=1e-14, abs=0)
+
+
 def test_refusals(run):
     script = """
 print(maximal_margin([[0], [1], [2]], [1, -1, 1]))

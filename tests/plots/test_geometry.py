@@ -171,7 +171,7 @@ def test_roc_curves_share_a_figure():
 
 def test_convergence_joins_only_steps_that_follow_each_other():
     iris = datasets.load("iris")
-    model = SoftMarginSVM(solver="smo").fit(iris.X[50:], iris.y[50:])
+    model = SoftMarginSVM(kernel="rbf").fit(iris.X[50:], iris.y[50:])  # SMO, in long rounds
     steps = {step for step, _ in record_of(model).result[0].history}
     picture = Picture(plots.convergence(model))
     assert not any(step + 1 in steps for step in steps)

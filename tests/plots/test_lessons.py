@@ -4,8 +4,9 @@ import re
 
 import pytest
 
-from refclf import Hyperplane, InputError, Pipeline, SoftMarginSVM, plots, textbook
+from refclf import Hyperplane, InputError, Pipeline, SoftMarginSVM, datasets, plots, textbook
 from refclf.cli import main
+from refclf.estimators.base import record_of
 
 X = [[3, 4], [2, 2], [4, 4], [1, 4], [2, 1], [4, 3], [4, 1]]
 y = [1, 1, 1, 1, -1, -1, -1]
@@ -35,6 +36,12 @@ def test_only_support_vectors_are_ringed(kernel, scale):
     model = Pipeline(SoftMarginSVM(kernel=kernel), scale).fit(X, y)
     assert "support vector" in words(plots.boundary(model, X[::-1], y[::-1]))
     assert "support vector" not in words(plots.boundary(model, [[a + 0.1, b] for a, b in X], y))
+
+
+def test_smo_shows_its_course():
+    data = datasets.load("iris", features=[1, 2])
+    model = SoftMarginSVM(C=10, solver="smo").fit(data.X[50:], data.y[50:])
+    assert len(record_of(model).result[0].history) > 8
 
 
 def test_svg_is_not_saved_under_another_formats_name(tmp_path, capsys):

@@ -194,7 +194,7 @@ def _run(problem: SVMProblem, progress: Progress, settings: Settings, start: Vec
         progress.follow(sweeps(problem, start, tol, steps), tol, steps)
     smo_steps = SMO_STEPS_A_ROW * (n + 150)
     if used == "smo":
-        rounds = shrinking(problem, start, tol, max_iter or smo_steps)
+        rounds = shrinking(problem, start, tol, max_iter or smo_steps, settings.solver == "smo")
         if not max_iter:
             rounds = _while_quicker(problem, rounds, tol)
         progress.follow(rounds, tol, max_iter or inf)

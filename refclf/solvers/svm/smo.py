@@ -98,21 +98,25 @@ def _moved(a_n: Real, t: Real, bound: Real) -> Real:
 
 
 def shrinking(
-    problem: SVMProblem, start: Vector, tol: float, budget: float
+    problem: SVMProblem, start: Vector, tol: float, budget: float, is_watched: bool = False
 ) -> Iterator[tuple[int, Point]]:
-    """Run SMO in rounds. Each aims to cut the violation tenfold, or by enough to reach tol."""
-    a, r = list(start), problem.residuals(start)
+    """Run SMO in rounds. Each aims to cut the violation tenfold, or by enough to reach tol.
+
+    If it `is_watched`, the first rounds are short, so that a plot can show its course.
+    """
+    a, r, made = list(start), problem.residuals(start), 0
     point = problem.assess(list(a), r)
     yield 0, point
-    while budget > 0:
+    while made < budget:
         least, most = problem.intercept_bounds(a, r)
         if not least - most > 8 * EPSILON * max(1, abs(least)):
             return
         share = max(_LEAST_CUT * min(tol / point.gap, 1), _MOST_CUT) if point.gap > 0 else _MOST_CUT
-        steps = _descend(problem, a, r, (least - most) * share, int(min(budget, len(a) // 2 + 100)))
+        length = min(budget - made, len(a) // 2 + 100, made // 4 + 1 if is_watched else inf)
+        steps = _descend(problem, a, r, (least - most) * share, int(length))
         if not steps:
             return
-        budget -= steps
+        made += steps
         point = problem.assess(list(a), r)
         yield steps, point
 
