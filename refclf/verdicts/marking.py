@@ -50,11 +50,14 @@ def rounding_of(answer: Machine, best: Machine, at_any_scale: bool) -> int:
     """To how many decimals the answer is the optimum rounded; 0 if it is not."""
     if not (isinstance(answer, Hyperplane) and isinstance(best, Hyperplane) and any(best.coef)):
         return 0
-    given = [clamped(v) for v in (*answer.coef, answer.intercept)]
-    places = next((k for k in range(10) if all(round(v, k) == v for v in given)), 0)
     planes = [best, best.normalized()] if at_any_scale else [best]
-    forms = ([round(float(v), places) for v in (*f.coef, f.intercept)] for f in planes)
-    return places if given in forms else 0
+    given = [clamped(v) for v in (*answer.coef, answer.intercept)]
+    return max(_decimals(given, [*f.coef, f.intercept]) for f in planes)
+
+
+def _decimals(given: Vector, best: Vector) -> int:
+    places = next((k for k in range(10) if all(round(v, k) == v for v in given)), 0)
+    return places if [*given] == [round(float(v), places) for v in best] else 0
 
 
 def marked(
@@ -154,7 +157,8 @@ class PairMarking:
         advice = self._wrong_rows(margins)
         advice += self._broken_conditions(margins, alpha, "yet")
         gap = share_apart(value, self.optimum)
-        return marked(gap, self.tol, faults, findings, advice, self.assumed)
+        decimals = _decimals(alpha, self.best.alpha)
+        return marked(gap, self.tol, faults, findings, advice, self.assumed, decimals)
 
     def _margins_of(self, alpha: Vector, kernel: AnyKernel) -> Vector:
         """Under the plane that these alphas give, with the best intercept for it."""

@@ -10,6 +10,7 @@ import pytest
 from pytest import approx
 
 from refclf import (
+    HardMarginSVM,
     Hyperplane,
     InputError,
     LogisticRegression,
@@ -63,6 +64,20 @@ def test_any_finite_answer_gets_a_mark():
     for problem in (SoftMarginSVM(), LogisticRegression(C=1)):
         verdict = grade(Hyperplane([1e300, -1e300], 1e300), problem, data.X, data.y)
         assert not verdict.ok and "<" in verdict._repr_html_()
+
+
+@pytest.mark.parametrize(
+    ("answer", "problem"),
+    [
+        (Hyperplane([-0.707, 0.707], 0.354), HardMarginSVM()),
+        ([0, 1, 0.69, 0, 0.69, 1, 0], SoftMarginSVM()),
+    ],
+)
+def test_a_rounded_optimum_is_told_a_tol_that_passes(answer, problem):
+    data = datasets.load("islr-9-3")
+    verdict = grade(answer, problem, data.X, data.y)
+    tol = float(verdict.findings[-1].split("tol=")[1])
+    assert not verdict.ok and grade(answer, problem, data.X, data.y, tol).ok
 
 
 @pytest.mark.parametrize("seed", range(3))
