@@ -163,8 +163,8 @@ def raw_scores(rows):
 
 
 def planes(point, table):
-    """Each plane is its intercept, then its coefficients."""
-    return [f[0] + dot(f[1:], point[0]) for f in map(numbers, table)]
+    """Each plane is its intercept, then its coefficients. It rounds as the library does."""
+    return [f[0] + sum(a * b for a, b in zip(f[1:], point[0])) for f in map(numbers, table)]
 
 
 # Deciding
