@@ -20,7 +20,7 @@ from .libsvm_model import our_pair
 def export_libsvm(fitted: Any) -> str:
     """The text of a LIBSVM model file, for an SVM or a perceptron with integer labels."""
     record = exported_record(fitted)
-    model, layout = record.model, record.outer
+    model = record.model
     if not isinstance(model, Voting):
         raise InputError(
             f"a LIBSVM model file cannot hold a {record.kind.__name__}; export to Python"
@@ -29,6 +29,11 @@ def export_libsvm(fitted: Any) -> str:
         raise InputError(
             f"a LIBSVM model file cannot hold {lacks}; export to Python, or fit without them"
         )
+    return "".join(" ".join(map(str, line)) + "\n" for line in _lines(record, model))
+
+
+def _lines(record: Record[Any], model: Voting) -> list[list[object]]:
+    """The header, then the support vectors class by class, as the words of each line."""
     # LIBSVM gives a score of zero to the later label, and we to the earlier class. With more than
     # two classes its order also breaks tied votes, which matters more, so that stays as it is.
     order = [1, 0] if model.rule == "refclf" and len(model.order) == 2 else model.order
@@ -55,18 +60,18 @@ def export_libsvm(fitted: Any) -> str:
         "nr_class": [K],
         "total_sv": [sum(map(len, groups))],
         "rho": rho,
-        "label": [int(layout.classes[k]) for k in order],
+        "label": [int(record.outer.classes[k]) for k in order],
         **({"probA": A, "probB": B} if A else {}),
         "nr_sv": [len(group) for group in groups],
         "SV": [],
     }
     rows = [[key, *values] for key, values in header.items()]
-    indices = layout.indices
+    indices = record.outer.indices
     for vector, weights in (item for group in groups for item in group.items()):
         rows.append(
             [*weights, *(f"{j}:{float(x)!r}" for j, x in sorted(zip(indices, vector)) if x)]
         )
-    return "".join(" ".join(map(str, row)) + "\n" for row in rows)
+    return rows
 
 
 def _what_it_cannot_hold(record: Record[Any], model: Voting) -> str | None:
