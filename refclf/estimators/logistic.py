@@ -16,11 +16,13 @@ from ..inputs.encoder import would_gain_by_scaling
 from ..inputs.rows import as_items
 from ..inputs.training import Needs, Training
 from ..models.fits import LogisticFit
-from ..solvers.logistic.regression import MaximumLikelihood, Unbounded, fit_penalised
-from ..solvers.matrices import weighted_gram
+from ..solvers.logistic.maximum import MaximumLikelihood
+from ..solvers.logistic.newton import Estimate
+from ..solvers.logistic.penalised import fit_penalised
+from ..solvers.logistic.separation import Unbounded
 from ..solvers.svm.policy import PROVABLE_GAP
 from ..textbook.hyperplane import Hyperplane
-from ..textbook.linalg import Matrix, Vector, norm
+from ..textbook.linalg import Matrix, Vector
 from .base import Classifier, Memory, assigned
 from .logistic_fit import LogisticRecord, logistic_penalty, p_value
 from .record import one_or_all
@@ -149,18 +151,7 @@ class LogisticRegression(Classifier[LogisticRecord]):
         if lam:
             found = fit_penalised(X, y, weights, lam, has_intercept, max_iter, tol)
         else:
-            likelihood = MaximumLikelihood(X, y, weights, has_intercept, data.unrounded)
-            omitted = sorted(likelihood.basis.collinear)
-            try:
-                outcome = likelihood.solve(max_iter)
-            except TooLargeError as error:
-                remedy = data.doubt_about_labels or "add a penalty"
-                raise TooLargeError(f"{error}; {remedy}") from None
-            if isinstance(outcome, Unbounded):
-                raise separated(data, outcome, has_intercept, omitted)
-            if omitted:
-                data.warnings.append(collinearity(data, likelihood.basis.collinear, has_intercept))
-            found = outcome
+            found, omitted = _maximum(data, has_intercept, max_iter)
         objective, gap = found.objective, found.gap
         if gap is None:
             try:
@@ -172,19 +163,27 @@ class LogisticRegression(Classifier[LogisticRecord]):
         converged = gap <= max(tol, PROVABLE_GAP)
         if not converged:
             data.warnings.append(_stopped_short(X, gap, len(found.history), tol, max_iter))
-        errors, covariance = _errors_and_covariance(found.roots, len(found.planes))
+        planes = [*map(data.in_all_columns, found.planes)]
+        *_, history, errors, covariance = found
         null = _null_deviance(y, weights, has_intercept)
         return LogisticFit(
-            [*map(data.in_all_columns, found.planes)],
-            objective,
-            gap,
-            converged,
-            found.history,
-            omitted,
-            errors,
-            null,
-            covariance,
+            planes, objective, gap, converged, history, omitted, errors, null, covariance
         )
+
+
+def _maximum(data: Training, has_intercept: bool, max_iter: int) -> tuple[Estimate, list[int]]:
+    """The fit without a penalty, and the collinear columns that it left out."""
+    likelihood = MaximumLikelihood(data.X, data.y, data.weights, has_intercept, data.unrounded)
+    omitted = sorted(likelihood.basis.collinear)
+    try:
+        found = likelihood.solve(max_iter)
+    except TooLargeError as error:
+        raise TooLargeError(f"{error}; {data.doubt_about_labels or 'add a penalty'}") from None
+    if isinstance(found, Unbounded):
+        raise separated(data, found, has_intercept, omitted)
+    if omitted:
+        data.warnings.append(collinearity(data, likelihood.basis.collinear, has_intercept))
+    return found, omitted
 
 
 def _stopped_short(
@@ -199,23 +198,6 @@ def _stopped_short(
         f"logistic regression did not converge: its duality gap is {gap:.2g} after {steps} steps, "
         f"and tol is {tol:g}; {remedy}"
     )
-
-
-def _errors_and_covariance(
-    roots: list[Vector | None] | None, n_planes: int
-) -> tuple[list[list[float]] | None, list[list[float]] | None]:
-    """Of more than two classes the first has no estimates, and its errors are zero."""
-    if roots is None:
-        return None, None
-    zeros = [0.0] * max(len(root or []) for root in roots)
-    covariance = weighted_gram([root or zeros for root in roots])
-    for i, root in enumerate(roots):
-        if root is None:
-            covariance[i][i] = inf
-    flat = [inf if root is None else norm(root) for root in roots]
-    size = len(flat) // max(n_planes - 1, 1)
-    errors = [flat[i : i + size] for i in range(0, len(flat), size)]
-    return errors if n_planes == 1 else [[0.0] * size, *errors], covariance
 
 
 def _null_deviance(y: list[int], weights: Vector, has_intercept: bool) -> float:

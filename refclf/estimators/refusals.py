@@ -16,7 +16,7 @@ from ..textbook.kernels import AnyKernel, Linear
 from ..textbook.linalg import Vector, as_fraction
 
 if TYPE_CHECKING:  # an SVM need not load the logistic solvers
-    from ..solvers.logistic.regression import Unbounded
+    from ..solvers.logistic.separation import Unbounded
 
 
 @dataclass

@@ -71,13 +71,6 @@ def narrowed(X: Iterable[SparseRow], columns: Sequence[int]) -> list[SparseRow]:
     return [SparseRow(tuple([place[j] for j in x.indices]), x.values, len(place)) for x in X]
 
 
-def with_a_one(x: Vector) -> Vector:
-    """The row with a 1 after it, for an intercept."""
-    if isinstance(x, SparseRow):
-        return SparseRow((*x.indices, x.width), (*x.values, 1.0), x.width + 1)
-    return (*x, 1.0)
-
-
 def row_dot(x: Vector, v: Vector) -> Real:
     return x.dot(v) if type(x) is SparseRow else dot(v, x)
 

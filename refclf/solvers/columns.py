@@ -10,7 +10,8 @@ from __future__ import annotations
 from math import sqrt
 
 from ..models.vectors import subtract, times
-from ..textbook.linalg import Vector, combination, dot, norm
+from ..textbook.hyperplane import Hyperplane
+from ..textbook.linalg import Matrix, Vector, combination, dot, norm
 from .coordinates import Coordinates
 from .matrices import solve_factored, solve_lower, weighted_gram
 
@@ -34,6 +35,7 @@ class Basis:
     """
 
     def __init__(self, coordinates: Coordinates, has_intercept: bool) -> None:
+        self.coordinates, self.has_intercept = coordinates, has_intercept
         p, n = len(coordinates.columns), len(coordinates.columns[0])
         self._given = [*coordinates.columns, [1.0] * n]
         uncentred = zip(coordinates.columns, coordinates.centre, coordinates.scale)
@@ -53,6 +55,20 @@ class Basis:
             if self._admit(j, products, G[j][j]):
                 order.append(j)
         self.kept = [j for j in order if j < p]
+        self.is_plain = not self.collinear and all(sum(map(bool, mix)) == 1 for mix in self.mixes)
+        if not order:  # a column of zeros stands in
+            self.columns, self.mixes = [[0.0] * n], [[0.0] * (p + 1)]
+
+    def unmixed(self, theta: Vector) -> Matrix:
+        """For each class but the first, the coefficients of u, from those of the `columns`."""
+        width = len(self.mixes)
+        return [combination(theta[i : i + width], self.mixes) for i in range(0, len(theta), width)]
+
+    def planes(self, thetas: Matrix) -> list[Hyperplane]:
+        """Those, in terms of x. Of more than two classes, the first gets the zero plane."""
+        if len(thetas) > 1:
+            thetas = [[0 * abs(t) for t in thetas[0]], *thetas]
+        return [self.coordinates.plane(theta[:-1], theta[-1]) for theta in thetas]
 
     def _admit(self, j: int, products: Vector, square: float) -> bool:
         """Add column j, or its residual. False if it adds nothing."""

@@ -72,7 +72,7 @@ class SparseDesign(Design):
         )
 
     def transposed_times(self, a: Vector) -> list[Real]:
-        if 0 not in a:  # gathering is twice as quick as scattering, but cannot skip zeros
+        if "transposed" in vars(self):  # gathering is twice as quick, but not worth that copy
             return self.transposed.times(a)
         totals = [0.0] * self.width
         for a_n, (_, indices, values) in zip(a, self.cells):
@@ -83,6 +83,26 @@ class SparseDesign(Design):
 
     def squares_times(self, a: Vector) -> list[Real]:
         return [sum(map(mul, map(mul, v, v), pick(a))) for pick, _, v in self.transposed.cells]
+
+
+class WithOnes(Design):
+    """Another design, and then a column of ones for an intercept."""
+
+    def __init__(self, data: Design) -> None:
+        self.data, self.width = data, data.width + 1
+
+    @cached_property
+    def columns(self) -> Matrix:
+        return [*self.data.columns, [1.0] * len(self.data.rows)]
+
+    def times(self, v: Vector) -> list[Real]:
+        return [f + v[-1] for f in self.data.times(v[:-1])]
+
+    def transposed_times(self, a: Vector) -> list[Real]:
+        return [*self.data.transposed_times(a), sum(a)]
+
+    def squares_times(self, a: Vector) -> list[Real]:
+        return [*self.data.squares_times(a), sum(a)]
 
 
 def is_sparse(X: Matrix) -> bool:

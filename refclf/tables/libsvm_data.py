@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from math import isfinite
 from typing import Any
 
@@ -49,7 +50,7 @@ def read_features(tokens: list[str], line: int, exact: bool = False) -> dict[int
             continue
         if not _PAIR.fullmatch(token):
             raise InputError(f"line {line}: {token!r} is not index:value, as a LIBSVM file needs")
-        index, plain = int(name), plain_number(value, ".")
+        index = int(name)
         if index > MAX_INDEX:
             raise TooLargeError(
                 f"line {line}: index {index} passes the limit of {MAX_INDEX:,}; renumber the "
@@ -57,18 +58,24 @@ def read_features(tokens: list[str], line: int, exact: bool = False) -> dict[int
             )
         if index in features:
             raise InputError(f"line {line}: index {index} appears twice; keep one")
-        if plain is None or not isfinite(float(plain)):
+        if (number := _number(value, exact)) is None:
             raise InputError(f"line {line}: {token!r} does not hold a finite number; mend it")
-        features[index] = parsed(plain, exact)
+        features[index] = number
     return features
+
+
+@lru_cache(maxsize=1000)  # counts repeat, and so share their memory too
+def _number(text: str, exact: bool) -> Real | None:
+    plain = plain_number(text, ".")
+    return parsed(plain, exact) if plain and isfinite(float(plain)) else None
 
 
 def by_index(rows: list[dict[int, Real]]) -> tuple[range, list[SparseRow]]:
     """The indices, which start at 0 only if some row uses 0, and the rows in those columns."""
     highest = max((max(row, default=1) for row in rows), default=1)
     indices = range(0 if any(0 in row for row in rows) else 1, highest + 1)
-    start, width = indices.start, len(indices)
-    return indices, [SparseRow.of({j - start: v for j, v in row.items()}, width) for row in rows]
+    place = [0] * indices.start + [*range(len(indices))]  # so that rows share these integers
+    return indices, [SparseRow.of({place[j]: v for j, v in x.items()}, len(indices)) for x in rows]
 
 
 def as_lists_if_small(rows: list[SparseRow]) -> list[Any]:

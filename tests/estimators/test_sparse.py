@@ -33,7 +33,7 @@ from refclf.estimators.params import clone
 from refclf.estimators.svm_fit import stopped_short
 from refclf.kernels import Linear
 from refclf.models.sparse import SparseRow
-from refclf.solvers.logistic import regression
+from refclf.solvers.logistic import penalised
 from refclf.solvers.logistic.problem import MultinomialProblem
 from refclf.solvers.svm.pair import PairProblem
 from refclf.solvers.svm.policy import Settings
@@ -125,7 +125,7 @@ def test_a_penalty_lifts_the_limit_on_unknowns(monkeypatch):
     X, y = blobs(3, rows=20, spread=1.5, width=12)
     X = [[1000 * x[0] + 1e6, *x[1:]] for x in X]
     direct = LogisticRegression(C=1).fit(X, y)
-    monkeypatch.setattr(regression, "MAX_UNKNOWNS", 10)
+    monkeypatch.setattr(penalised, "MAX_UNKNOWNS", 10)
     monkeypatch.delattr(MultinomialProblem, "hessian")
     model = LogisticRegression(C=1).fit(X, y)
     assert verify(model, X, y).ok and model.objective_ == approx(direct.objective_, rel=1e-6)

@@ -14,9 +14,10 @@ from refclf.models.sparse import SparseRow
 from refclf.models.vectors import times
 from refclf.solvers.design import Design
 from refclf.solvers.logistic import separation
+from refclf.solvers.logistic.maximum import MaximumLikelihood
 from refclf.solvers.logistic.newton import newton
+from refclf.solvers.logistic.penalised import fit_penalised
 from refclf.solvers.logistic.problem import LogisticProblem, MultinomialProblem
-from refclf.solvers.logistic.regression import MaximumLikelihood, fit_penalised
 from refclf.solvers.logistic.separation import find_separation
 from refclf.solvers.svm import policy as svm
 from refclf.solvers.svm.driver import Progress
@@ -227,13 +228,12 @@ def test_floats_find_the_separator_or_the_ray(intercept):
 
 def test_each_kind_of_separation():
     assert find_separation([[1, 0], [-1, 1], [0, -1]]) is None
-    quasi = find_separation([[2, 0], [-1, 0], [1, 1]])
-    complete = find_separation([[5, 0], [-1, 1]])
-    assert (
-        quasi.direction[0] == 0 < quasi.direction[1]
-        and 2 * quasi.ties[0] == quasi.ties[1] > 0 == quasi.ties[2]
-    )
-    assert complete.ties is None and 0 < complete.direction[0] < complete.direction[1]
+    (d_0, d_1), ties = find_separation([[2, 0], [-1, 0], [1, 1]])
+    assert d_0 == 0 < d_1
+    assert 2 * ties[0] == ties[1] > 0 == ties[2]
+    (d_0, d_1), ties = find_separation([[5, 0], [-1, 1]])
+    assert ties is None
+    assert 0 < d_0 < d_1
 
 
 def test_newton_by_hand():
@@ -241,7 +241,7 @@ def test_newton_by_hand():
     steps = list(
         islice(newton(LogisticProblem(Design([[1.0], [1.0]]), [1, 0], [3.0, 1.0], 0.0, False)), 6)
     )
-    assert (*steps[0].theta, steps[0].promised, steps[0].shift) == approx((1, 0.5, 1))
+    assert (*steps[0].theta, steps[0].fall * steps[0].primal, steps[0].shift) == approx((1, 0.5, 1))
     assert steps[4].theta == approx([log(3)], rel=1e-15)
 
 
@@ -348,7 +348,9 @@ def test_which_solver_runs_when(monkeypatch, solver, width, max_iter, stalls, ca
     monkeypatch.setattr(
         svm,
         "_finish",
-        lambda _, run, start, seconds, tol: made.append("rescue" if seconds > 1 else "polish") or 0,
+        lambda _, run, start, seconds, **__: (
+            made.append("rescue" if seconds > 1 else "polish") or 0
+        ),
     )
     solve_in_floats(
         PairProblem(

@@ -7,11 +7,13 @@ gradients where the Hessian is too large to form.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from itertools import cycle, islice
 from operator import mul
 from typing import NamedTuple
 
 from ...models.vectors import EPSILON
-from ...textbook.linalg import Vector, dot, plus_multiple
+from ...textbook.hyperplane import Hyperplane
+from ...textbook.linalg import Vector, dot, norm, plus_multiple
 from ..matrices import cholesky, dependent, solve_factored
 from .problem import LogisticProblem
 
@@ -20,11 +22,21 @@ class NewtonStep(NamedTuple):
     theta: list[float]
     margins: list[float]
     primal: float
-    promised: float  # the fall in P that the quadratic model promised for this step
+    fall: float  # the share of P that the quadratic model promised for this step
     shift: float  # the most that the full step would move any margin
     singular: bool  # whether the Hessian was
 
 
+class Estimate(NamedTuple):
+    planes: list[Hyperplane]  # one for two classes, or one a class
+    objective: float
+    gap: float | None  # where floats can be trusted with it
+    history: list[tuple[int, float]]  # steps, and the fall that each promised
+    standard_errors: list[list[float]] | None = None
+    covariance: list[list[float]] | None = None
+
+
+SETTLED = 1e-6  # the next step is about the square of the last, so after such a shift it is done
 # A rough solve is enough, since the next step corrects it: stop at this share of the residual.
 _ROUGH = 0.1
 # Added to the diagonal, in units of lam. Rare words are held by the penalty, and treating them
@@ -87,4 +99,32 @@ def newton(
                 break
             t /= 2
         theta, margins, primal = new_theta, new_margins, new_primal
-        yield NewtonStep(theta, margins, primal, slope / 2, shift, is_singular)
+        yield NewtonStep(theta, margins, primal, primal and slope / 2 / primal, shift, is_singular)
+
+
+class Course:
+    """The steps that a fit has made, by any method, and how many it may."""
+
+    def __init__(self, max_iter: int, tol: float = 0) -> None:
+        self.max_iter, self.tol = max_iter, tol
+        self.history: list[tuple[int, float]] = []
+
+    def note(self, fall: float) -> None:
+        self.history.append((len(self.history) + 1, fall))
+
+    def follow(
+        self, steps: Iterator[NewtonStep], least_shift: float = SETTLED
+    ) -> Iterator[NewtonStep]:
+        """The steps, until they settle."""
+        for step in islice(steps, self.max_iter - len(self.history)):
+            self.note(step.fall)
+            yield step
+            if not step.shift > least_shift or not step.fall > SETTLED**4:
+                return
+
+
+def loses_digits(problem: LogisticProblem, step: NewtonStep, planes: list[Hyperplane]) -> bool:
+    """Whether large terms cancel, in the scores or in a stored intercept. Then ask the checker."""
+    terms = [abs(t) * norm(column) for t, column in zip(step.theta, cycle(problem.data.columns))]
+    is_large = max(terms) > 1e6 or max(abs(plane.intercept) for plane in planes) > 1e4
+    return is_large or step.singular or not step.primal

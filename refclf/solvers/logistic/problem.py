@@ -15,10 +15,11 @@ from math import fsum
 from operator import mul
 
 from ...models.vectors import times, transpose
+from ...textbook.hyperplane import Hyperplane
 from ...textbook.linalg import dot, plus_multiple
 from ...textbook.links import expit, log_sum_exp, softmax, softplus
 from ...textbook.losses import entropy
-from ..design import Design
+from ..design import Design, WithOnes
 from ..matrices import weighted_gram
 
 Floats = Sequence[float]
@@ -54,6 +55,22 @@ class LogisticProblem:
     def primal(self, theta: Floats, margins: Floats) -> float:
         loss = fsum([w * softplus(-m) for w, m in zip(self.weights, margins)])
         return loss + fsum(lam * t * t for lam, t in zip(self.penalties, theta))
+
+    def objective(self, theta: Floats) -> float:
+        return self.primal(theta, self.margins(theta))
+
+    def gap(self, theta: Floats) -> float:
+        """(P - D) / P"""
+        primal = self.primal(theta, margins := self.margins(theta))
+        return 1 - self.dual(margins) / primal if primal else 0.0
+
+    def planes(self, theta: Floats) -> list[Hyperplane]:
+        p = self.data.width - self.has_intercept
+        return [Hyperplane(t[:p], t[p] if self.has_intercept else 0.0) for t in self.centred(theta)]
+
+    def centred(self, theta: Floats) -> list[Floats]:
+        """The coefficients of each plane."""
+        return [theta]
 
     def gradient(self, theta: Floats, margins: Floats) -> list[float]:
         """sum_n w_n (Expit(f_n) - y_n) x_n + 2 lam beta"""
@@ -195,6 +212,15 @@ class MultinomialProblem(LogisticProblem):
         """f_k - f_y for each row and class."""
         rest = iter(margins)
         return [[0.0 if k == y else -next(rest) for k in range(self.K)] for y in self.y]
+
+
+def problem_of(
+    data: Design, y: Sequence[int], weights: Floats, lam: float, has_intercept: bool
+) -> LogisticProblem:
+    data = WithOnes(data) if has_intercept else data
+    if max(y) == 1:
+        return LogisticProblem(data, y, weights, lam, has_intercept)
+    return MultinomialProblem(data, y, weights, lam, has_intercept, max(y) + 1)
 
 
 def _rest(p: list[float], k: int) -> float:

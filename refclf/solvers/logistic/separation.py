@@ -8,26 +8,91 @@ from itertools import product
 from math import inf
 from typing import NamedTuple
 
+from ...errors import TooLargeError
+from ...models.sparse import score
+from ...models.vectors import argmax
 from ...textbook.hyperplane import Hyperplane
 from ...textbook.kernels import Linear
 from ...textbook.linalg import Matrix, Real, Vector, as_fraction
+from ..columns import Basis
 from ..svm.exact import IntegerForm, within_budget
 from ..svm.kernel_matrix import KernelMatrix
 from ..svm.overlap import SEARCH_SECONDS, confirm, separator_or_ray, too_large
 from ..svm.problem import Dual, SVMProblem
+from .newton import NewtonStep
+from .problem import LogisticProblem
 
 MAX_EXACT_CELLS = 5_000_000  # about 1 GB as fractions
 
 
-class Separation(NamedTuple):
-    """A d with every z . d >= 0 and some > 0. Unless all are, `ties` shows that none has."""
+class Unbounded(NamedTuple):
+    """Planes with every margin >= 0 and some > 0. Unless all are, `ties` shows that none has."""
 
-    direction: list[Real]
-    ties: list[Real] | None
+    planes: list[Hyperplane]
+    ties: Vector | None
 
 
-def find_separation(Z: Matrix) -> Separation | None:
-    """The direction in which a logistic likelihood rises for ever, or None if it has a maximum.
+class Climb(NamedTuple):
+    """It watches Newton's steps. Whether a maximum exists is decided on the caller's own X."""
+
+    problem: LogisticProblem
+    basis: Basis
+    X: Matrix
+    is_rounded: bool  # the problem's floats only approximate X
+
+    def seems_endless(self, step: NewtonStep) -> bool:
+        """On an endless climb each step moves some margin by 1 or more, for ever less gain."""
+        return step.singular or (step.shift > 0.1 and step.fall < 1e-10) or self._separates(step)
+
+    def direction(self, step: NewtonStep) -> Unbounded | None:
+        """An exact direction of endless ascent, if there is one."""
+        basis, y = self.basis, self.problem.y
+        has_two_sides = basis.has_intercept and max(y) == 1
+        if has_two_sides and (plane := separating_column(self.X, y, basis.kept)):
+            return Unbounded([plane], None)
+        found = (basis.unmixed(step.theta), None) if self._separates(step) else self._search()
+        if found is None:
+            return None
+        planes = self._exact_planes(found[0])
+        size = max(abs(beta_j) for plane in planes for beta_j in plane.coef)
+        planes = [Hyperplane([c / size for c in f.coef], f.intercept / size) for f in planes]
+        return Unbounded(planes, found[1])
+
+    def _separates(self, step: NewtonStep) -> bool:
+        """Whether every margin is positive by far more than its rounding. No entry is above 1."""
+        if not min(step.margins) > 0:
+            return False
+        thetas = self.basis.unmixed(step.theta)
+        size = sum(abs(t) for theta in thetas for t in theta)
+        is_clear = min(self.problem.margins(step.theta)) > 1e-9 * size
+        if not (is_clear and self.is_rounded):
+            return is_clear
+        planes = self._exact_planes(thetas)
+        first = [0] if len(planes) == 1 else []  # of two classes, the first scores zero
+        scores = ([*first, *(score(plane, x) for plane in planes)] for x in self.X)
+        return all(f.count(max(f)) == 1 and argmax(f) == c for f, c in zip(scores, self.problem.y))
+
+    def _exact_planes(self, thetas: Matrix) -> list[Hyperplane]:
+        return self.basis.planes([[*map(as_fraction, theta)] for theta in thetas])
+
+    def _search(self) -> tuple[Matrix, Vector | None] | None:
+        """`find_separation` in the columns that were kept, with a zero for each of the others."""
+        basis, y, p = self.basis, self.problem.y, len(self.X[0])
+        ones = [as_fraction(1)] * basis.has_intercept
+        try:
+            Z = margin_matrix(self.X, y, lambda x: basis.coordinates.exactly(x, basis.kept) + ones)
+            found = find_separation(Z)
+        except TooLargeError as error:
+            raise TooLargeError(f"the classes seem separated, but {error}") from None
+        if found is None:
+            return None
+        entries, used = iter(found[0]), {*basis.kept, *[p] * basis.has_intercept}
+        thetas = [[next(entries) if j in used else 0 for j in range(p + 1)] for _ in range(max(y))]
+        return thetas, found[1]
+
+
+def find_separation(Z: Matrix) -> tuple[list[Real], list[Real] | None] | None:
+    """The direction in which a likelihood rises for ever, and any ties; None if it has a maximum.
 
     The margins are Z theta. Let d be the shortest of the vectors sum_n u_n z_n with all
     u_n >= 1. If d = 0 there is a maximum. Otherwise, as no u_n can usefully grow, every
@@ -47,7 +112,7 @@ def find_separation(Z: Matrix) -> Separation | None:
     found = separator_or_ray(SVMProblem.of(rounded, ones, [inf] * len(Z), False), [0.0] * len(Z))
     state = confirm(form, ones, False, found)
     u = [1 + a_n for a_n in extra] if state.ray else state.a
-    return Separation(form.K.data.transposed_times(u), state.ray)
+    return form.K.data.transposed_times(u), state.ray
 
 
 def margin_matrix(X: Matrix, y: Sequence[int], exactly: Callable[[Vector], Vector]) -> Matrix:

@@ -14,6 +14,7 @@ class Progress:
     """The best point that any solver has offered so far, and how it was reached."""
 
     best: Point
+    solver: str = ""  # the one that has done the work
     steps: int = 0
     history: list[tuple[int, float]] = field(default_factory=list)  # steps, and the gap then
 

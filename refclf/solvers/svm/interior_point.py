@@ -17,6 +17,7 @@ from operator import mul
 
 from ...models.vectors import EPSILON, times
 from ...textbook.linalg import dot, plus_multiple
+from ..design import WithOnes
 from ..matrices import cholesky, solve_factored, weighted_gram
 from .problem import Point, SVMProblem
 
@@ -66,19 +67,17 @@ def _newton_system(
 
     with 1 / D = s / alpha + xi / mu and h = 1 + s - xi - Z theta + c_s / alpha - c_xi / mu.
     """
-    data, y = problem.K.data, problem.y
-    N, p = len(y), data.width
-    columns = [*data.columns, [1.0] * N] if problem.has_intercept else data.columns
+    y, N, p = problem.y, len(problem.y), problem.K.data.width
+    data = WithOnes(problem.K.data) if problem.has_intercept else problem.K.data
 
     def Z_times(v: Floats) -> Floats:
-        b = v[p] if problem.has_intercept else 0.0
-        return [y_n * (f + b) for y_n, f in zip(y, data.times(v[:p]))]
+        return list(map(mul, y, data.times(v)))
 
     alpha, s = multipliers[:N], slacks[:N]
     mu, xi = multipliers[N:] or [1.0] * N, slacks[N:] or [0.0] * N
     D = [1 / (s_n / a_n + xi_n / mu_n) for s_n, a_n, xi_n, mu_n in zip(s, alpha, xi, mu)]
     shortfall = [1 + s_n - xi_n - m for s_n, xi_n, m in zip(s, xi, Z_times(theta))]
-    A = weighted_gram(columns, D)
+    A = weighted_gram(data.columns, D)
     for j in range(p):
         A[j][j] += 1
     L = cholesky(A, tolerance=EPSILON)
@@ -87,7 +86,7 @@ def _newton_system(
         rows = zip(shortfall, c, alpha, c[N:] or xi, mu)
         h = [e + c_s / a_n - c_xi / mu_n for e, c_s, a_n, c_xi, mu_n in rows]
         pulls = [y_n * (a_n + D_n * h_n) for y_n, a_n, D_n, h_n in zip(y, alpha, D, h)]
-        right = times(columns, pulls)
+        right = times(data.columns, pulls)
         right[:p] = plus_multiple(right, -1, theta[:p])
         d_theta = solve_factored(L, right)
         dm = [D_n * (h_n - move) for D_n, h_n, move in zip(D, h, Z_times(d_theta))]

@@ -147,8 +147,8 @@ def solve_in_floats(pair: PairProblem, settings: Settings, warm: WarmStart) -> S
     problem = SVMProblem.of(K, pair.y, pair.C, pair.has_intercept)
     zero = [0.0] * len(pair.y)
     start = problem.balanced([s * C_n for s, C_n in zip(warm.shares, pair.C)]) or zero
-    progress = Progress(problem.assess(zero))
-    solver = _run(problem, progress, settings, start)
+    progress = Progress(problem.assess(zero), first_solver(settings.solver, K.is_linear, K.X))
+    _ROUTES[progress.solver](problem, progress, settings, start)
     error = score_error(pair, problem, progress.best)
     point = stretched(problem, progress.best, error)
     if not pair.is_hard:
@@ -156,7 +156,8 @@ def solve_in_floats(pair: PairProblem, settings: Settings, warm: WarmStart) -> S
     machine = coordinates.plane(point.beta or [], point.b) if coordinates else pair.machine(point)
     error += 0 if pair.is_linear else drift(problem, progress.steps)
     doubt = rounding_cost(problem, point, error) / point.primal if point.gap < inf else 0.0
-    return Solution(machine, point, solver, progress.steps, progress.history, K.evaluations, doubt)
+    solver, steps, history = progress.solver, progress.steps, progress.history
+    return Solution(machine, point, solver, steps, history, K.evaluations, doubt)
 
 
 def first_solver(solver: Solver, is_linear: bool, X: Matrix) -> str:
@@ -176,43 +177,56 @@ def announce_work(solver: Solver, is_linear: bool, X: Matrix) -> None:
         announce(kernel_values(n * n, sum(len(cells_of(x)[1]) for x in X) // n))
 
 
-def _run(problem: SVMProblem, progress: Progress, settings: Settings, start: Vector) -> str:
-    """Run the first solver, then whatever can help. Return the one that did the work."""
-    K, n = problem.K, len(problem.y)
-    tol, max_iter = settings.tol, settings.max_iter
-    used = first_solver(settings.solver, K.is_linear, K.X)
+def _by_subgradient(problem: SVMProblem, progress: Progress, asked: Settings, _: Vector) -> None:
+    steps = asked.max_iter or max(1000, SUBGRADIENT_ROW_VISITS // len(problem.y))
+    progress.follow(subgradient_descent(problem), asked.tol, steps)
 
-    def needs_rescue() -> bool:
-        return not progress.best.gap <= tol and not max_iter
 
-    if used == "subgradient":
-        steps = max_iter or max(1000, SUBGRADIENT_ROW_VISITS // n)
-        progress.follow(subgradient_descent(problem), tol, steps)
-        return used
-    if used == "coordinate-ascent":
-        steps = max_iter or SWEEP_STEPS_A_ROW * n
-        progress.follow(sweeps(problem, start, tol, steps), tol, steps)
-    smo_steps = SMO_STEPS_A_ROW * (n + 150)
-    if used == "smo":
-        rounds = shrinking(problem, start, tol, max_iter or smo_steps, settings.solver == "smo")
-        if not max_iter:
-            rounds = _while_quicker(problem, rounds, tol)
-        progress.follow(rounds, tol, max_iter or inf)
-        may_switch = settings.solver == "auto" and K.is_linear and K.data.width <= MAX_UNKNOWNS
-        if needs_rescue() and may_switch:
-            used = "interior-point"
-    if used == "interior-point":  # its last few steps are cheap, and settle which alphas are zero
-        steps = max_iter or INTERIOR_POINT_STEPS
-        progress.follow(interior_point(problem), min(tol, FLOAT_FLOOR), steps)
-    if needs_rescue():
-        seconds = RESCUE_SECONDS * (1 + n / 500) + 5 * _active_set_seconds(problem, progress.last.a)
-        reached = progress.best if used == "interior-point" else progress.last
-        _finish(problem, progress, reached.a, min(seconds, PATIENCE), tol)
-    elif progress.best.gap <= tol and _is_worth_polishing(problem, progress.best.a):
-        _finish(problem, progress, progress.best.a, POLISH_SECONDS, None)
-    if needs_rescue() and used == "smo":
-        progress.follow(shrinking(problem, progress.last.a, tol, smo_steps), tol, inf)
-    return used
+def _by_sweeps(problem: SVMProblem, progress: Progress, asked: Settings, start: Vector) -> None:
+    steps = asked.max_iter or SWEEP_STEPS_A_ROW * len(start)
+    progress.follow(sweeps(problem, start, asked.tol, steps), asked.tol, steps)
+    _rescue_or_polish(problem, progress, asked, progress.last.a)
+
+
+def _by_interior_point(problem: SVMProblem, progress: Progress, asked: Settings, _: Vector) -> None:
+    """Its last few steps are cheap, and settle which alphas are zero."""
+    progress.solver, steps = "interior-point", asked.max_iter or INTERIOR_POINT_STEPS
+    progress.follow(interior_point(problem), min(asked.tol, FLOAT_FLOOR), steps)
+    _rescue_or_polish(problem, progress, asked, progress.best.a)
+
+
+def _by_smo(problem: SVMProblem, progress: Progress, asked: Settings, start: Vector) -> None:
+    K, tol, steps = problem.K, asked.tol, asked.max_iter or SMO_STEPS_A_ROW * (len(start) + 150)
+    rounds = shrinking(problem, start, tol, steps, asked.solver == "smo")
+    progress.follow(rounds if asked.max_iter else _while_quicker(problem, rounds, tol), tol, inf)
+    may_switch = asked.solver == "auto" and K.is_linear and K.data.width <= MAX_UNKNOWNS
+    if _needs_rescue(progress, asked) and may_switch:
+        return _by_interior_point(problem, progress, asked, start)
+    _rescue_or_polish(problem, progress, asked, progress.last.a)
+    if _needs_rescue(progress, asked):
+        progress.follow(shrinking(problem, progress.last.a, tol, steps), tol, inf)
+
+
+_ROUTES = {
+    "subgradient": _by_subgradient,
+    "coordinate-ascent": _by_sweeps,
+    "interior-point": _by_interior_point,
+    "smo": _by_smo,
+}
+
+
+def _needs_rescue(progress: Progress, asked: Settings) -> bool:
+    return not progress.best.gap <= asked.tol and not asked.max_iter
+
+
+def _rescue_or_polish(problem: SVMProblem, progress: Progress, asked: Settings, a: Vector) -> None:
+    """Stage 3. A rescue starts from a."""
+    if _needs_rescue(progress, asked):
+        seconds = RESCUE_SECONDS * (1 + len(a) / 500)
+        seconds += 5 * _active_set_seconds(problem, progress.last.a)
+        _finish(problem, progress, a, min(seconds, PATIENCE), counts_steps=True)
+    elif progress.best.gap <= asked.tol and _is_worth_polishing(problem, progress.best.a):
+        _finish(problem, progress, progress.best.a, POLISH_SECONDS, counts_steps=False)
 
 
 def _is_worth_polishing(problem: SVMProblem, a: Vector) -> bool:
@@ -249,10 +263,10 @@ def _active_set_seconds(problem: SVMProblem, a: Vector) -> float:
 
 
 def _finish(
-    problem: SVMProblem, progress: Progress, start: Vector, seconds: float, tol: float | None
+    problem: SVMProblem, progress: Progress, start: Vector, seconds: float, counts_steps: bool
 ) -> None:
-    """Go on by the active-set method, for some seconds' worth of work. Polishing has no `tol`."""
+    """Go on by the active-set method, for some seconds' worth of work."""
     for state in within_budget(problem, start, seconds):
-        progress.steps += 0 if tol is None else state.steps
+        progress.steps += state.steps if counts_steps else 0
     if all(abs(a_n) < inf for a_n in state.a):  # its zeros are exact, so it wins a near tie
         progress.offer(problem.assess(problem.balanced(state.a)), allowance=FLOAT_FLOOR / 10)
