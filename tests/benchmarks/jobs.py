@@ -248,10 +248,13 @@ class Bench:
                 block_diag([X] * 10), list(y) * 10, file := f"{folder}/ten", zero_based=False
             )
             for kind in ("SoftMarginSVM", "LogisticRegression"):
-                report(
-                    f"{kind}, ten times that",
-                    self.ask(action="fit", kind=kind, file=file, params={"C": 1}),
-                )
+                fit = partial(self.ask, action="fit", kind=kind, params={"C": 1})
+                turns = [
+                    (fit(file=file), fit(file=str(DATA / "sms_spam.svm")))
+                    for _ in range(self.repeats)
+                ]
+                ten, one = (min(runs, key=lambda run: run["seconds"]) for runs in zip(*turns))
+                report(f"{kind}, ten times that", ten, times=ten["seconds"] / one["seconds"])
 
     def stall(self):
         """LIBSVM's standard grid. A slow point is one where the peer takes 0.1 s or more."""

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+from array import array
 from collections.abc import Iterator
-from math import inf
+from math import inf, sqrt
 from typing import cast
 
 from ...models.vectors import EPSILON
-from ...textbook.linalg import Vector
+from ...textbook.linalg import Vector, norm
 from ..design import SparseDesign
 from ..sweeps import Sweeper
 from .problem import Point, SVMProblem
 
+_OVER = 1.6  # times the best step. Under 2 a step still gains, and a quarter fewer are needed.
 _CUT = 0.1  # measuring the gap costs several sweeps, so wait until the violation has fallen so far
 _MOST_SWEEPS = 300  # between measurements all the same, so that a stall is seen
 
@@ -20,13 +22,14 @@ def sweeps(
     problem: SVMProblem, start: Vector, tol: float, budget: float
 ) -> Iterator[tuple[int, Point]]:
     """Yield a point after each round, with the number of steps in it."""
-    y, low, high, a = problem.y, problem.low, problem.high, list(start)
+    # Arrays, since a list of floats lies all over memory, and these are read in a random order.
+    y, low, high, a = (array("d", v) for v in (problem.y, problem.low, problem.high, start))
     b = problem.assess(a).b if any(a) else 0.0
     sweeper = Sweeper(cast(SparseDesign, problem.K.data), problem.has_intercept, a, b)
-    curvatures = [q or EPSILON for q in sweeper.curvatures]
+    curvatures = array("d", [q / _OVER or EPSILON for q in sweeper.curvatures])
 
     def step(n: int, f: float) -> float:
-        """To the best a_n within its bounds."""
+        """Towards the best a_n, within its bounds."""
         slope, a_n = y[n] - f, a[n]
         if a_n == (high[n] if slope > 0 else low[n]):
             if abs(slope) < violation:  # a row held more firmly than that can rest
@@ -37,14 +40,15 @@ def sweeps(
         a[n] = min(max(a_n + slope / curvatures[n], low[n]), high[n])
         return a[n] - a_n
 
-    goal = 1.0
+    goal, violation = 1.0, inf
     while budget > 0:
-        awake, steps, violation = list(range(len(y))), 0, inf
+        awake, steps = list(range(len(y))), 0
         for _ in range(_MOST_SWEEPS):
             rows = sweeper.shuffled(awake)[: int(min(budget - steps, len(awake)))]
             awake, slopes = [], [0.0]
             sweeper.sweep(rows, step)
-            steps, violation = steps + len(rows), max(map(abs, slopes))
+            steps += len(rows)
+            violation = norm(slopes) / sqrt(len(slopes))  # the largest would grow with the data
             if violation <= goal or steps >= budget:
                 break
         point = problem.assess(problem.balanced(a))
