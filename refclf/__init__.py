@@ -25,7 +25,6 @@ from .errors import (
     SlowFitWarning,
     TooLargeError,
 )
-from .evaluation import metrics
 from .textbook import kernels
 from .textbook.decision import bayes_decision, expected_loss
 from .textbook.hyperplane import Hyperplane
@@ -39,7 +38,7 @@ from .textbook.losses import (
 )
 
 if _typing.TYPE_CHECKING:
-    from . import datasets, plots, theorems
+    from . import datasets, metrics, plots, theorems
     from .check.verdict import Verdict
     from .estimators.generative import (
         KernelDensityClassifier,
@@ -71,38 +70,29 @@ __version__ = "0.3.0"
 _keep_old_names(__name__)
 
 # These load on first use, since imports are most of a short command's time.
+_LAZY_MODULES = "datasets", "metrics", "plots", "theorems"
 _LAZY = {
-    "KernelDensityClassifier": "estimators.generative",
-    "LinearDiscriminant": "estimators.generative",
-    "NaiveBayes": "estimators.generative",
-    "QuadraticDiscriminant": "estimators.generative",
-    "hard_margin_threshold": "estimators.limit",
-    "soft_margin_path": "estimators.limit",
-    "LogisticRegression": "estimators.logistic",
-    "Perceptron": "estimators.perceptron",
-    "Pipeline": "estimators.pipeline",
-    "HardMarginSVM": "estimators.svm",
-    "SoftMarginSVM": "estimators.svm",
-    "grade": "verdicts.grading",
-    "cross_validate": "evaluation.selection",
-    "grid_search": "evaluation.selection",
-    "Verdict": "check.verdict",
-    "verify": "verdicts.verification",
-    "datasets": "datasets",
-    "plots": "plots",
-    "Dataset": "tables.dataset",
-    "read_table": "tables.dataset",
-    "read_table_for": "tables.matching",
-    "predict_table": "tables.predictions",
-    "load": "formats.model_file",
-    "save": "formats.model_file",
-    "export_python": "formats.python_export",
-    "export_libsvm": "formats.libsvm_export",
-    "export_textbook": "formats.textbook_export",
-    "as_sklearn": "interop.adapter",
-    "from_sklearn": "interop.convert",
-    "prove": "theorems",
-    "theorems": "theorems",
+    "check.verdict": "Verdict",
+    "estimators.generative": "KernelDensityClassifier LinearDiscriminant NaiveBayes "
+    "QuadraticDiscriminant",
+    "estimators.limit": "hard_margin_threshold soft_margin_path",
+    "estimators.logistic": "LogisticRegression",
+    "estimators.perceptron": "Perceptron",
+    "estimators.pipeline": "Pipeline",
+    "estimators.svm": "HardMarginSVM SoftMarginSVM",
+    "evaluation.selection": "cross_validate grid_search",
+    "formats.libsvm_export": "export_libsvm",
+    "formats.model_file": "load save",
+    "formats.python_export": "export_python",
+    "formats.textbook_export": "export_textbook",
+    "interop.adapter": "as_sklearn",
+    "interop.convert": "from_sklearn",
+    "tables.dataset": "Dataset read_table",
+    "tables.matching": "read_table_for",
+    "tables.predictions": "predict_table",
+    "theorems": "prove",
+    "verdicts.grading": "grade",
+    "verdicts.verification": "verify",
 }
 
 __all__ = [
@@ -168,10 +158,12 @@ __all__ = [
 if not _typing.TYPE_CHECKING:  # a type checker would take any name at all from this
 
     def __getattr__(name: str) -> object:
-        if name not in _LAZY:
-            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        module = _import_module(f".{_LAZY[name]}", __name__)
-        return module if name == _LAZY[name] else getattr(module, name)
+        if name in _LAZY_MODULES:
+            return _import_module(f".{name}", __name__)
+        for place, names in _LAZY.items():
+            if name in names.split():
+                return getattr(_import_module(f".{place}", __name__), name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:

@@ -12,7 +12,6 @@ _PUBLIC = {
     "kernels": "textbook.kernels",
     "links": "textbook.links",
     "losses": "textbook.losses",
-    "metrics": "evaluation.metrics",
 }
 # Modules that only pickles name, and where their contents are now. These load on first use.
 _PICKLED = {

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextvars import ContextVar
 from decimal import Context, Decimal
 from fractions import Fraction
 
@@ -34,6 +35,23 @@ def rounded(value: float | Fraction) -> str:
     return f"{Context(prec=6).divide(*value.as_integer_ratio()).normalize():g}"
 
 
+def _in_python(name: str, value: object) -> str:
+    return name if value is None else f"{name}={value!r}"
+
+
+# How advice spells an argument. The command line sets this, for as long as a command runs.
+SPELLING: ContextVar[Callable[[str, object], str]] = ContextVar("spelling", default=_in_python)
+
+
+def argument(name: str, value: object = None) -> str:
+    """An argument or an estimator that a message advises, as its reader would type it.
+
+    >>> argument("variance", "ml")
+    "variance='ml'"
+    """
+    return SPELLING.get()(name, value)
+
+
 def as_html(text: str) -> str:
     """For a notebook, as it prints."""
     from html import escape  # a command need not load it
@@ -47,6 +65,8 @@ def printable(text: str) -> str:
     >>> print(printable("a\nb"))
     a\nb
     """
+    if text.isprintable():
+        return text
     return re.sub(
         "[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]", lambda c: ascii(c[0])[1:-1], text
     )

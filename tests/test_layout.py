@@ -15,7 +15,7 @@ ROWS = [
     "solvers check",
     "inputs",
     "estimators",
-    "evaluation verdicts",
+    "evaluation metrics verdicts",
     "tables",
     "formats plots datasets",
     "interop",

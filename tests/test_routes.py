@@ -141,9 +141,7 @@ def test_one_answer(tmp_path_factory, job, form):
         save(model, path)
         exec(export_python(model), module := {})
         routes = {"file": load(path), "pickle": pickle.loads(pickle.dumps(model))}
-        if HAS_PEERS and (
-            form != "scipy" or as_sklearn(model).__sklearn_tags__().input_tags.sparse
-        ):
+        if HAS_PEERS:
             routes["adapter"] = as_sklearn(model)
         answers = {k: (m.predict(rows), m.decision_function(rows)) for k, m in routes.items()}
         answers["lists"] = model.predict(X), model.decision_function(X)
@@ -217,12 +215,53 @@ def test_a_row_keeps_its_unseen_features():
 def test_a_misspelt_key():
     X = [{"age": n, "income": 10 * (n % 2)} for n in range(6)]
     model, slip = LogisticRegression(C=1).fit(X, [0, 1] * 3), [{"age": 3, "Income": 10}]
-    with pytest.warns(DataWarning, match="lacks 'income'"):
-        model.predict(slip)
-    with pytest.raises(ValueError, match="lacks 'income'"):
-        exported(model)["predict"](slip)
+    for predict in (model.predict, exported(model)["predict"]):
+        with pytest.warns(DataWarning, match="lacks 'income'"):
+            assert predict(slip) == [0]
     words = [Counter(text.split()) for text in ("the cash prize", "the lunch hour")]
     assert LogisticRegression(C=1).fit(words, [1, 0]).predict([Counter(["cash", "now"])]) == [1]
+
+
+@peers
+def test_each_library_s_gap_is_a_gap_by_every_route():
+    import numpy
+    import pandas
+
+    X, y = [[1, 9], [2, 7], [4, 2], [5, 1], [3, None]], [0, 0, 1, 1, 1]
+    model = Pipeline(LogisticRegression(C=1), impute=True).fit(X, y)
+    masked = numpy.ma.array([[3.0, 0.0]], mask=[[False, True]])
+    for gap in (pandas.NA, pandas.NaT, numpy.ma.masked):
+        assert verify(model, [*X[:4], [3, gap]], y).ok
+        for ask in (model.decision_function, exported(model)["decision_function"]):
+            assert ask([[3, gap]]) == ask(masked) == pytest.approx(model.decision_function(X[4:]))
+
+
+@pytest.mark.parametrize("row", [{4, 5}, b"ab", "45", {1: 4, "1": 5}], ids=repr)
+def test_what_is_no_row_is_refused_by_every_route(row):
+    model = LogisticRegression(C=1).fit([{1: 1}, {2: 1}], [0, 1])
+    for predict in (model.predict, exported(model)["predict"]):
+        with pytest.raises(ValueError, match=r"must be a sequence|two different keys"):
+            predict([row])
+
+
+def test_integer_keys_are_a_libsvm_file_s_indices():
+    model = SoftMarginSVM(kernel="rbf").fit([{2: 1}, {10: 1}, {7: 2}], [0, 1, 1])
+    data = read_table_for(model, io.BytesIO(b"0 2:1 10:0.5\n1 0:1 7:1\n"))
+    expected = model.decision_function([{2: 1, 10: 0.5}, {0: 1, 7: 1}])
+    assert model.decision_function(data.X) == expected
+    table = read_table_for(model, io.BytesIO(b"10,7,2,label\n0.5,0,1,0\n"))
+    assert model.decision_function(table.X) == expected[:1]
+
+
+@peers
+def test_rows_that_go_by_position_against_their_looks_get_a_warning():
+    import pandas
+
+    model = LogisticRegression(C=1).fit([[0, 1], [1, 0]], [0, 1])
+    with pytest.warns(DataWarning, match="numbered out of order"):
+        assert model.predict(pandas.DataFrame([[0, 1]], columns=[1, 0])) == [0]
+    with pytest.warns(DataWarning, match="mixes Series"):
+        assert model.predict([[0, 1], pandas.Series({"b": 1, "a": 0})]) == [0, 1]
 
 
 def test_equal_keys_are_one_feature():

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from copy import copy
 from fractions import Fraction
 from math import lcm
 from operator import mul
@@ -78,6 +79,11 @@ class IntegerMatrix:
     def _numerators(self, values: Numbers) -> list[int]:
         d = self.denominator
         return [p * (d // q) for p, q in [value.as_integer_ratio() for value in values]]
+
+    def absolute(self) -> IntegerMatrix:
+        twin = copy(self)
+        twin.rows = [(indices, [*map(abs, values)]) for indices, values in self.rows]
+        return twin
 
     def times(self, v: Sequence[int]) -> list[int]:
         """X v, times the denominator."""

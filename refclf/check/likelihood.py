@@ -3,7 +3,8 @@
 A model is one plane a class; of two classes, the first has the zero plane. The dual point
 is the model's own probabilities q, made exactly feasible. For any feasible q,
 
-    objective >= sum_n w_n H(q_n) - sum_k ||v_k||^2 / (4 lam)
+    P >= D = H - ||v||^2 / (4 lam)
+    H = sum_n w_n H(q_n)
     v_k = sum_n w_n (I(y_n = k) - q_nk) x_n
 
 where feasible means that v is zero in every coordinate that has no penalty.
@@ -11,7 +12,6 @@ where feasible means that v is zero in every coordinate that has no penalty.
 
 from __future__ import annotations
 
-import copy
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from fractions import Fraction
@@ -48,65 +48,95 @@ def logistic_bounds(
     omitted: Collection[int],
 ) -> Bounds:
     """Bounds on sum_n w_n cross-entropy + lam ||beta||^2. `omitted` columns are held at zero."""
-    matrix = IntegerMatrix(X)
-    loss, q = _loss_and_shares(planes, matrix, y, w, has_intercept)
-    K, columns = len(q[0]), range(matrix.width)
-    weights, w_unit = integers(w)
-    shares, q_unit = integer_rows(q)
-    u = [[w_n * q_k for q_k in q_n] for w_n, q_n in zip(weights, shares)]  # w q, for wrong classes
-    unit = matrix.denominator * w_unit * q_unit
-
-    def entropy(s: Numbers) -> Fraction:
-        """sum_n w_n H(q_n), once the wrong shares in the rows of class c are scaled by s[c]."""
-        scaled = ([float(s[c]) * q_k for q_k in q_n] for q_n, c in zip(q, y))
-        return Fraction(fsum(w_n * _entropy(q_n) for w_n, q_n in zip(w, scaled)))
-
+    at = Likelihood(planes, X, y, w, lam, has_intercept)
     require(not any(f.coef[j] for f in planes for j in omitted), "an omitted column is in use")
     require(not (lam and omitted), "a fit with a penalty leaves out no column")
-    primal = loss + Fraction(lam) * sum(squared_length(plane.coef) for plane in planes)
+    _, P = at.objective()
     if not lam:
-        H = entropy([1] * K)
-        dual = H * (1 - 2 * _repair(free_columns(X, columns, omitted, has_intercept), y, u))
+        D = at.dual_after_repair(range(len(X[0])), omitted)
     else:
-        factors, s_unit = integers(_balancing_factors(u, y) if has_intercept else [1] * K)
-        H = entropy([Fraction(s, s_unit) for s in factors])
-        squares = _squared_pulls(matrix, y, u, factors, len(planes))
-        weight = 1 / (4 * Fraction(lam) * (unit * s_unit) ** 2)
-        dual = H - sum(squares) * weight
-        # In a column of huge numbers the rounding in beta leaves a huge v, though the penalty
-        # there is negligible. It is then better to treat the column as having none.
-        notable = int(loss / weight / 2**30)
-        negligible = float(loss) / lam / 2**20
-        large = [j for j in columns if squares[j] > notable]
-        large = [j for j in large if sum(f.coef[j] * f.coef[j] for f in planes) < negligible]
-        if 0 < len(large) <= _MOST_REPAIRED and (primal - dual) * 2**30 > primal:
+        D, huge = at.dual_after_balancing()
+        if 0 < len(huge) <= _MOST_REPAIRED and (P - D) * 2**30 > P:
             with suppress(Rejected):
-                epsilon = _repair(free_columns(X, large, (), has_intercept), y, u)
-                left = _squares_after(matrix, y, u, epsilon, large, len(planes))
-                H = max(H, whole := entropy([1] * K))
-                dual = max(dual, whole * (1 - 2 * epsilon) - left / (4 * Fraction(lam) * unit**2))
-    rounding = _rounding(loss + H, K, w)
-    assumed = (_ASSUMED, COLLINEAR) if omitted else (_ASSUMED,)
-    return Bounds(primal + rounding, dual - rounding, assumed)
+                D = max(D, at.dual_after_repair(huge, ()))
+    return Bounds(P, D, (_ASSUMED, COLLINEAR) if omitted else (_ASSUMED,))
 
 
-def logistic_objective_bounds(
-    planes: Sequence[Hyperplane],
-    X: Rows,
-    y: Sequence[int],
-    w: Sequence[float],
-    lam: float,
-    has_intercept: bool,
-) -> tuple[Fraction, Fraction]:
-    """The least and the most that the objective of any planes can be."""
-    loss, q = _loss_and_shares(planes, IntegerMatrix(X), y, w, has_intercept)
-    value = loss + Fraction(lam) * sum(squared_length(plane.coef) for plane in planes)
-    return value - _rounding(loss, len(q[0]), w), value + _rounding(loss, len(q[0]), w)
+class Likelihood:
+    """Some planes on the data: their `loss`, and the shares q that they give the wrong classes."""
 
+    def __init__(
+        self,
+        planes: Sequence[Hyperplane],
+        X: Rows,
+        y: Sequence[int],
+        w: Sequence[float],
+        lam: float,
+        has_intercept: bool,
+    ) -> None:
+        self.planes, self.X, self.y, self.w = planes, X, y, w
+        self.lam, self.has_intercept, self.matrix = Fraction(lam), has_intercept, IntegerMatrix(X)
+        losses, self.q = _losses_and_shares(*class_scores(planes, self.matrix, y, has_intercept), y)
+        self.loss, self.K = Fraction(fsum(map(mul, w, losses))), len(self.q[0])
+        (weights, w_unit), (shares, q_unit) = integers(w), integer_rows(self.q)
+        self.u = [[w_n * q_k for q_k in q_n] for w_n, q_n in zip(weights, shares)]  # w q
+        self.unit = self.matrix.denominator * w_unit * q_unit  # of u x, and so of v
 
-def _rounding(total: Fraction, K: int, w: Sequence[float]) -> Fraction:
-    """Sums of logarithms are right to a share K 2^-40, apart from terms that underflow."""
-    return K * (total / 2**40 + (2 * Fraction(fsum(w)) + len(w)) / 2**980)
+    def objective(self) -> tuple[Fraction, Fraction]:
+        """The least and the most that it can be."""
+        value = self.loss + self.lam * sum(squared_length(f.coef) for f in self.planes)
+        return value - self._rounding(self.loss), value + self._rounding(self.loss)
+
+    def dual_after_balancing(self) -> tuple[Fraction, list[int]]:
+        """D = H - ||v||^2 / (4 lam), where the factors s make v zero in the intercepts.
+
+        Also the columns that are better treated as having no penalty: in one of huge numbers, the
+        rounding in beta leaves a huge v, though the penalty there is negligible.
+        """
+        factors = _balancing_factors(self.u, self.y) if self.has_intercept else [1] * self.K
+        s, s_unit = integers(factors)
+        squares = [inner(v_j, v_j) for v_j in zip(*self._v(s))]
+        divisor = 4 * self.lam * (self.unit * s_unit) ** 2
+        notable, negligible = int(self.loss * divisor / 2**30), self.loss / self.lam / 2**20
+        huge = [
+            j
+            for j, square in enumerate(squares)
+            if square > notable and sum(f.coef[j] * f.coef[j] for f in self.planes) < negligible
+        ]
+        return self._H(factors) - sum(squares) / divisor, huge
+
+    def dual_after_repair(self, free: Sequence[int], omitted: Collection[int]) -> Fraction:
+        """D = (1 - 2 epsilon) H - ||v||^2 / (4 lam), where `_repair` makes v zero in free columns.
+
+        That moves no share by over 2 epsilon of itself. So in any other column it moves v_kj by at
+        most 2 epsilon reach_j, with reach_j = sum_nk u_nk |x_nj|.
+        """
+        epsilon = _repair(free_columns(self.X, free, omitted, self.has_intercept), self.y, self.u)
+        D = (1 - 2 * epsilon) * self._H(ones := [1] * self.K)
+        if others := set(range(self.matrix.width)).difference(free):
+            reach = self.matrix.absolute().transposed_times([sum(u_n) for u_n in self.u])
+            most = (abs(v_k[j]) + 2 * epsilon * reach[j] for v_k in self._v(ones) for j in others)
+            D -= sum(v_kj * v_kj for v_kj in most) / (4 * self.lam * self.unit**2)
+        return D
+
+    def _H(self, s: Numbers) -> Fraction:
+        """At most sum_n w_n H(q_n), once the wrong shares in class c's rows are scaled by s[c]."""
+        factors = [*map(float, s)]
+        scaled = ([factors[c] * q_k for q_k in q_n] for q_n, c in zip(self.q, self.y))
+        H = Fraction(fsum(w_n * _entropy(q_n) for w_n, q_n in zip(self.w, scaled)))
+        return H - self._rounding(H)
+
+    def _v(self, s: Sequence[int]) -> Integers:
+        """v_k for each class that has a plane, with the shares scaled likewise."""
+        rows = list(zip(self.u, self.y))
+        return [
+            self.matrix.transposed_times([s[c] * (sum(u) if c == k else -u[k]) for u, c in rows])
+            for k in range(self.K - len(self.planes), self.K)
+        ]
+
+    def _rounding(self, total: Fraction) -> Fraction:
+        """Sums of logarithms are right to a share K 2^-40, apart from terms that underflow."""
+        return self.K * (total / 2**40 + (2 * Fraction(fsum(self.w)) + len(self.w)) / 2**980)
 
 
 def class_scores(
@@ -126,19 +156,14 @@ def class_scores(
     return [list(f) for f in zip(*by_class)], d * e
 
 
-def _loss_and_shares(
-    planes: Sequence[Hyperplane],
-    matrix: IntegerMatrix,
-    y: Sequence[int],
-    w: Sequence[float],
-    has_intercept: bool,
-) -> tuple[Fraction, list[list[float]]]:
-    """The weighted loss, and each row's q for the wrong classes.
+def _losses_and_shares(
+    scores: Integers, unit: int, y: Sequence[int]
+) -> tuple[list[float], list[list[float]]]:
+    """Each row's loss, and its q for the wrong classes.
 
     Any q would be sound. These are all positive, and in each row sum to safely less than 1.
     """
     losses, q = [], []
-    scores, unit = class_scores(planes, matrix, y, has_intercept)
     for exact, c in zip(scores, y):
         f = [(f_k - exact[c]) / unit for f_k in exact]
         *others, top = sorted(f)
@@ -148,41 +173,7 @@ def _loss_and_shares(
         q.append([exp(f_k - top) * scale * (k != c) for k, f_k in enumerate(f)])
     floor = max(max(map(max, q)) * 2.0**-100, 2.0**-1000)
     q = [[max(q_k, floor) * (k != c) for k, q_k in enumerate(q_n)] for q_n, c in zip(q, y)]
-    return Fraction(fsum(map(mul, w, losses))), q
-
-
-def _squared_pulls(
-    matrix: IntegerMatrix, y: Sequence[int], u: Integers, s: Sequence[int], n_planes: int
-) -> list[int]:
-    """sum_k v_kj^2 for each column j, once the rows of class c are scaled by s[c]."""
-    return [inner(v_j, v_j) for v_j in zip(*_pulls(matrix, y, u, s, n_planes))]
-
-
-def _pulls(
-    matrix: IntegerMatrix, y: Sequence[int], u: Integers, s: Sequence[int], n_planes: int
-) -> Integers:
-    """v_k, for each class that has a plane."""
-    return [
-        matrix.transposed_times([s[c] * (sum(u_n) if c == k else -u_n[k]) for u_n, c in zip(u, y)])
-        for k in range(len(s) - n_planes, len(s))
-    ]
-
-
-def _squares_after(
-    matrix: IntegerMatrix,
-    y: Sequence[int],
-    u: Integers,
-    epsilon: Fraction,
-    free: list[int],
-    n_planes: int,
-) -> Fraction:
-    """A bound on sum_k ||v_k||^2 after `_repair`, which moves no share by over 2 epsilon of it."""
-    absolute = copy.copy(matrix)
-    absolute.rows = [(indices, [abs(x) for x in values]) for indices, values in matrix.rows]
-    reach = absolute.transposed_times([sum(u_n) for u_n in u])
-    others = set(range(matrix.width)).difference(free)
-    v = _pulls(matrix, y, u, [1] * len(u[0]), n_planes)
-    return Fraction(sum((abs(v_k[j]) + 2 * epsilon * reach[j]) ** 2 for v_k in v for j in others))
+    return losses, q
 
 
 def _entropy(wrong: list[float]) -> float:

@@ -53,7 +53,7 @@ def _as_numbers(X: Sequence[Any], exact: bool) -> list[Any]:
 def _is_gap(cell: Any) -> bool:
     if isinstance(cell, Decimal):
         return cell.is_nan()
-    return cell is None or type(cell).__name__ == "NAType" or bool(cell != cell)
+    return cell is None or type(cell).__name__ in ("NAType", "MaskedConstant") or bool(cell != cell)
 
 
 class Posed:

@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 import signal
 import sys
 import warnings
 from collections.abc import Sequence
 from contextlib import suppress
+from contextvars import copy_context
 from typing import NoReturn
 
 from ..errors import NotSeparableError, RefclfError, RefclfWarning, SeparationError
+from ..text import SPELLING
 from . import commands
-from .advice import in_flags
+from .choices import as_flag
 from .console import prepare_streams, print_json, reader_may_leave, say, silence
 from .parser import build_parser
 
@@ -26,13 +30,14 @@ def _stop(number: int, _: object) -> NoReturn:
 
 def main(argv: Sequence[str] | None = None) -> NoReturn:
     prepare_streams()
+    atexit.register(gc.freeze)  # so that Python does not search for garbage on its way out
     stops = signal.SIGTERM, getattr(signal, "SIGHUP", None)
     handled = [n for n in stops if n and signal.getsignal(n) == signal.SIG_DFL]
     try:
         with suppress(ValueError):  # only the main thread can have handlers
             for n in handled:
                 signal.signal(n, _stop)
-        status = _run(argv)
+        status = copy_context().run(_run, argv)
     except KeyboardInterrupt:
         say("interrupted")
         status = 130
@@ -51,24 +56,25 @@ def main(argv: Sequence[str] | None = None) -> NoReturn:
 
 def _run(argv: Sequence[str] | None) -> int:
     try:
-        args = build_parser().parse_args(argv)
+        args = build_parser(*(sys.argv[1:] if argv is None else argv)[:1]).parse_args(argv)
     except BrokenPipeError:  # argparse ignores it too, from Python 3.11 on
         return 0
     finally:
         with reader_may_leave():  # of --help
             sys.stdout.flush()
+    SPELLING.set(as_flag)
     with warnings.catch_warnings():
         warnings.simplefilter("always", RefclfWarning)
-        warnings.showwarning = lambda message, *_, **__: say(f"warning: {in_flags(message)}")
+        warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")
         try:
             return int(getattr(commands, args.command)(args))
         except (NotSeparableError, SeparationError) as refusal:
-            say(in_flags(refusal))
+            say(str(refusal))
             if args.json:
                 print_json(commands.refusal_report(refusal))
             return 1
         except RefclfError as error:
-            say(f"error: {in_flags(error)}")
+            say(f"error: {error}")
         except MemoryError:
             say("error: out of memory; use fewer rows or columns, or a smaller --cache-size")
     return 2

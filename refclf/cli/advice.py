@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-
 from ..estimators.base import needs_of
 from ..estimators.pipeline import Pipeline
 from ..inputs.encoder import mean_and_deviation
@@ -21,31 +19,6 @@ def _unlike_scales(X: Matrix) -> tuple[int, int, float] | None:
     ratio = spreads[varying[-1]] / spreads[varying[0]] if varying else 1
     is_mostly_zeros = ratio >= 100 and 10 * sum(1 for x in X for v in x if v) < len(X) * len(X[0])
     return (varying[-1], varying[0], ratio) if ratio >= 100 and not is_mostly_zeros else None
-
-
-# The library's advice names its own arguments. These are the same things as flags.
-_FLAGS = {
-    "raise max_iter": "raise --max-iter",
-    "raise max_epochs": "raise --max-iter",
-    "loosen tol": "loosen --tol",
-    "raise lam": "raise --lam",
-    "(lam or C)": "(--lam or -C)",
-    "set shrinkage": "set --shrinkage",
-    "ask HardMarginSVM": "ask --model hard-margin",
-    "use HardMarginSVM": "use --model hard-margin",
-    "use SoftMarginSVM(probability=True)": "use --model svm --probability",
-    "use LogisticRegression": "use --model logistic",
-    "with probability=True": "with --probability",
-    "exact=True": "--exact",
-    "mend sample_weight or class_weight": "mend --class-weight",
-}
-
-
-def in_flags(message: object) -> str:
-    text = re.sub(r"\b(variance|density|solver|scoring)='([\w-]+)'", r"--\1 \2", str(message))
-    for words, flag in _FLAGS.items():
-        text = text.replace(words, flag)
-    return text
 
 
 def suggest_scaling(model: Pipeline, data: Dataset) -> None:

@@ -32,23 +32,26 @@ MODELS = {
     "naive-bayes": "NaiveBayes",
     "kde": "KernelDensityClassifier",
 }
-_VALUED = (
-    "kernel",
-    "lam",
-    "C",
-    "gamma",
-    "degree",
-    "coef0",
-    "shrinkage",
-    "bandwidth",
-    "density",
-    "smoothing",
-    "variance",
-    "solver",
-    "tol",
-    "max_iter",
-    "cache_size",
-)
+# The flags that give a value to the estimator's argument of that name, with their help.
+VALUED = {
+    "kernel": "linear (default), poly or rbf",
+    "lam": "the penalty in sum(loss) + lam ||beta||^2",
+    "C": "1 / (2 lam); by default 1 for svm, and no penalty for logistic",
+    "gamma": "a number, scale (default) or auto",
+    "degree": "of the poly kernel (default: 3)",
+    "coef0": "of the poly kernel (default: 0)",
+    "shrinkage": "for lda and qda, from 0 (default) to 1",
+    "bandwidth": "for kde (default: by Scott's rule)",
+    "density": "for naive-bayes: gaussian (default), bernoulli or multinomial",
+    "smoothing": "for naive-bayes: what is added to each count (default: 1)",
+    "variance": "for lda, qda and naive-bayes: unbiased (default) or ml",
+    "solver": "auto (default), smo, subgradient or interior-point",
+    "tol": "the relative duality gap to reach (default: 1e-6)",
+    "max_iter": "the most steps, or epochs of the perceptron",
+    "cache_size": "MB for kernel values (default: 200)",
+}
+_FLAGS = {"C": "-C", "fit_intercept": "--no-intercept", "max_epochs": "--max-iter"}
+_FLAGS.update({estimator: f"--model {name}" for name, estimator in MODELS.items()})
 
 
 def choose(args: Namespace, labels: list[Any]) -> tuple[Pipeline, dict[str, list[Any]]]:
@@ -56,7 +59,7 @@ def choose(args: Namespace, labels: list[Any]) -> tuple[Pipeline, dict[str, list
     estimator = getattr(import_module("..", __package__), MODELS[args.model])()
     given = {
         name: [value_of(name, word.strip(), args.exact) for word in text.split(",")]
-        for name in _VALUED
+        for name in VALUED
         if (text := getattr(args, name)) is not None
     }
     if args.no_intercept:
@@ -75,26 +78,28 @@ def choose(args: Namespace, labels: list[Any]) -> tuple[Pipeline, dict[str, list
     for name in given:
         if name not in accepted:
             raise InputError(
-                f"{_option(name)} does not apply to --model {args.model}; leave it out"
+                f"{as_flag(name)} does not apply to --model {args.model}; leave it out"
             )
         users = [kind.name for kind in NAMED.values() if name in kind.settings]
         if users and set(users).isdisjoint(given.get("kernel", [])):
-            say(f"{_option(name)} has no effect without --kernel {' or '.join(users)}")
+            say(f"{as_flag(name)} has no effect without --kernel {' or '.join(users)}")
     if "seed" in accepted:
         given["seed"] = [args.seed]
     estimator.set_params(**{name: values[0] for name, values in given.items() if len(values) == 1})
     grid = {name: values for name, values in given.items() if len(values) > 1}
     if grid and args.command == "fit":
         raise InputError(
-            f"{listing(map(_option, grid))} has several values; use refclf tune, or a decimal point"
+            f"{listing(map(as_flag, grid))} has several values; use refclf tune, or a decimal point"
         )
     if args.command == "tune" and not grid and "C" in accepted and not given.keys() & {"C", "lam"}:
         grid = {"C": [Fraction(10) ** k if args.exact else 10.0**k for k in range(-2, 3)]}
     return Pipeline(estimator, args.scale, impute=args.impute, loss=_loss(args, labels)), grid
 
 
-def _option(name: str) -> str:
-    return {"C": "-C", "fit_intercept": "--no-intercept"}.get(name, f"--{name.replace('_', '-')}")
+def as_flag(name: str, value: object = None) -> str:
+    """An argument or an estimator of the library, as the command line spells it."""
+    flag = _FLAGS.get(name, f"--{name.replace('_', '-')}")
+    return flag if value is None or value is True else f"{flag} {value}"
 
 
 def value_of(name: str, word: str, exact: bool) -> Any:

@@ -7,22 +7,23 @@ from __future__ import annotations
 
 import sys
 from argparse import Namespace
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any, TextIO
 
 from ..errors import InputError, NotSeparableError, SeparationError
 from ..estimators.base import record_of
 from ..estimators.pipeline import Pipeline
-from ..evaluation import metrics
 from ..inputs import arguments
 from ..inputs.encoder import Encoder
 from ..inputs.layout import ByAnyIndex
+from ..inputs.rows import as_rows
 from ..inputs.training import Needs, Training
 from ..tables.dataset import Dataset, read_table
 from ..tables.output import write_text
 from ..tables.reading import find_column
 from ..text import facts, number, table
-from .advice import in_flags, suggest_scaling
+from .advice import suggest_scaling
 from .choices import choose, deciding, positive_of, problem_for
 from .console import print_json, reader_may_leave, say, show, working
 from .files import check_outputs, column_list, noticed, reading, source, training_data
@@ -103,7 +104,7 @@ def tune(args: Namespace) -> int:
             positive=positive_of(args, data.y),
         )
     if not args.json:
-        show(in_flags(search.summary()) + "\n")
+        show(search.summary() + "\n")
     results = [
         {"params": r.params, "mean": r.mean, "std": r.std, "scores": r.scores, "failure": r.failure}
         for r in search.results
@@ -152,6 +153,8 @@ def predict(args: Namespace) -> int:
 
 
 def evaluate(args: Namespace) -> int:
+    from ..evaluation import metrics
+
     model, data = _model_and_data(args)
     model = deciding(model, args)
     if args.roc and len(model.classes_) != 2:
@@ -265,7 +268,8 @@ def _finish(args: Namespace, model: Pipeline, data: Dataset, extra: dict[str, An
 
         save(model, args.output)
     with working("scoring"):
-        accuracy = model.score(data.X, data.y)
+        n_right = len(data.y) - _training_errors(model, data)
+    accuracy = n_right / len(data.y)
     report = {
         "classes": model.classes_,
         "features": model.feature_names_,
@@ -277,9 +281,20 @@ def _finish(args: Namespace, model: Pipeline, data: Dataset, extra: dict[str, An
             report[name] = getattr(model, f"{name}_")
     if hasattr(model, "support_"):
         report["n_support"] = len(model.support_)
-    right = f"{accuracy:.4f} ({round(accuracy * len(data.y)):,} of {len(data.y):,} training rows)"
+    right = f"{accuracy:.4f} ({n_right:,} of {len(data.y):,} training rows)"
     _print(args, {**report, **extra}, f"{model.summary()}\n\n{facts([('accuracy', right)])}")
     return 0 if report.get("converged", True) else 1
+
+
+def _training_errors(model: Pipeline, data: Dataset) -> int:
+    """A row with little slack is far on its own side, so an SVM need not score it again."""
+    rows: Sequence[int] = range(len(data.y))
+    goes_by_side = len(set(data.y)) == 2 and not hasattr(model, "predict_proba")
+    if goes_by_side and hasattr(model, "slacks_") and model.converged_:
+        rows = [n for n, xi in enumerate(model.slacks_) if xi > 0.5]
+    return sum(
+        guess != data.y[n] for n, guess in zip(rows, model.predict(as_rows(data.X).part(rows)))
+    )
 
 
 def _print(args: Namespace, report: dict[str, Any], text: str) -> None:

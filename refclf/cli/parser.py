@@ -7,9 +7,8 @@ from collections.abc import Callable
 
 from .. import __version__
 from ..datasets import NAMES
-from ..evaluation.scoring import SCORERS
 from ..inputs.encoder import SCALES
-from .choices import MODELS
+from .choices import MODELS, VALUED, as_flag
 
 _COMMANDS = {
     "fit": (
@@ -47,7 +46,8 @@ _COMMANDS = {
 }
 
 
-def build_parser() -> ArgumentParser:
+def build_parser(first: str = "") -> ArgumentParser:
+    """If the `first` argument names a command, the others need not be built."""
     parser = ArgumentParser(
         prog="refclf",
         description="Classification in pure Python, with answers that can be checked.",
@@ -58,6 +58,8 @@ def build_parser() -> ArgumentParser:
     parser.add_argument("--version", action="version", version=f"refclf {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for name, (purpose, *examples) in _COMMANDS.items():
+        if first in _COMMANDS and name != first:
+            continue
         command = commands.add_parser(
             name,
             help=purpose,
@@ -111,6 +113,8 @@ def _add_own_options(add: Callable[..., object], name: str) -> None:
             help="the two features to draw (default: two that show the model well)",
         )
     if name == "tune":
+        from ..evaluation.scoring import SCORERS  # no other command needs the metrics
+
         add("--folds", type=int, default=5, metavar="K", help="default: 5")
         add(
             "--jobs",
@@ -171,25 +175,12 @@ def _add_model(add: Callable[..., object]) -> None:
         default="none",
         help="standard: to mean 0 and deviation 1; minmax: to [-1, 1]",
     )
-    add("--kernel", help="linear (default), poly or rbf")
-    add("--lam", help="the penalty in sum(loss) + lam ||beta||^2")
-    add("-C", help="1 / (2 lam); by default 1 for svm, and no penalty for logistic")
-    add("--gamma", help="a number, scale (default) or auto")
-    add("--degree", help="of the poly kernel (default: 3)")
-    add("--coef0", help="of the poly kernel (default: 0)")
+    for name, purpose in VALUED.items():
+        add(as_flag(name), help=purpose)
     add("--no-intercept", action="store_true", help="keep the plane through the origin")
     add("--class-weight", metavar="WEIGHTS", help="balanced, or as in yes=3,no=1")
     add("--probability", action="store_true", help="calibrate the svm, for predict --proba")
     add("--exact", action="store_true", help="read decimals as decimals, and solve in fractions")
-    add("--solver", help="auto (default), smo, subgradient or interior-point")
-    add("--tol", help="the relative duality gap to reach (default: 1e-6)")
-    add("--max-iter", metavar="N", help="the most steps, or epochs of the perceptron")
-    add("--cache-size", metavar="MB", help="for kernel values (default: 200)")
-    add("--shrinkage", help="for lda and qda, from 0 (default) to 1")
-    add("--bandwidth", help="for kde (default: by Scott's rule)")
-    add("--density", help="for naive-bayes: gaussian (default), bernoulli or multinomial")
-    add("--smoothing", help="for naive-bayes: what is added to each count (default: 1)")
-    add("--variance", help="for lda, qda and naive-bayes: unbiased (default) or ml")
     add("--impute", action="store_true", help="keep rows with missing cells, and fill them")
     add("--seed", type=int, default=0, help="for folds and calibration (default: 0)")
 

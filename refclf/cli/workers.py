@@ -8,6 +8,8 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from ..errors import InputError
+from ..text import SPELLING
+from .choices import as_flag
 
 
 def _hold_signals(held: bool) -> None:
@@ -17,8 +19,9 @@ def _hold_signals(held: bool) -> None:
         signal.pthread_sigmask(signal.SIG_BLOCK if held else signal.SIG_UNBLOCK, stops)
 
 
-def _leave_signals_to_the_parent() -> None:
-    """It hears Ctrl-C, and then ends the workers."""
+def _start_worker() -> None:
+    """The parent hears Ctrl-C, and then ends the workers."""
+    SPELLING.set(as_flag)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     _hold_signals(False)
@@ -32,7 +35,7 @@ def worker_pool(jobs: int) -> Iterator[Any]:
     from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
     from multiprocessing import active_children
 
-    with ProcessPoolExecutor(jobs, initializer=_leave_signals_to_the_parent) as executor:
+    with ProcessPoolExecutor(jobs, initializer=_start_worker) as executor:
         try:
             _hold_signals(True)
             try:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import io
-import pkgutil
 from dataclasses import replace
 from typing import Any
 
@@ -28,6 +27,8 @@ def load(name: str, target: Any = None, **options: Any) -> Dataset:
 
 
 def open_example(name: str) -> io.BytesIO:
+    import pkgutil  # every command loads this module, for its NAMES
+
     file = f"{arguments.choice('the example', name, NAMES)}.csv"
     return io.BytesIO(pkgutil.get_data(__name__, file) or b"")  # this works inside a zip too
 

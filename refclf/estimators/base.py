@@ -7,11 +7,12 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any, Generic, TypeVar
 
-from ..errors import InputError, NotFittedError, RefclfWarning, TooLargeError, UnavailableError
+from ..errors import InputError, NotFittedError, RefclfWarning, UnavailableError
 from ..inputs.labels import as_labels, as_weights
 from ..inputs.layout import Layout
 from ..inputs.rows import as_items, as_number, refuse_too_many_cells
 from ..inputs.training import Needs, Training
+from ..solvers.cost import with_memory
 from ..textbook.linalg import Real, dot
 from .params import Configurable, clone, family_of, settings_of
 from .record import Record
@@ -124,18 +125,22 @@ class Classifier(Estimator, Generic[Kept]):
         return Needs(type(self).__name__)
 
     def _train(self, data: Training, memory: Memory) -> None:
-        data = data.in_numbers(self._needs())
-        if (planes := self._planes_for(len(data.classes))) > 2 and data.X.is_sparse:
+        data, K = data.in_numbers(self._needs()), len(data.classes)
+        in_planes = (planes := self._planes_for(K)) * len(data.X[0])
+        if planes > 2 and data.X.is_sparse:
             what = f"a model holds {planes:,} full planes for these classes, and with those "
-            refuse_too_many_cells(planes * len(data.X[0]), what)
+            refuse_too_many_cells(in_planes, what)
         try:
-            restore(self, data.layout(), self._learn(data, memory))
-        except MemoryError:
-            raise TooLargeError("this fit ran out of memory; use fewer rows or columns") from None
+            with with_memory(self._bytes_for(len(data.X), data.X.n_stored, K) + 40 * in_planes):
+                restore(self, data.layout(), self._learn(data, memory))
         except (OverflowError, ZeroDivisionError):
             raise InputError(
                 "the numbers in this fit pass the range of floats; scale the columns"
             ) from None
+
+    def _bytes_for(self, rows: int, cells: int, classes: int) -> float:
+        """What a fit takes beyond its data, as measured by `tests.benchmarks memory`."""
+        return 700 * rows + 100 * cells
 
     def _planes_for(self, n_classes: int) -> int:
         """How many vectors as wide as a row it keeps."""

@@ -13,6 +13,7 @@ from ..inputs.training import Needs, Training
 from ..models.densities import Counted, Density, Gaussian, Generative
 from ..solvers.cost import announce, announce_matrix_work, kernel_values
 from ..solvers.densities import independent_gaussians, kernel_density, scott_bandwidths
+from ..text import argument
 from ..textbook.checks import check_distribution
 from ..textbook.generative import class_frequencies
 from .base import Classifier, Memory
@@ -113,9 +114,8 @@ class NaiveBayes(GenerativeClassifier):
         if arguments.choice("density", self.density, densities) != "gaussian":
             return Needs("NaiveBayes", feels_scale=False, takes_sparse=True)
         least_rows = 1 if self.variance == "ml" else 2
-        return Needs(
-            "NaiveBayes with density='gaussian'", counts_levels=True, least_rows=least_rows
-        )
+        name = f"NaiveBayes with {argument('density', 'gaussian')}"
+        return Needs(name, counts_levels=True, least_rows=least_rows)
 
     def _estimate(self, data: Training) -> Estimates:
         smoothing = arguments.positive("smoothing", self.smoothing, or_zero=True)
@@ -151,7 +151,7 @@ def _warn_of_zeros_and_ones(data: Training, numeric: list[int]) -> None:
     if sizes and max(sizes) == 2 and len(data.X) > 4:
         message = (
             "no numeric column has more than two values, which a normal density fits badly; "
-            "for columns of 0 and 1 use density='bernoulli'"
+            f"for columns of 0 and 1 use {argument('density', 'bernoulli')}"
         )
         data.warnings.append(DataWarning(message))
 
@@ -204,6 +204,9 @@ class Discriminant(GenerativeClassifier):
     def _needs(self) -> Needs:
         least_rows = 1 if self.variance == "ml" or self._is_pooled else 2
         return Needs(type(self).__name__, least_rows=least_rows)
+
+    def _bytes_for(self, rows: int, cells: int, classes: int) -> float:
+        return 500 * rows + 200 * cells + 120 * classes * (cells // rows) ** 2
 
     def _estimate(self, data: Training) -> Estimates:
         shrinkage = arguments.positive("shrinkage", self.shrinkage, or_zero=True)

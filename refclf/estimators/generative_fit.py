@@ -26,7 +26,7 @@ from ..solvers.densities import (
     shrunk,
     whiten,
 )
-from ..text import table
+from ..text import argument, table
 from ..textbook.hyperplane import Hyperplane
 from ..textbook.linalg import Matrix, Vector, combination, dot
 from .record import Description, Record, headed
@@ -117,7 +117,7 @@ class ClassSamples:
         label = self.data.classes[left.index(min(left))]
         raise InputError(
             f"{'each class' if is_pooled else f'class {label!r}'} has one row, too few rows for an "
-            "unbiased variance; add rows, or use variance='ml'"
+            f"unbiased variance; add rows, or use {argument('variance', 'ml')}"
         )
 
     def floored(self, variances: Matrix, columns: Sequence[int]) -> list[list[float]]:
@@ -169,12 +169,12 @@ def normal_shapes(
         if floored and is_wide:
             message = (
                 f"within {where} there are too few rows to estimate the covariance of "
-                f"{len(kept):,} columns, so probabilities will be extreme; set shrinkage, to 0.1 "
-                "for a start"
+                f"{len(kept):,} columns, so probabilities will be extreme; set "
+                f"{argument('shrinkage')}, to 0.1 for a start"
             )
             data.warnings.append(DataWarning(message))
         else:
-            remedy = "you leave such columns out, or set shrinkage"
+            remedy = f"you leave such columns out, or set {argument('shrinkage')}"
             samples.warn_of_floor(where, [kept[i] for i in floored], remedy)
     return shapes * len(data.classes) if is_pooled else shapes
 
@@ -227,7 +227,7 @@ def count_classes(
                     place = f"{data.X.origin.name_rows([n])}, {data.X.origin.name_columns([j])}"
                     raise InputError(
                         f"X has {x_j:g} in {place}, and a count cannot be negative; use "
-                        "density='gaussian'"
+                        f"{argument('density', 'gaussian')}"
                     )
         if not max(totals) < inf:
             raise OverflowError

@@ -11,6 +11,7 @@ from ..inputs import arguments
 from ..inputs.rows import as_number
 from ..models.kernels import KINDS, NAMED
 from ..solvers.matrices import cholesky, dependent
+from ..text import argument
 from ..textbook.kernels import AnyKernel, Custom, gram
 from ..textbook.linalg import Matrix, Real, as_fraction, dot
 
@@ -28,7 +29,8 @@ def choose_kernel(
     )
     if exact and not kind.is_rational:
         raise InputError(
-            "exact=True needs the linear or polynomial kernel, whose values are fractions"
+            f"{argument('exact', True)} needs the linear or polynomial kernel, whose "
+            "values are fractions"
         )
     if callable(kernel):
         check_semidefinite(Custom(kernel), X)

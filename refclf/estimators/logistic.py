@@ -21,6 +21,7 @@ from ..solvers.logistic.newton import Estimate
 from ..solvers.logistic.penalised import fit_penalised
 from ..solvers.logistic.separation import Unbounded
 from ..solvers.svm.policy import PROVABLE_GAP
+from ..text import argument
 from ..textbook.hyperplane import Hyperplane
 from ..textbook.linalg import Matrix, Vector
 from .base import Classifier, Memory, assigned
@@ -141,6 +142,9 @@ class LogisticRegression(Classifier[LogisticRecord]):
         needs = Needs(name, gains_by_scaling=True, class_weight=self.class_weight)
         return needs._replace(feels_scale=has_penalty, takes_sparse=has_penalty)
 
+    def _bytes_for(self, rows: int, cells: int, classes: int) -> float:
+        return 700 * classes * rows + 125 * cells
+
     def _learn(self, data: Training, memory: Memory) -> LogisticFit:
         lam = logistic_penalty(self.lam, self.C)
         tol = arguments.tolerance(self.tol)
@@ -189,9 +193,9 @@ def _maximum(data: Training, has_intercept: bool, max_iter: int) -> tuple[Estima
 def _stopped_short(
     X: Matrix, gap: float, steps: int, tol: float, max_iter: int
 ) -> ConvergenceWarning:
-    remedy = "drop nearly collinear columns, or raise lam"
+    remedy = f"drop nearly collinear columns, or raise {argument('lam')}"
     if steps == max_iter:
-        remedy = "raise max_iter"
+        remedy = f"raise {argument('max_iter')}"
     elif would_gain_by_scaling(X):
         remedy = f"centre and scale the columns, {remedy}"
     return ConvergenceWarning(

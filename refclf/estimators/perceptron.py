@@ -15,6 +15,7 @@ from ..inputs.training import Needs, Training
 from ..models.fits import PairFit
 from ..models.sparse import cells_of, score
 from ..solvers.perceptron import perceptron
+from ..text import argument
 from ..textbook.linalg import Matrix, Vector, norm
 from .base import Memory
 from .pairwise import Pairwise, PairwiseRecord, two_class_parts
@@ -82,7 +83,8 @@ class Perceptron(Pairwise[PerceptronRecord]):
             if not fit.converged:
                 message = (
                     f"the perceptron did not separate {a!r} from {b!r} in {fit.epochs} epochs; "
-                    "raise max_epochs, or ask HardMarginSVM whether any plane does"
+                    f"raise {argument('max_epochs')}, or ask {argument('HardMarginSVM')} whether "
+                    "any plane does"
                 )
                 data.warnings.append(ConvergenceWarning(message))
         return fits
@@ -106,4 +108,4 @@ class Perceptron(Pairwise[PerceptronRecord]):
         return PerceptronFit(plane, min(margins) > 0, sum(counts), len(counts))
 
     def _require_probabilities(self) -> None:
-        raise self._without_probabilities("use LogisticRegression for probabilities")
+        raise self._without_probabilities(f"use {argument('LogisticRegression')} for probabilities")

@@ -12,6 +12,7 @@ from ..inputs.layout import Layout
 from ..inputs.training import Training
 from ..models.kernels import planes_meant
 from ..solvers.svm.pair import PairProblem
+from ..text import argument
 from ..textbook.kernels import AnyKernel, Linear
 from ..textbook.linalg import Vector, as_fraction
 
@@ -75,10 +76,11 @@ def separated(
 ) -> SeparationError:
     columns = [j for j in range(len(data.X[0])) if any(plane.coef[j] for plane in found.planes)]
     kind = "complete" if found.ties is None else "quasi-complete"
+    remedy = data.doubt_about_labels or f"add a penalty ({argument('lam')} or {argument('C')})"
     error = SeparationError(
         f"{kind} separation: the likelihood rises for ever along a direction in "
         f"{data.X.origin.name_columns(columns)}, so no maximum-likelihood fit exists; "
-        f"{data.doubt_about_labels or 'add a penalty (lam or C)'}"
+        f"{remedy}"
     )
     error.direction = found.planes[0] if len(found.planes) == 1 else found.planes
     error.complete = found.ties is None

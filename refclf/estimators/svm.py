@@ -16,6 +16,7 @@ from ..models.fits import MarginFit
 from ..models.sparse import SparseRow
 from ..solvers.svm.pair import Inseparable, PairProblem
 from ..solvers.svm.policy import Settings, Solver, WarmStart, announce_work, solve_pair
+from ..text import argument
 from ..textbook.hyperplane import Hyperplane
 from ..textbook.kernels import KernelFunction, Linear
 from ..textbook.linalg import Real, Vector
@@ -113,6 +114,12 @@ class SVM(Pairwise[SVMRecord]):
         exact = arguments.flag("exact", self.exact)
         return Needs(type(self).__name__, exact=exact, exact_scaling=exact, gains_by_scaling=True)
 
+    def _bytes_for(self, rows: int, cells: int, classes: int) -> float:
+        if self.kernel in ("linear", Linear()):
+            return (1300 + 100 * classes) * rows + 130 * cells
+        cache = 1e6 * arguments.positive("cache_size", self.cache_size)
+        return (700 + 100 * classes) * rows + 50 * cells + min(40 * rows * rows, cache)
+
     def _settings(self, solver: Solver) -> Settings:
         return Settings(
             solver,
@@ -132,7 +139,8 @@ class SVM(Pairwise[SVMRecord]):
         )
         if settings.solver == "interior-point" and kernel != Linear():
             raise InputError(
-                "solver='interior-point' is for the linear kernel; use 'auto' or 'smo'"
+                f"{argument('solver', settings.solver)} is for the linear kernel; use 'auto' "
+                "or 'smo'"
             )
         announce_work(settings.solver, kernel == Linear(), data.narrow[0])
         # Only one pair's kernel values are kept for a later fit, so that cache_size holds.
@@ -218,7 +226,9 @@ class HardMarginSVM(SVM):
         return list(self._fit_pairs(data, inf, self._settings("auto"), memory))
 
     def _require_probabilities(self) -> None:
-        raise self._without_probabilities("use SoftMarginSVM(probability=True)")
+        raise self._without_probabilities(
+            f"use {argument('SoftMarginSVM')} with {argument('probability', True)}"
+        )
 
 
 class SoftMarginSVM(SVM):
@@ -286,7 +296,8 @@ class SoftMarginSVM(SVM):
         if self.kernel not in ("linear", Linear()):
             return needs._replace(name="an SVM with this kernel")
         if needs.exact or self.solver == "interior-point":
-            return needs._replace(name="exact=True" if needs.exact else "solver='interior-point'")
+            name = argument("exact", True) if needs.exact else argument("solver", self.solver)
+            return needs._replace(name=name)
         return needs._replace(takes_sparse=True)
 
     def _learn(self, data: Training, memory: Memory) -> list[MarginFit]:
@@ -298,4 +309,4 @@ class SoftMarginSVM(SVM):
 
     def _require_probabilities(self) -> None:
         if not (self._state.model.has_probabilities if self._state else self.probability):
-            raise self._without_probabilities("fit it with probability=True")
+            raise self._without_probabilities(f"fit it with {argument('probability', True)}")

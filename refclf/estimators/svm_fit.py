@@ -21,7 +21,7 @@ from ..models.sparse import score
 from ..solvers.svm.pair import PairProblem, Solution
 from ..solvers.svm.policy import Settings, WarmStart, solve_in_floats
 from ..solvers.svm.problem import Point
-from ..text import number, table
+from ..text import argument, number, table
 from ..textbook.hyperplane import Hyperplane
 from ..textbook.kernels import AnyKernel, Custom
 from ..textbook.linalg import Real, Vector, as_fraction
@@ -37,7 +37,9 @@ def soft_penalty(lam: Any, C: Any, exact: bool) -> Real:
     """The soft margin's C."""
     _, C = arguments.penalty(lam, C, exact) or (None, as_fraction(1) if exact else 1.0)
     if inf == C:
-        raise InputError("lam = 0, or C = inf, leaves no penalty; use HardMarginSVM for the limit")
+        raise InputError(
+            f"lam = 0, or C = inf, leaves no penalty; use {argument('HardMarginSVM')} for the limit"
+        )
     return cast(Real, C)
 
 
@@ -188,17 +190,19 @@ def margin_fit_of(
 def stopped_short(
     classes: tuple[Any, Any], pair: PairProblem, fit: MarginFit, settings: Settings
 ) -> ConvergenceWarning:
+    loosen, go_on = f"loosen {argument('tol')}", f"raise {argument('max_iter')}"
     if fit.solver == "subgradient":
-        remedy = "subgradient descent is slow, so loosen tol, raise max_iter or use solver='auto'"
+        auto = argument("solver", "auto")
+        remedy = f"subgradient descent is slow, so {loosen}, {go_on} or use {auto}"
     elif settings.max_iter:
-        remedy = "raise max_iter, or leave it out"
+        remedy = f"{go_on}, or leave it out"
     else:
         remedies = ["scale the columns"] if would_gain_by_scaling(pair.X) else []
         remedies.append("use a soft margin" if pair.is_hard else "lower C")
         if fit.gap < 1:  # as any tol is
-            remedies.append("loosen tol")
+            remedies.append(loosen)
         remedy = ", or ".join(remedies)
-    aim = "exact=True asks for 0" if settings.exact else f"tol is {settings.tol:g}"
+    aim = f"{argument('exact', True)} asks for 0" if settings.exact else f"tol is {settings.tol:g}"
     return ConvergenceWarning(
         f"the SVM for {classes[0]!r} against {classes[1]!r} did not converge: its duality gap is "
         f"{float(fit.gap):.2g} after {fit.steps:,} steps, and {aim}; {remedy}"

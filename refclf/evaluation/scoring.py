@@ -10,6 +10,7 @@ from ..errors import InputError, counted
 from ..estimators.base import Estimator, record_of
 from ..inputs import arguments
 from ..inputs.rows import Rows
+from ..text import argument
 from .metrics import accuracy, auc, balanced_accuracy, f1, mean_loss, model_log_loss, scores_for
 
 Scoring = Literal["accuracy", "balanced_accuracy", "f1", "auc", "log_loss", "loss"]
@@ -54,12 +55,12 @@ def check_scoring(scoring: str, y: list[Any], folds: list[list[int]]) -> None:
     scorer, counts = SCORERS[arguments.choice("scoring", scoring, list(SCORERS))], Counter(y)
     if scorer.has_positive_class and len(counts) != 2:
         raise InputError(
-            f"scoring={scoring!r} is for two classes, and there are {len(counts)}; use "
+            f"{argument('scoring', scoring)} is for two classes, and there are {len(counts)}; use "
             "'balanced_accuracy'"
         )
     for rows in folds if scorer.needs_each_class else []:
         if absent := sorted(counts.keys() - {y[n] for n in rows}):
             raise InputError(
-                f"scoring={scoring!r} needs each class in every fold, and one has none of the "
-                f"{counted(counts[absent[0]], 'row')} of {absent[0]!r}; use fewer folds"
+                f"{argument('scoring', scoring)} needs each class in every fold, and one has "
+                f"none of the {counted(counts[absent[0]], 'row')} of {absent[0]!r}; use fewer folds"
             )

@@ -22,6 +22,7 @@ from ..textbook.linalg import Matrix, dot
 from .runtime import KERNELS, PARTS, RUNTIME
 
 _MOST_IN_DIGITS = 400  # a larger table is packed
+_ROW = 100  # numbers. Vectors share a row, since each row costs a board some 80 bytes.
 
 _HEAD = '''"""A fitted {kind}, exported by refclf.
 
@@ -131,12 +132,17 @@ def _density(d: Density) -> tuple[str, float, Matrix]:
 
 def _machines(model: Voting) -> list[object]:
     vectors, places = model.pool
-    rows = [list(v) for v in vectors]
+    terms: list[list[float]] = [[] for _ in vectors]
     machines = [m for m in model.machines if isinstance(m, KernelMachine)]
     for i, (machine, own) in enumerate(zip(machines, places)):
         _refuse_unfaithful(machine, model.is_exact)
         for n, weight in zip(own, machine.weights):
-            rows[n] += [i, weight]
+            terms[n] += [i, weight]
+    rows: list[list[float]] = []
+    for vector, own_terms in zip(vectors, terms):
+        if not rows or len(rows[-1]) > _ROW:
+            rows.append([])
+        rows[-1] += [*vector, len(own_terms) / 2, *own_terms]
     settings = tuple(v if key == "degree" else float(v) for key, v in vars(model.kernel).items())
     intercepts = tuple(float(m.intercept) for m in machines)
     return ["machines", KINDS[type(model.kernel)].name, settings, intercepts, _table(rows)]

@@ -73,7 +73,14 @@ def record(x):
     if hasattr(x, "to_dict"):  # a Series
         is_named = MODEL["is_named"] and list(x.keys()) != list(range(len(x)))
         return only_features(x.items()) if is_named else list(x)
-    return {name_of(key): x[key] for key in x.keys()} if hasattr(x, "keys") else x
+    if isinstance(x, (str, bytes, set)):
+        raise ValueError("a row must be a sequence or a mapping")
+    if not hasattr(x, "keys"):
+        return x
+    cells = {name_of(key): x[key] for key in x.keys()}
+    if len(cells) < len(x):
+        raise ValueError("two different keys of a row are written alike")
+    return cells
 
 
 def only_features(pairs):
@@ -97,10 +104,10 @@ def cell_of(cells, name, is_needed):
 
 
 def unseen(cells):
-    """A row's length in features that the model never saw. Beside a usual one's lack, a slip."""
+    """A row's length in features that the model never saw."""
+    if MODEL["usual"]:
+        warn_of_absent([name for name in MODEL["usual"] if name not in cells])
     others = [name for name in cells if name not in KNOWN and name not in MODEL["ignored"]]
-    for name in MODEL["usual"]:
-        cell_of(cells, name, bool(others))
     values = [cells[name] for name in others if isinstance(cells[name], (int, float))]
     return sum(v * v for v in values if v == v) ** 0.5
 
@@ -108,7 +115,7 @@ def unseen(cells):
 def is_missing(cell):
     if isinstance(cell, str):
         return cell.strip() in MODEL["missing"]
-    return cell is None or type(cell).__name__ == "NAType" or cell != cell
+    return cell is None or type(cell).__name__ in ("NAType", "MaskedConstant") or cell != cell
 
 
 def finite(cell):
@@ -250,12 +257,15 @@ def poly(x, away, z, degree, gamma, coef0):
 
 
 def machines(point, kernel, settings, intercepts, vectors):
-    """Each row is a support vector, then for each machine that uses it: its place, its weight."""
+    """A row has some support vectors. After each is a count, and so many machines with weights."""
     (x, away), sums = point, [0.0] * len(intercepts)
-    for row in map(numbers, vectors):  # one at a time, since a small heap has no room for a list
-        k = globals()[kernel](x, away, row[: len(x)], *settings)
-        for i in range(len(x), len(row), 2):
-            sums[int(row[i])] += row[i + 1] * k
+    for row in map(numbers, vectors):  # one at a time, since a small heap has no room for them all
+        while row:
+            k = globals()[kernel](x, away, row[: len(x)], *settings)
+            end = len(x) + 1 + 2 * int(row[len(x)])
+            for i in range(len(x) + 1, end, 2):
+                sums[int(row[i])] += row[i + 1] * k
+            row = row[end:]
     return [b + total for b, total in zip(intercepts, sums)]
 ''',
     "densities": '''\
@@ -306,6 +316,18 @@ def coupled(logits, order, tolerance):
             p = [p_j / (1 + change) for p_j in p]
             Qp = [(Qp_j + change * q) / (1 + change) for Qp_j, q in zip(Qp, Q[k])]
     return p
+''',
+    "usual": '''\
+def warn_of_absent(names):
+    """It is refclf's DataWarning in a program that has loaded refclf, so one filter serves."""
+    if names:
+        message = "a row lacks " + repr(names[0]) + ", so that counts as zero; is a key misspelt?"
+        try:
+            from sys import modules
+            from warnings import warn
+        except ImportError:
+            return print("warning: " + message)
+        warn(message, getattr(modules.get("refclf"), "DataWarning", UserWarning))
 ''',
     "levels": """\
 def folded(text):

@@ -16,6 +16,7 @@ from ..errors import InputError, TooLargeError, listing
 from ..models.scores import unscaled
 from ..models.sparse import SparseRow, cells_of
 from ..models.vectors import is_fraction, transpose
+from ..solvers.cost import ask_for_memory
 from ..textbook.hyperplane import Hyperplane
 from ..textbook.linalg import Matrix, Real, Vector, as_fraction, norm
 from .rows import MAX_CELLS, Origin, Rows, as_dense, as_number, as_numbers, folded, is_missing
@@ -49,13 +50,14 @@ class Encoder:
                 f"{rows.origin.name_columns(list(found))} has only one level, and there is no "
                 "other column to learn from"
             )
-        if found or scale != "none" or impute:
-            rows = in_full(rows, found, "scaling" if scale != "none" else "this Pipeline")
         if found and len(rows) * encoder.width > MAX_CELLS:
             raise TooLargeError(
                 f"indicator columns would pass the limit of {MAX_CELLS:,} cells; leave out text "
                 "columns with many levels"
             )
+        if found or scale != "none" or impute:
+            rows = in_full(rows, found, "scaling" if scale != "none" else "this Pipeline")
+            ask_for_memory(len(rows) * (200 + 100 * encoder.width))
         if impute:
             columns = list(zip(transpose(rows), encoder.levels))
             numeric = [(j, cells) for j, (cells, levels) in enumerate(columns) if not levels]

@@ -5,9 +5,10 @@ There are four ways to find a column. Each is a small type, whose `arrange` does
 
 from __future__ import annotations
 
+import re
 import warnings
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from math import hypot
 from typing import Any, Optional, Union
@@ -18,7 +19,11 @@ from .rows import MISSING, Dialect, Origin, Rows, as_number, as_rows, is_missing
 
 
 @dataclass(frozen=True)
-class ByName:
+class _Lookup:
+    """A record in a model file, even if it has no fields."""
+
+
+class ByName(_Lookup):
     """A table's. They go by name if the rows have names too, or else by position. None may lack."""
 
     def arrange(self, rows: Rows, layout: Layout) -> Rows:
@@ -61,8 +66,7 @@ class ByKey:
         return rows
 
 
-@dataclass(frozen=True)
-class ByIndex:
+class ByIndex(_Lookup):
     """A LIBSVM file's. Their names are its indices, and an absent one is zero."""
 
     def arrange(self, rows: Rows, layout: Layout) -> Rows:
@@ -72,8 +76,7 @@ class ByIndex:
         return _stored_cells(rows, layout, ignored=layout.file_columns or ())
 
 
-@dataclass(frozen=True)
-class ByAnyIndex:
+class ByAnyIndex(_Lookup):
     """A LIBSVM model's, whose file does not say how many there are. So a row may be wider."""
 
     def arrange(self, rows: Rows, layout: Layout) -> Rows:
@@ -163,7 +166,7 @@ class Layout:
     file_columns: Optional[list[str]] = None
     whole: Optional[int] = None  # the number of training rows, if some took no part
     dialect: Optional[Dialect] = None
-    lookup: Lookup = ByName()
+    lookup: Lookup = field(default_factory=ByName)
 
     @property
     def names(self) -> list[str]:
@@ -174,11 +177,16 @@ class Layout:
         return self.whole or sum(self.counts or [])
 
     @property
+    def is_numbered(self) -> bool:
+        """Whether the names are indices, as in a LIBSVM file, or in mappings with integer keys."""
+        if isinstance(self.lookup, ByKey):
+            return all(re.fullmatch("0|[1-9][0-9]{0,17}", name) for name in self.names)
+        return not isinstance(self.lookup, ByName)
+
+    @property
     def indices(self) -> Sequence[int]:
         """The index of each column in a LIBSVM file."""
-        if isinstance(self.lookup, (ByIndex, ByAnyIndex)):
-            return [*map(int, self.names)]
-        return range(1, self.width + 1)
+        return [*map(int, self.names)] if self.is_numbered else range(1, self.width + 1)
 
     @property
     def missing(self) -> Collection[str]:

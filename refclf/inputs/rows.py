@@ -12,13 +12,15 @@ from itertools import chain
 from math import isfinite
 from numbers import Integral, Rational
 from numbers import Real as RealNumber
-from typing import Any, Optional
+from typing import Any, Optional, TypeVar
 
 from ..errors import DataWarning, InputError, TooLargeError, listing
 from ..models.sparse import SparseRow, cells_of
+from ..solvers.cost import ask_for_memory
 from ..textbook.checks import as_list
 from ..textbook.linalg import Real, as_fraction
 
+Row = TypeVar("Row")
 MAX_CELLS = 25_000_000
 MAX_EXPONENT = 10_000  # of a Decimal, whose exact value has that many digits
 MISSING = {
@@ -107,6 +109,10 @@ class Rows(list[Any]):
         return bool(self) and type(self[0]) is SparseRow
 
     @property
+    def n_stored(self) -> int:
+        return sum(len(cells_of(x)[1]) for x in self)
+
+    @property
     def has_unseen(self) -> bool:
         return self.is_sparse and any(x.unseen for x in self)
 
@@ -142,7 +148,7 @@ def as_items(values: Any, name: str) -> list[Any]:
     items = as_list(values, name)
     if set(map(type, items)) <= {float, int, str, list}:
         return items
-    return [v.item() if getattr(v, "shape", None) == () else v for v in items]
+    return [v.tolist() if getattr(v, "shape", None) == () else v for v in items]
 
 
 def _rows_of_frame(frame: Any) -> Iterable[tuple[Any, ...]] | None:
@@ -251,25 +257,40 @@ def folded(text: str) -> str:
     return "".join(unicodedata.normalize("NFKC", text).casefold().split()).removesuffix(".")
 
 
-def refuse_too_many_cells(cells: int, needs: str = "") -> None:
+def refuse_too_many_cells(cells: int, needs: str = "", bytes_each: int = 0) -> None:
     if cells > MAX_CELLS:
         raise TooLargeError(
             f"{needs}the table passes the limit of {MAX_CELLS:,} stored cells; use fewer rows or "
             "columns"
         )
+    ask_for_memory(cells * bytes_each)
+
+
+def gathered(rows: Iterable[Row], size: Callable[[Row], int]) -> list[Row]:
+    """A file's rows, unless they pass a limit on the way. A row costs as much as three cells."""
+    kept, cells = [], 0
+    for row in rows:
+        kept.append(row)
+        before, cells = cells, cells + size(row)
+        if cells // 50_000 > before // 50_000 or cells > MAX_CELLS:
+            refuse_too_many_cells(cells)
+            ask_for_memory(80 * (cells + 3 * len(kept)))  # to make numbers of them
+    return kept
 
 
 def as_dense(rows: Rows, user: str) -> Rows:
     """The rows in full, for a `user` that cannot take sparse ones."""
     if not rows.is_sparse:
         return rows
-    refuse_too_many_cells(len(rows) * len(rows[0]), f"{user} needs dense rows, and with its zeros ")
+    refuse_too_many_cells(
+        len(rows) * len(rows[0]), f"{user} needs dense rows, and with its zeros ", 8
+    )
     return Rows(map(tuple, rows), rows.origin)
 
 
 def is_missing(cell: object) -> bool:
-    """None, NaN, or pandas' NA, which is not even unequal to itself."""
-    if cell is None or type(cell).__name__ == "NAType":
+    """None, NaN, or what pandas or NumPy put in a gap."""
+    if cell is None or type(cell).__name__ in ("NAType", "NaTType", "MaskedConstant"):
         return True
     if isinstance(cell, Decimal):
         return cell.is_nan()
@@ -278,7 +299,7 @@ def is_missing(cell: object) -> bool:
 
 def as_number(value: Any, exact: bool = False) -> Real | None:
     """A finite real number as a float, or exactly as a Fraction. None for anything else."""
-    value = value.item() if getattr(value, "shape", None) == () else value
+    value = value.tolist() if getattr(value, "shape", None) == () else value
     if not isinstance(value, (RealNumber, Decimal)):
         return None
     try:

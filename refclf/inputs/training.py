@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from ..errors import DataWarning, InputError, RefclfWarning, listing
 from ..models.sparse import SparseRow, narrowed, stored_columns
+from ..text import argument
 from ..textbook.hyperplane import Hyperplane
 from ..textbook.linalg import Matrix, Real, Vector
 from .labels import as_labels, as_weights, sorted_classes, why_no_classes
@@ -44,20 +45,20 @@ class Needs(NamedTuple):
 
 def training_rows(X: Any) -> Rows:
     """`as_rows`, within the limit."""
-    if not hasattr(X, "tocsr"):
-        refuse_too_many_cells(prod(getattr(X, "shape", ())))
+    cells = X.nnz if hasattr(X, "tocsr") else prod(getattr(X, "shape", ()))
+    refuse_too_many_cells(cells, bytes_each=100)  # as Python's floats, and then for a fit
     X = X if hasattr(X, "shape") or isinstance(X, list) else as_items(X, "X")
     if isinstance(X, list) and X and isinstance(X[0], (list, tuple)):
-        refuse_too_many_cells(len(X) * len(X[0]))
+        refuse_too_many_cells(len(X) * len(X[0]), bytes_each=40)
     rows = as_rows(X)
     if not rows or not len(rows[0]):
         raise InputError(f"X is empty: it has no {'columns' if rows else 'rows'} to learn from")
     if rows.is_sparse:
-        refuse_too_many_cells(max(len(rows[0]), sum(len(x.values) for x in rows)))
+        refuse_too_many_cells(max(len(rows[0]), rows.n_stored))
     return rows
 
 
-@dataclass
+@dataclass(repr=False, eq=False)
 class Training:
     """The rows that have weight, with each label replaced by its place in `classes`.
 
@@ -85,11 +86,12 @@ class Training:
         if len(named) < 2:
             raise InputError(f"y has only one class, {named[0]!r}; a classifier needs two or more")
         weights = own = as_weights(sample_weight, len(rows), needs.exact)
+        totals = _totals(named, labels, weights, "sample_weight")
         if needs.class_weight is not None:
-            totals = _totals(named, labels, weights)
             factors = _class_factors(as_mapping(needs.class_weight), named, totals, needs.exact)
             weights = [w * factors.get(label, 0) for w, label in zip(weights, labels)]
-        place = {label: k for k, label in enumerate(_totals(named, labels, weights))}
+            totals = _totals(named, labels, weights, argument("class_weight"))
+        place = {label: k for k, label in enumerate(totals)}
         kept = [n for n, w in enumerate(weights) if w]
         rows = _with_own_keys(rows.part(kept) if len(kept) < len(rows) else rows)
         data = cls(
@@ -165,7 +167,7 @@ def _with_own_keys(rows: Rows) -> Rows:
     return Rows(narrowed(rows, used), replace(origin, columns=names, keys=keys, levels=levels))
 
 
-def _totals(classes: list[Any], labels: list[Any], weights: Vector) -> dict[Any, Real]:
+def _totals(classes: list[Any], labels: list[Any], weights: Vector, source: str) -> dict[Any, Real]:
     """The weight of each class that has any. There must be two."""
     totals: dict[Any, Real] = dict.fromkeys(classes, 0)
     for label, w in zip(labels, weights):
@@ -175,7 +177,7 @@ def _totals(classes: list[Any], labels: list[Any], weights: Vector) -> dict[Any,
         if total == inf or (not total and len(kept) < 2):
             raise InputError(
                 f"the weights of class {label!r} sum to {'infinity' if total else 'zero'}; "
-                "mend sample_weight or class_weight, so that two classes have a finite weight"
+                f"mend {source}, so that two classes have a finite weight"
             )
     return kept
 

@@ -128,5 +128,6 @@ class SklearnAdapter(Wrapper):
         if _go_by_name(X) or (hasattr(X, "columns") and not hasattr(self, "feature_names_in_")):
             rows = X
         else:
-            rows = validate_data(self, self._keeping_types(X), reset=False, **self._accepted())
+            accepted = {**self._accepted(), "accept_sparse": "csr"}  # every model scores them
+            rows = validate_data(self, self._keeping_types(X), reset=False, **accepted)
         return numpy.array(getattr(self.estimator_, method)(rows))

@@ -1,4 +1,4 @@
-"""What work costs: for budgets, and to warn before a long fit.
+"""What work costs: for budgets, to warn before a long fit, and to refuse one that has no room.
 
 Work is counted, never timed, so that no result depends on the machine. The unit is about a
 second of CPython, and the figures are fitted to measured runs to within a factor of two or so.
@@ -7,10 +7,13 @@ second of CPython, and the figures are fitted to measured runs to within a facto
 from __future__ import annotations
 
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from ..errors import SlowFitWarning, TooLargeError
+from ..text import argument
 
-MAX_UNKNOWNS = 4000  # a few square matrices of this side take about 2 GB as lists
+MAX_UNKNOWNS = 4000
 PATIENCE = 900  # seconds
 _NANO = 1e-9
 
@@ -48,9 +51,35 @@ def announce_matrix_work(rows: int, unknowns: int, rounds: int) -> None:
     if unknowns > MAX_UNKNOWNS:
         raise TooLargeError(
             f"this fit needs a square matrix of side {unknowns:,}, and the limit is "
-            f"{MAX_UNKNOWNS:,}; use fewer columns or classes, or an SVM with solver='smo'"
+            f"{MAX_UNKNOWNS:,}; use fewer columns or classes, or an SVM with "
+            f"{argument('solver', 'smo')}"
         )
+    ask_for_memory(100 * unknowns**2)  # a few square matrices
     announce(rounds * matrix_round(rows, unknowns))
+
+
+def ask_for_memory(size: float) -> None:
+    """Refuse now if the system would not lend so many bytes. It is quick: none is touched."""
+    if size > 50e6:
+        import mmap
+
+        try:
+            mmap.mmap(-1, int(size)).close()
+        except (OSError, OverflowError):
+            raise TooLargeError(
+                f"this needs some {size / 1e6:,.0f} MB more memory, which passes the system's "
+                "limit; use fewer rows or columns"
+            ) from None
+
+
+@contextmanager
+def with_memory(size: float) -> Iterator[None]:
+    """For work that is reckoned to take so many bytes."""
+    ask_for_memory(size)
+    try:
+        yield
+    except MemoryError:
+        raise TooLargeError("this ran out of memory; use fewer rows or columns") from None
 
 
 def announce(seconds: float) -> None:

@@ -16,10 +16,10 @@ from .header import Declared
 from .splitting import Line
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*" """.strip()
-_ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.+)", re.IGNORECASE)
-_CELL = re.compile(rf"[ ]*({_QUOTED}|[^,\t%]*?)[ ]*(,\s*|\t\s*,?\s*|%.*|$)")
-_ENTRY = re.compile(rf"\s*(\d{{1,9}})\s+({_QUOTED}|[^,\s}}]+)\s*,?")
-_WEIGHT = re.compile(r"[,\s]\s*\{\s*[\d.eE+-]+\s*\}\s*(%.*)?$")
+_ATTRIBUTE = rf"(?i)@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.+)"
+_CELL = rf"[ ]*({_QUOTED}|[^,\t%]*?)[ ]*(,\s*|\t\s*,?\s*|%.*|$)"
+_ENTRY = rf"\s*(\d{{1,9}})\s+({_QUOTED}|[^,\s}}]+)\s*,?"
+_WEIGHT = r"[,\s]\s*\{\s*[\d.eE+-]+\s*\}\s*(%.*)?$"
 _UNWEIGHTED = "the file gives rows a weight, which is not read: each row counts once"
 _GAP = "\0?"  # a bare ?, as no text can spell it
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
@@ -42,7 +42,7 @@ class Arff(Sheet):
         for n, line in self._lines:
             if line.lower().startswith("@data"):
                 break
-            if match := _ATTRIBUTE.fullmatch(line):
+            if match := re.fullmatch(_ATTRIBUTE, line):
                 kinds.append(self._kind(match[2], n))
                 self.names.append(_unquoted(match[1]))
             elif not line.lower().startswith("@relation"):
@@ -62,7 +62,7 @@ class Arff(Sheet):
         return "."
 
     def _kind(self, declaration: str, n: int) -> str:
-        declaration = _WEIGHT.sub("", declaration)  # an attribute can have one too
+        declaration = re.sub(_WEIGHT, "", declaration)  # an attribute can have one too
         if declaration.startswith("{") and "}" in declaration:
             levels = _cells(declaration[1 : declaration.rindex("}")].strip())
             self._levels[len(self.names)] = {_GAP, *levels}
@@ -78,7 +78,7 @@ class Arff(Sheet):
 
     def _rows(self) -> Iterator[Line]:
         for n, line in self._lines:
-            if weight := _WEIGHT.search(line):
+            if weight := re.search(_WEIGHT, line):
                 line = line[: weight.start()].rstrip(", \t")
                 if _UNWEIGHTED not in self.notices:
                     self.notices.append(_UNWEIGHTED)
@@ -100,7 +100,7 @@ class Arff(Sheet):
 
     def _sparse_cells(self, line: str, n: int) -> list[str]:
         cells, at = list(self._absent), 1
-        while (entry := _ENTRY.match(line, at)) and int(entry[1]) < len(cells):
+        while (entry := re.compile(_ENTRY).match(line, at)) and int(entry[1]) < len(cells):
             cells[int(entry[1])], at = _value(entry[2]), entry.end()
         if not re.fullmatch(r"\s*\}\s*(%.*)?", line[at:]):
             raise InputError(
@@ -112,7 +112,7 @@ class Arff(Sheet):
 
 def _cells(text: str) -> list[str]:
     cells = []
-    for match in _CELL.finditer(text):
+    for match in re.finditer(_CELL, text):
         cells.append(_value(match[1]))
         if not match[2] or match[2].startswith("%"):
             break

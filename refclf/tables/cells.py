@@ -27,11 +27,10 @@ _FULL_WIDTH = {0xFEE0 + c: chr(c) for c in b"+,-.0123456789"}
 _TO_ASCII = {0x2212: "-", 0x2013: "-", **_FULL_WIDTH}
 _PLAIN = {".": str.maketrans("", "", "," + _SPACERS), ",": str.maketrans(",", ".", "." + _SPACERS)}
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\\.?"
-_DATE = re.compile(
-    rf"(?:\d{{4}}([-/.])\d\d?\1\d\d?|\d\d?([-/.])\d\d?\2\d\d(?:\d\d)?|\d{{4}}-[01]\d"
+_DATE = (
+    rf"(?i)(?:\d{{4}}([-/.])\d\d?\1\d\d?|\d\d?([-/.])\d\d?\2\d\d(?:\d\d)?|\d{{4}}-[01]\d"
     rf"|\d\d?[- ]{_MONTH}[-, ]+\d{{2,4}}|{_MONTH} \d\d?,? \d{{4}})(?:[T ].*)?"
-    rf"|\d\d?:\d\d(?::\d\d)?.{{0,8}}",
-    re.IGNORECASE,
+    rf"|\d\d?:\d\d(?::\d\d)?.{{0,8}}"
 )
 
 
@@ -56,7 +55,7 @@ def is_word(cell: str) -> bool:
 
 
 def is_date(cell: str) -> bool:
-    return bool(_DATE.fullmatch(cell))
+    return bool(re.fullmatch(_DATE, cell))
 
 
 def is_amount(cell: str) -> bool:

@@ -2,26 +2,23 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from numbers import Integral
-from typing import Any, Union
+from typing import Any
 
 from ..errors import InputError, counted
 from ..inputs import Origin, Rows, arguments
 from ..inputs.folds import grouped_folds, others, stratified_share
 from ..inputs.labels import sorted_classes
-from ..inputs.rows import Dialect, refuse_too_many_cells
+from ..inputs.rows import Dialect, gathered
 from ..models.sparse import SparseRow, cells_of
 from . import columns
-from .cells import is_date
+from .choosing import Choice, Column, Kind, complete_rows
 from .delimited import Expected, Sheet
 from .files import Source
 from .libsvm_data import SparseLine, as_lists_if_small, by_index, unlabelled
-from .reading import Reading, Tally, find_column, read_numbers
-
-Column = Union[str, int]  # a name, or a number from 1
+from .reading import Reading, find_column, read_numbers
 
 
 @dataclass(frozen=True)
@@ -74,33 +71,6 @@ class Dataset:
         return training, tested
 
 
-@dataclass(frozen=True)
-class _Choice:
-    """The columns that the caller asked for."""
-
-    features: list[Column] | None
-    drop: list[Column]
-    categorical: list[Column]
-    groups: Column | None
-
-    def last(self, names: list[str], cells: Mapping[int, Sequence[str]]) -> int:
-        """The default target: the last column that is neither dropped nor empty."""
-        dropped = {find_column(column, names) for column in self.drop}
-        return max((j for j in cells if j not in dropped and any(cells[j])), default=0)
-
-    def among(self, names: list[str], target: int | None) -> list[int]:
-        dropped = {find_column(column, names) for column in self.drop}
-        if self.features is None:
-            return [j for j in range(len(names)) if j != target and j not in dropped]
-        chosen = dict.fromkeys(find_column(column, names) for column in self.features)
-        if target in chosen:
-            raise InputError(
-                f"column {names[target or 0]!r} is the target, so it cannot be a feature; choose "
-                "another --target"
-            )
-        return [j for j in chosen if j not in dropped]
-
-
 def read_table(
     path: Source,
     target: Column | None = None,
@@ -121,7 +91,8 @@ def read_table(
     there, and `na` lists the cells that mean missing. `skip` is a count of lines to pass over at
     the top. Give `delimiter`, `decimal`, `header` or `encoding` only if a message asks for it.
     """
-    choice = _Choice(
+    choice = Choice(
+        target,
         None if features is None else _listed(features),
         _listed(drop) + ([] if groups is None else [groups]),
         _listed(categorical),
@@ -132,7 +103,7 @@ def read_table(
         path, Expected([target] if isinstance(target, str) else []), exact, in_memory=True
     )
     if isinstance(opened, Sheet):
-        return _from_sheet(opened, target, choice, options, exact, keep_missing)
+        return _from_sheet(opened, choice, options, exact, keep_missing)
     if target is not None or choice.categorical or groups is not None:
         raise InputError(
             "a LIBSVM file has its label first and numbers after; leave out --target and "
@@ -145,16 +116,10 @@ def _listed(chosen: Any) -> list[Column]:
     return [chosen] if isinstance(chosen, (str, int)) else list(chosen)
 
 
-def _from_sparse(rows: Iterator[SparseLine], choice: _Choice) -> Dataset:
-    lines, labels, sparse, stored = [], [], [], 0
-    for line, label, row in rows:
-        if not label:
-            raise unlabelled(line)
-        lines.append(line)
-        labels.append(label)
-        sparse.append(row)
-        stored += len(row) + 1
-        refuse_too_many_cells(stored)
+def _from_sparse(opened: Iterator[SparseLine], choice: Choice) -> Dataset:
+    lines, labels, sparse = map(list, zip(*gathered(opened, lambda line: len(line[2]) + 1)))
+    if "" in labels:
+        raise unlabelled(lines[labels.index("")])
     indices, X = by_index(sparse)
     names = [str(index) for index in indices]
     used = choice.among(names, None)
@@ -173,140 +138,52 @@ def _from_sparse(rows: Iterator[SparseLine], choice: _Choice) -> Dataset:
 
 
 def _from_sheet(
-    sheet: Sheet,
-    target: Column | None,
-    choice: _Choice,
-    options: Reading,
-    exact: bool,
-    keep_missing: bool,
+    sheet: Sheet, choice: Choice, options: Reading, exact: bool, keep_missing: bool
 ) -> Dataset:
-    names, notices, missing = sheet.names, sheet.notices, sheet.missing
-    lines, cells = _columns_of(sheet)
-    declared = sheet.declared.target if sheet.declared else None
-    if target is not None:
-        t = find_column(target, names)
-    else:
-        t = choice.last(names, cells) if declared is None else declared
-    as_written = {find_column(column, names) for column in choice.categorical}
-    is_numeric = _usable_columns(
-        sheet, cells, choice.among(names, t), as_written, choice.features is not None
-    )
-    if not is_numeric:
-        causes = [f"there is no feature beside the target {names[t]!r}", *notices]
-        raise InputError("; ".join([*causes, "check --delimiter, --features and --drop"]))
-    g = [] if choice.groups is None else [find_column(choice.groups, names)]
-    needed = [t, *g] if keep_missing else [*is_numeric, t, *g]
-    kept = _complete_rows({names[j]: cells[j] for j in needed}, lines, sheet, names[t])
-    present = {
-        j: [n for n in kept if cells[j][n] not in missing] if keep_missing else kept
-        for j in (*is_numeric, t)
-    }
-    texts = {j: [cells[j][n] for n in rows] for j, rows in present.items()}
-    shown = options.shown_marks(sheet, {j: texts[j] for j in texts if is_numeric.get(j, True)})
-    values: dict[int, Sequence[Any]] = {}
-    for j, rows in present.items():
-        mark = shown.get(j) or sheet.default_mark(texts[j])
-        own_lines = [lines[n] for n in rows]
-        is_declared_text = False
-        if sheet.declared and j == t:
-            is_number = sheet.declared.kinds[j] == "number" or _are_plain_integers(texts[j])
-            is_declared_text = not is_number
-        elif sheet.declared:
-            is_declared_text = not is_numeric[j]
-        if j in as_written or is_declared_text:
-            values[j] = texts[j]
-        elif j == t:
-            values[j] = _labels(names[j], texts[j], own_lines, mark, notices)
-        elif is_numeric[j]:
-            values[j] = read_numbers(texts[j], mark, names[j], own_lines, exact)
-        else:
-            values[j] = columns.merged_spellings(names[j], texts[j], notices)
-        if len(rows) < len(kept):
-            values[j] = [*map(dict(zip(rows, values[j])).get, kept)]
-    features = [names[j] for j in is_numeric]
-    marks = [*map(shown.get, range(len(names)))]
-    na = None if options.na is None else list(options.na)
-    dialect = Dialect(sheet.delimiter, bool(sheet.has_header), options.encoding, marks, na)
-    origin = Origin(features, names[t], names, [lines[n] for n in kept], dialect=dialect)
-    X = Rows(map(list, zip(*(values[j] for j in is_numeric))), origin)
-    groups = (
-        columns.merged_spellings(names[g[0]], [cells[g[0]][n] for n in kept], notices)
-        if g
-        else None
-    )
-    return Dataset(X, list(values[t]), features, names[t], notices, groups)
-
-
-def _columns_of(sheet: Sheet) -> tuple[list[int], dict[int, Sequence[str]]]:
-    lines, records = [], []
-    for line, record in sheet:
-        lines.append(line)
-        records.append(record)
-        refuse_too_many_cells(len(records) * len(record))
+    names, notices, records = sheet.names, sheet.notices, gathered(sheet, lambda r: len(r[1]))
     if not records:
         raise InputError("the file has a header and no rows; if that line is data, use --no-header")
-    return lines, dict(zip(range(len(sheet.names)), zip(*records)))
+    lines = [line for line, _ in records]
+    cells = dict(zip(range(len(names)), zip(*(record for _, record in records))))
+    kinds = choice.kinds(sheet, cells, t := choice.target_in(sheet, cells))
+    g = [] if choice.groups is None else [find_column(choice.groups, names)]
+    needed = [t, *g] if keep_missing else [*kinds, *g]
+    kept = complete_rows({names[j]: cells[j] for j in needed}, lines, sheet, names[t])
+    texts = {j: [cells[j][n] for n in kept] for j in (*kinds, *g)}
+    lines = [lines[n] for n in kept]
+    numeric = {j: texts[j] for j, kind in kinds.items() if kind == "number" or j == t}
+    if keep_missing:  # a code for a gap, such as -9.9, shows no decimal mark
+        numeric = {j: [c for c in numeric[j] if c not in sheet.missing] for j in numeric}
+    shown = options.shown_marks(sheet, numeric)
+    *values, y = (_read(sheet, j, kinds[j], texts[j], lines, shown.get(j), exact) for j in kinds)
+    features, marks = [names[j] for j in kinds if j != t], [*map(shown.get, range(len(names)))]
+    na = None if options.na is None else list(options.na)
+    dialect = Dialect(sheet.delimiter, bool(sheet.has_header), options.encoding, marks, na)
+    X = Rows(map(list, zip(*values)), Origin(features, names[t], names, lines, dialect=dialect))
+    groups = columns.merged_spellings(names[g[0]], texts[g[0]], notices) if g else None
+    return Dataset(X, y, features, names[t], notices, groups)
 
 
-def _are_plain_integers(cells: list[str]) -> bool:
-    """Declared labels are text as written, unless numbers would be written just the same."""
-    return all(re.fullmatch(r"0|-?[1-9]\d{0,17}", cell, re.ASCII) for cell in set(cells))
-
-
-def _usable_columns(
+def _read(
     sheet: Sheet,
-    cells: Mapping[int, Sequence[str]],
-    chosen: list[int],
-    as_written: set[int],
-    were_named: bool,
-) -> dict[int, bool]:
-    """The columns to learn from, and whether each holds numbers."""
-    usable = {}
-    for j in chosen:
-        name = sheet.names[j]
-        present = [cell for cell in cells[j] if cell not in sheet.missing]
-        if j in as_written:
-            is_numeric, reason = False, None
-        elif sheet.declared and present:
-            kind = sheet.declared.kinds[j]
-            is_numeric = kind == "number"
-            reason = "the file declares it no feature" if kind == "other" else None
-        else:
-            is_numeric = columns.holds_numbers(present)
-            reason = columns.why_unusable(name, present, is_numeric, j == 0)
-            is_settled = reason or (were_named and is_numeric)
-            if not is_settled and (doubt := columns.doubt_about(present, is_numeric)):
-                sheet.notices.append(f"column {name!r} {doubt}")
-        if reason and not were_named:
-            sheet.notices.append(f"left out column {name!r}: {reason}")
-        elif reason and not (is_numeric and present):
-            remedy = "turn them into numbers" if present and is_date(present[0]) else "leave it out"
-            raise InputError(
-                f"column {name!r} cannot be a feature: {reason}; {remedy}, or name it in "
-                "--categorical"
-            )
-        else:
-            usable[j] = is_numeric
-    return usable
-
-
-def _complete_rows(
-    cells: dict[str, Sequence[str]], lines: list[int], sheet: Sheet, target: str
-) -> list[int]:
-    missing, tally, kept = set(sheet.missing), Tally(), []
-    gappy = {name: column for name, column in cells.items() if not missing.isdisjoint(column)}
-    for n, line in enumerate(lines):
-        if gaps := [name for name, column in gappy.items() if column[n] in missing]:
-            tally.add(line, [f"{name!r} is missing" for name in gaps])
-        else:
-            kept.append(n)
-    hint = "; --impute keeps rows that lack a feature" if set(gappy) - {target} else ""
-    sheet.notices += [notice + hint for notice in tally.notices("left out")]
-    if not kept:
-        raise InputError(
-            f"no row is complete: {sheet.notices[-1]}; or --drop the columns with most gaps"
-        )
-    return kept
+    j: int,
+    kind: Kind,
+    cells: list[str],
+    lines: list[int],
+    mark: str | None,
+    exact: bool,
+) -> list[Any]:
+    """The values of column j, with None in each gap."""
+    if not set(sheet.missing).isdisjoint(cells):
+        present = {n: cell for n, cell in zip(lines, cells) if cell not in sheet.missing}
+        values = _read(sheet, j, kind, [*present.values()], [*present], mark, exact)
+        return [*map(dict(zip(present, values)).get, lines)]
+    name, mark = sheet.names[j], mark or sheet.default_mark(cells)
+    if kind == "number":
+        return read_numbers(cells, mark, name, lines, exact)
+    if kind == "label":
+        return _labels(name, cells, lines, mark, sheet.notices)
+    return columns.merged_spellings(name, cells, sheet.notices) if kind == "level" else cells
 
 
 def _labels(

@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable
+from itertools import chain
+from operator import contains
 from typing import NamedTuple
 
 from ..errors import InputError, listing
@@ -96,50 +98,72 @@ def _is_one_longer(body: list[Cells], first: Cells) -> bool:
 def is_header(
     line: int, first: Cells, body: list[Cells], known: Collection[str], usual: bool | None = None
 ) -> bool:
-    """Whether the first row names the columns.
+    """Whether the first row names the columns, by the tests that docs/command-line.md lists.
 
-    `known` are names that the caller expects. If the `usual` file has none, doubt means no.
+    `known` are names that the caller expects, and `usual` is whether the training file had any.
     """
-    has_all_known = len(known) > 1 and set(known) <= set(first)
-    if has_all_known or any(cell in known and is_word(cell) for cell in first):
-        return True
-    if not body:
-        return usual is not False and not any(map(is_number, first))
-    if _is_one_longer(body, first):
-        body = [row[1:] for row in body]
-    over_numbers: list[tuple[str, Cells]] = []  # each first cell, with the cells below it
-    over_text: list[tuple[str, Cells]] = []
-    for j, top in enumerate(first):
-        below = [row[j] for row in body if j < len(row) and row[j] not in MISSING]
-        if below and top not in MISSING:
-            is_numeric = 2 * sum(map(is_number, below[:20])) > len(below[:20])
-            (over_numbers if is_numeric else over_text).append((top, below))
-    has_new_words = bool(over_text) and all(top not in below for top, below in over_text)
-    if not over_numbers:
-        return has_new_words and len(known) < 2 and usual is not False
-    tops = [top for top, _ in over_numbers]
-    if not any(map(is_number, tops)):
+    top = _Top.of(first, body)
+    if _has_known_names(first, known) or top.has_words_over_numbers():
         return True
     if usual is False:
         return False
-    if all(map(is_number, tops)):
-        # Whole numbers can be names: years, or the 0, 1, 2 that pandas gives to an array.
-        counts_up = len(tops) > 1 and any(
-            tops == [str(j + start) for j in range(len(tops))] for start in (0, 1)
-        )
-        if counts_up and all("." in cell for _, below in over_numbers[:2] for cell in below):
-            return True
-        heads_levels = has_new_words and all(
-            5 * len(set(below)) <= len(below) for _, below in over_text
-        )
-        may_be_years = heads_levels and all(map(str.isdigit, tops))
-        may_be_indices = counts_up and len(tops) > 3 and len(body) > 20
-        if not (may_be_years or may_be_indices):
-            return False
+    if not body:
+        return not any(map(is_number, first))
+    if not top.numbers:
+        return top.has_new_words() and len(known) < 2
+    if top.has_column_numbers_over_decimals():
+        return True
+    if all(map(is_number, top.numbers)) and not top.has_numbers_that_may_be_names(len(body)):
+        return False
     raise InputError(
         f"line {line} ({listing(map(repr, first))}) has both numbers and words, so it could be a "
         "header or data; mend it, or say which with --header or --no-header"
     )
+
+
+def _has_known_names(first: Cells, known: Collection[str]) -> bool:
+    has_all = len(known) > 1 and set(known) <= set(first)
+    return has_all or any(cell in known and is_word(cell) for cell in first)
+
+
+class _Top(NamedTuple):
+    """The first cell of each column of numbers and of text, and the cells below those."""
+
+    numbers: Cells
+    below_numbers: list[Cells]
+    texts: Cells
+    below_texts: list[Cells]
+
+    @classmethod
+    def of(cls, first: Cells, body: list[Cells]) -> _Top:
+        top, shift = cls([], [], [], []), _is_one_longer(body, first)
+        for j, cell in enumerate(first, start=shift):
+            below = [row[j] for row in body if j < len(row) and row[j] not in MISSING]
+            if below and cell not in MISSING:
+                is_numeric = 2 * sum(map(is_number, below[:20])) > len(below[:20])
+                (top.numbers if is_numeric else top.texts).append(cell)
+                (top.below_numbers if is_numeric else top.below_texts).append(below)
+        return top
+
+    def has_words_over_numbers(self) -> bool:
+        return bool(self.numbers) and not any(map(is_number, self.numbers))
+
+    def has_new_words(self) -> bool:
+        return bool(self.texts) and not any(map(contains, self.below_texts, self.texts))
+
+    def has_column_numbers_over_decimals(self) -> bool:
+        """As pandas writes an array."""
+        return self._counts_up() and all("." in cell for cell in chain(*self.below_numbers[:2]))
+
+    def has_numbers_that_may_be_names(self, n_rows: int) -> bool:
+        """Years, beside new words over levels; or column numbers over whole numbers."""
+        are_levels = all(5 * len(set(below)) <= len(below) for below in self.below_texts)
+        may_be_years = self.has_new_words() and are_levels and all(map(str.isdigit, self.numbers))
+        return may_be_years or (self._counts_up() and len(self.numbers) > 3 and n_rows > 20)
+
+    def _counts_up(self) -> bool:
+        counts = ([str(j + start) for j in range(len(self.numbers))] for start in (0, 1))
+        return len(self.numbers) > 1 and self.numbers in counts
 
 
 def orange_declarations(types: Cells, flags: Cells) -> Declared | None:

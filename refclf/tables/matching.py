@@ -10,10 +10,11 @@ from typing import Any, NamedTuple, TypeVar
 from ..errors import InputError, listing
 from ..estimators.base import record_of
 from ..inputs import Origin, Rows
-from ..inputs.layout import ByAnyIndex, ByIndex, ByKey
-from ..inputs.rows import Dialect, refuse_too_many_cells
+from ..inputs.layout import ByAnyIndex, ByIndex, ByKey, ByName
+from ..inputs.rows import Dialect, gathered
 from ..models.sparse import SparseRow, cells_of
-from .dataset import Column, Dataset
+from .choosing import Column
+from .dataset import Dataset
 from .delimited import Sheet
 from .files import Source
 from .libsvm_data import SparseLine, as_lists_if_small, unlabelled
@@ -38,12 +39,8 @@ def read_table_for(
     Rows with a missing cell or a new level are left out, with a notice, unless the model imputes.
     """
     matcher = Matcher(fitted, path, Reading.of(reading), target, needs_labels=True)
-    rows, stored = [], 0
-    for row in chain.from_iterable(matcher.batches()):
-        if row.x is not None:
-            rows.append(row)
-            stored += len(cells_of(row.x)[1])
-            refuse_too_many_cells(stored)
+    answered = (row for row in chain.from_iterable(matcher.batches()) if row.x is not None)
+    rows = gathered(answered, lambda row: len(cells_of(row.x or ())[1]))
     notices, layout = matcher.notices("left out"), matcher.layout
     if not rows:
         raise InputError("; ".join(["the file has no row that the model can use", *notices]))
@@ -98,7 +95,8 @@ class Matcher:
 
     def _from_sparse(self, rows: Iterable[SparseLine]) -> Iterator[_Row]:
         layout = self.layout
-        if self.encoder.has_text or isinstance(layout.lookup, ByKey):
+        has_names = isinstance(layout.lookup, ByKey) and not layout.is_numbered
+        if self.encoder.has_text or has_names:
             raise InputError(
                 "the model has text columns or names, which a LIBSVM file cannot hold; give a table"
             )
@@ -111,7 +109,7 @@ class Matcher:
         for line, label, row in rows:
             if self.needs_labels and not label:
                 raise unlabelled(line)
-            if 0 in row and 0 not in seen and not is_open:
+            if 0 in row and 0 not in seen and isinstance(layout.lookup, (ByName, ByIndex)):
                 raise InputError(
                     f"line {line} has index 0, and the model's features start at 1; renumber them"
                 )

@@ -12,7 +12,7 @@ from ..inputs.folds import others
 from ..inputs.layout import ByKey, Layout
 from ..inputs.rows import Dialect, folded
 from .cells import is_number, is_word, read_number
-from .dataset import Column
+from .choosing import Column
 from .delimited import Expected, Sheet
 from .reading import find_column
 

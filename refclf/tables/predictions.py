@@ -11,7 +11,7 @@ from ..inputs import Rows
 from ..text import number, printable
 from ..textbook.linalg import Vector
 from .cells import inert
-from .dataset import Column
+from .choosing import Column
 from .files import Source
 from .matching import Matcher
 from .reading import Reading

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, fields
 from itertools import chain, islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..errors import InputError, TooLargeError, counted, listing
 from ..inputs import arguments
@@ -22,8 +21,7 @@ MAX_CHARACTERS = 1_000_000_000  # of a table that is held in memory
 _DELIMITERS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 
 
-@dataclass(frozen=True)
-class Reading:
+class Reading(NamedTuple):
     """What would otherwise be worked out from the file."""
 
     delimiter: str | None = None
@@ -35,7 +33,7 @@ class Reading:
 
     @classmethod
     def of(cls, options: dict[str, Any]) -> Reading:
-        if unknown := set(options) - {field.name for field in fields(cls)}:
+        if unknown := set(options) - set(cls._fields):
             raise InputError(f"there is no option {listing(sorted(unknown))} for reading a table")
         na = options.get("na")
         if na is not None:

@@ -8,7 +8,7 @@ from typing import Any
 
 from ..check.answers import share_apart
 from ..check.arithmetic import Rejected
-from ..check.likelihood import logistic_bounds, logistic_objective_bounds
+from ..check.likelihood import Likelihood, logistic_bounds
 from ..check.posed import Posed
 from ..check.verdict import Verdict
 from ..errors import InputError, NotSeparableError, SeparationError, counted, listing
@@ -163,7 +163,7 @@ def _grade_logistic(
     bounds = logistic_bounds(
         best.result.planes, X, y, weights, posed.lam, posed.has_intercept, best.result.omitted
     )
-    value = logistic_objective_bounds(planes, X, y, weights, posed.lam, True)
+    value = Likelihood(planes, X, y, weights, posed.lam, has_intercept=True).objective()
     findings = [
         f"your objective is {rounded(value[1])}, and the best possible is "
         f"{between([bounds.dual, bounds.primal])}"

@@ -22,6 +22,7 @@ from ..inputs import arguments
 from ..inputs.encoder import Encoder
 from ..inputs.labels import as_labels, as_weights, sorted_classes
 from ..inputs.rows import Rows, as_items, as_mapping, as_rows
+from ..solvers.cost import with_memory
 
 
 def verify(
@@ -52,16 +53,17 @@ def verify(
     labels = as_labels(y, len(rows))
     weights = None if sample_weight is None else as_items(sample_weight, "sample_weight")
     as_weights(weights, len(rows))
-    try:
-        if is_refusal:
-            return _verify_refusal(fitted_or_error, rows, labels, weights)
-        return _verify_fit(fitted_or_error, rows, labels, weights, tol)
-    except (Rejected, InputError) as reason:
-        return Verdict(False, None, str(reason))
-    except (ArithmeticError, ValueError, TypeError):
-        return Verdict(
-            False, None, "a value in the claim, or computed from it, is no finite number"
-        )
+    with with_memory(2000 * len(rows) + 130 * rows.n_stored):
+        try:
+            if is_refusal:
+                return _verify_refusal(fitted_or_error, rows, labels, weights)
+            return _verify_fit(fitted_or_error, rows, labels, weights, tol)
+        except (Rejected, InputError) as reason:
+            return Verdict(False, None, str(reason))
+        except (ArithmeticError, ValueError, TypeError):
+            return Verdict(
+                False, None, "a value in the claim, or computed from it, is no finite number"
+            )
 
 
 def pose(fitted: Any, rows: Rows, labels: list[Any], weights: Any) -> Posed:

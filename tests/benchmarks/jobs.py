@@ -281,6 +281,21 @@ class Bench:
                 worst=max(slow, default=0.0),
             )
 
+    def memory(self):
+        """What a fit takes, beside what it asks the system for."""
+        jobs = [
+            ("SoftMarginSVM", {"C": 0.01}),
+            ("LogisticRegression", {"C": 1}),
+            ("NaiveBayes", {}),
+        ]
+        jobs += [("Perceptron", {"max_epochs": 2}), ("LinearDiscriminant", {})]
+        for name in ("40000x4", "6000x50"):
+            X, y = workload(name)
+            for kind, params in jobs:
+                report(
+                    f"{kind}, {name}", self.ask(action="memory", kind=kind, params=params, X=X, y=y)
+                )
+
     def scale(self):
         from sklearn.datasets import make_classification
 

@@ -4,6 +4,7 @@ import json
 import platform
 import sys
 import time
+import tracemalloc
 from functools import partial
 
 import refclf
@@ -52,6 +53,11 @@ def run(action, X=None, y=None, kind="SoftMarginSVM", params=None, grid=None, re
     if action == "grid":
         seconds, search = timed(lambda: refclf.grid_search(model, grid, X, y, folds=10), repeats)
         return {"seconds": seconds, "outcome": f"best accuracy {search.best.mean:.3f}"}
+    if action == "memory":
+        tracemalloc.start()
+        seconds, _ = timed(lambda: model.fit(X, y), 1)
+        asked = model._bytes_for(len(X), len(X) * len(X[0]), len(set(y))) / 1e6
+        return {"seconds": seconds, "MB": tracemalloc.get_traced_memory()[1] / 1e6, "asked": asked}
     seconds, fitted = timed(lambda: model.fit(X, y), repeats)
     if action == "predict":
         return {"seconds": timed(lambda: [model.predict([x]) for x in X], repeats)[0] / len(X)}

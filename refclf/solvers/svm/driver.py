@@ -4,22 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass, field
 
 from .problem import Point
 
 
-@dataclass
 class Progress:
     """The best point that any solver has offered so far, and how it was reached."""
 
-    best: Point
-    solver: str = ""  # the one that has done the work
-    steps: int = 0
-    history: list[tuple[int, float]] = field(default_factory=list)  # steps, and the gap then
-
-    def __post_init__(self) -> None:
-        self.last = self.best  # an ascent's latest dual point is its best, whatever the gap
+    def __init__(self, start: Point, solver: str = "") -> None:
+        self.best, self.solver, self.steps = start, solver, 0
+        self.last = start  # an ascent's latest dual point is its best, whatever the gap
+        self.history: list[tuple[int, float]] = []  # steps, and the gap then
 
     def follow(self, points: Iterable[tuple[int, Point]], tol: float, budget: float) -> None:
         """Take (steps made, point) until the gap is within tol or the steps are spent."""

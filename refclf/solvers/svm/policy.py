@@ -13,13 +13,13 @@ With a `max_iter` there is no rescue. Seconds are counted work: see `cost`.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, replace
 from math import inf, log
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from ...errors import InputError
 from ...models.sparse import cells_of
 from ...models.vectors import transpose
+from ...text import argument
 from ...textbook.linalg import Matrix, Real, Vector
 from ..coordinates import Coordinates
 from ..cost import (
@@ -67,8 +67,7 @@ EXACT_CELLS = 1_000_000  # merely reading more as fractions would use up a rescu
 ACTIVE_STEPS_A_ROW = 2
 
 
-@dataclass(frozen=True)
-class Settings:
+class Settings(NamedTuple):
     solver: Solver = "auto"
     tol: float = 1e-6
     max_iter: int | None = None
@@ -76,12 +75,11 @@ class Settings:
     exact: bool = False
 
 
-@dataclass
 class WarmStart:
     """What one fit leaves to the next on the same rows: kernel values, and a start."""
 
     K: KernelMatrix | None = None
-    shares: list[float] = field(default_factory=list)  # a_n / C_n
+    shares: Vector = ()  # a_n / C_n
 
 
 def solve_pair(
@@ -122,7 +120,7 @@ def _may_try_fractions(pair: PairProblem, settings: Settings) -> bool:
 def _lost_in_rounding() -> InputError:
     return InputError(
         "rounded to floats the classes overlap, but that was not shown of your own numbers; "
-        "subtract the columns' offsets, or use exact=True"
+        f"subtract the columns' offsets, or use {argument('exact', True)}"
     )
 
 
@@ -130,7 +128,7 @@ def solve_in_floats(pair: PairProblem, settings: Settings, warm: WarmStart) -> S
     """Stages 2 and 3."""
     if settings.exact:  # the nearer the start, the fewer the costly steps in fractions
         pair = pair.converted(float)
-        settings = replace(settings, solver="auto", tol=10 * FLOAT_FLOOR)
+        settings = settings._replace(solver="auto", tol=10 * FLOAT_FLOOR)
     coordinates = None
     if pair.is_linear:
         X = dense_if_small(pair.X)

@@ -29,7 +29,7 @@ from ...textbook.linalg import Real, Vector, dot
 from .kernel_matrix import KernelMatrix
 
 
-@dataclass(frozen=True)
+@dataclass(repr=False, eq=False)
 class Dual:
     """Maximise y . a - a' K a / 2 over low <= a <= high. An intercept fixes sum(a)."""
 
