@@ -120,11 +120,10 @@ def _by_label(flag: str, text: str, labels: list[Any], exact: bool) -> dict[Any,
         balanced = "balanced, or " if flag == "--class-weight" else ""
         raise InputError(f"{flag} is {text!r}; use {balanced}label=number,label=number")
     classes = list(dict.fromkeys(labels))
-    return {
-        match_label(entry[1].strip(), classes): value_of("", entry[2], exact)
-        for entry in entries
-        if entry
-    }
+    values = {match_label(e[1].strip(), classes): value_of("", e[2], exact) for e in entries if e}
+    if len(values) < len(entries):
+        raise InputError(f"{flag} is {text!r}, which names a class twice; give each one number")
+    return values
 
 
 def positive_of(args: Namespace, labels: list[Any]) -> Any:

@@ -66,7 +66,7 @@ class Axis:
         values = list(values)
         low, high = min(values), max(values)
         room = max((high - low) * padding, abs(low) * 1e-12) if high > low else abs(low) / 10 or 1
-        if not high - low + 2 * room < inf:
+        if not (high + room) - (low - room) < inf:
             raise InputError(
                 f"the values of {label!r} are too far apart to draw; change their units"
             )

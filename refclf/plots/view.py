@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from math import isfinite
 from random import Random
 from typing import Any
 
@@ -89,6 +90,8 @@ def _squared(x: Axis, y: Axis) -> tuple[Axis, Axis]:
     narrow = y if ratio > 1 else x
     room = (narrow.high - narrow.low) * (max(ratio, 1 / ratio) - 1) / 2
     wider = replace(narrow, low=narrow.low - room, high=narrow.high + room)
+    if not isfinite(wider.high - wider.low):
+        return x, y
     return (x, wider) if ratio > 1 else (wider, y)
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from refclf import __version__, read_table
+from refclf import InputError, SoftMarginSVM, __version__, read_table
 from refclf.cli.choices import MODELS
 
 from ..samples import ROOT
@@ -18,7 +18,9 @@ PETALS = "iris --features petal_length,petal_width"
 
 def test_the_main_job(cli):
     status, out, err = cli("fit iris --kernel rbf --scale standard")
-    assert (status, err) == (0, "") and "support vectors  51" in out and "146 of 150" in out
+    assert (status, err) == (0, "")
+    assert "support vectors  51" in out
+    assert "146 of 150" in out
 
 
 @pytest.mark.parametrize("model", MODELS)
@@ -29,19 +31,15 @@ def test_each_model_from_fit_to_export(cli, model):
         + " -C 1" * (model == "logistic")
     )
     report, evaluated = json.loads(out), json.loads(cli(f"evaluate m.json {data} --json")[1])
-    assert (
-        status == 0
-        and report["accuracy"] == evaluated["accuracy"] > 0.75
-        and report["rows"] == sum(map(sum, evaluated["confusion"]))
-    )
+    assert status == 0
+    assert report["accuracy"] == evaluated["accuracy"] > 0.75
+    assert report["rows"] == sum(map(sum, evaluated["confusion"]))
     assert len(cli(f"predict m.json {data} --scores")[1].splitlines()) == (
         8 if data == "islr-9-3" else 345
     )
     assert cli(f"verify m.json {data}")[0] == (0 if "converged" in report else 1)
-    assert (
-        cli("export m.json --to python -o m.py")[0] == 0
-        and "def predict" in Path("m.py").read_text()
-    )
+    assert cli("export m.json --to python -o m.py")[0] == 0
+    assert "def predict" in Path("m.py").read_text()
     assert Path("m.svg").read_text().startswith("<svg")
 
 
@@ -93,19 +91,40 @@ def test_coefficients_are_in_the_file_units(cli):
         ("tune iris --jobs 0", 2, "--jobs is 0"),
         ("path iris", 2, "3 classes"),
         ("predict nowhere.json iris", 2, "cannot read"),
+        ("fit iris --max-iter 1", 1, "raise --max-iter,"),
+        ("fit xor --model perceptron", 1, "raise --max-iter, or ask --model hard-margin"),
+        ("fit square --model logistic", 1, "(--lam or -C)"),
+        ("tune iris --scoring auc", 2, "--scoring auc is for two"),
+        ("tune iris --jobs 2 --kernel rbf --exact", 2, "--exact needs"),
+        ("fit iris --target exact=True", 2, "no column 'exact=True'"),
+        ("fit xor --model lda --cost 1=2,+1=3", 2, "names a class twice"),
         ("frobnicate", 2, "invalid choice"),
     ],
 )
 def test_statuses_and_messages(cli, command, status, message):
     result = cli(command)
-    assert result[0] == status and message in result[2] and (status != 2 or not result[1])
+    assert result[0] == status
+    assert message in result[2]
+    assert status != 2 or not result[1]
+
+
+def test_advice_names_arguments_again_after_a_command(cli):
+    cli("fit xor")
+    with pytest.raises(InputError, match="exact=True needs"):
+        SoftMarginSVM(kernel="rbf", exact=True).fit([[0], [1]], [0, 1])
+
+
+@pytest.mark.parametrize("options", ["-C 0.001", "--kernel rbf", "--probability", "--max-iter 2"])
+def test_the_training_accuracy_is_that_of_evaluate(cli, options):
+    _, fitted, _ = cli(f"fit breast-cancer -o m.json --json {options}")
+    _, evaluated, _ = cli("evaluate m.json breast-cancer --json")
+    assert json.loads(fitted)["accuracy"] == json.loads(evaluated)["accuracy"] < 1
 
 
 def test_a_no_in_json_and_in_a_picture(cli):
     status, out, _ = cli("fit xor --model hard-margin --json --plot why.svg")
-    assert (status, json.loads(out)["weights"]) == (1, ["1/2"] * 4) and "common point" in Path(
-        "why.svg"
-    ).read_text()
+    assert (status, json.loads(out)["weights"]) == (1, ["1/2"] * 4)
+    assert "common point" in Path("why.svg").read_text()
 
 
 def test_predictions_as_json(cli):
@@ -120,7 +139,8 @@ def test_predictions_as_json(cli):
 
 def test_the_data_is_never_overwritten(cli):
     Path("d.csv").write_text("x,y\n0,a\n1,b\n")
-    assert cli("fit d.csv -o d.csv")[0] == 2 and Path("d.csv").read_text() == "x,y\n0,a\n1,b\n"
+    assert cli("fit d.csv -o d.csv")[0] == 2
+    assert Path("d.csv").read_text() == "x,y\n0,a\n1,b\n"
 
 
 def test_help_and_version(cli):
@@ -131,10 +151,8 @@ def test_help_and_version(cli):
 
 def test_jobs_change_nothing(cli):
     command = f"tune {PETALS} --kernel rbf -C 0.1,1 --gamma 0.5,2 --json --plot grid.svg"
-    assert (
-        cli(command) == cli(f"{command} --jobs 2")
-        and len(json.loads(cli(command)[1])["results"]) == 4
-    )
+    assert cli(command) == cli(f"{command} --jobs 2")
+    assert len(json.loads(cli(command)[1])["results"]) == 4
 
 
 def test_the_lab_on_heart(cli, shared):
@@ -143,11 +161,11 @@ def test_the_lab_on_heart(cli, shared):
         "tune --target AHD --kernel rbf --scale standard -C 0.1,1,10 --gamma 0.01,0.1 -o m.json",
         heart,
     )
-    assert status == 0 and "row names" in err and "left out 6 rows" in err
-    assert (
-        "of 297" in cli("evaluate m.json --roc roc.svg", heart)[1]
-        and cli("verify m.json", heart)[0] == 0
-    )
+    assert status == 0
+    assert "row names" in err
+    assert "left out 6 rows" in err
+    assert "of 297" in cli("evaluate m.json --roc roc.svg", heart)[1]
+    assert cli("verify m.json", heart)[0] == 0
     rows = cli("predict m.json", heart)[1].splitlines()
     assert (len(rows), rows.count('""')) == (304, 6)
 
@@ -205,7 +223,8 @@ class TestUnix:
             process.send_signal(signal.SIGINT)
             assert process.wait() == 130
         shown = os.read(ours, 5000)
-        assert b"interrupted" in shown and b"Traceback" not in shown
+        assert b"interrupted" in shown
+        assert b"Traceback" not in shown
         os.close(ours)
         os.close(theirs)
 
@@ -217,7 +236,8 @@ def test_a_threshold_and_its_costs_are_one_loss(cli):
         assert cli(f"{fit} {flags} -o m.json")[0] == 0
         outputs.append(json.loads(cli("predict m.json penguins --proba --json")[1]))
     rows = [row for row in zip(outputs[0]["predictions"], outputs[0]["probabilities"]) if row[0]]
-    assert outputs[0] == outputs[1] and all((guess == "male") == (p[1] > 0.2) for guess, p in rows)
+    assert outputs[0] == outputs[1]
+    assert all((guess == "male") == (p[1] > 0.2) for guess, p in rows)
     assert "mean loss" in cli("evaluate m.json penguins")[1]
     assert "--probability" in cli("fit square --threshold 0.2")[2]
     assert [
@@ -229,7 +249,8 @@ def test_json_has_what_the_summary_prints(cli):
     report = json.loads(
         cli("fit penguins --target sex --features body_mass_g --model logistic --json")[1]
     )
-    assert report["aic"] == report["deviance"] + 4 and report["feature_names"] == ["body_mass_g"]
+    assert report["aic"] == report["deviance"] + 4
+    assert report["feature_names"] == ["body_mass_g"]
     assert report["covariance"][1][1] == pytest.approx(report["standard_errors"][1] ** 2)
     assert f"{report['p_values'][1]:.2g}" == "7.1e-13"
     report = json.loads(cli("fit xor --kernel rbf --json")[1])
@@ -240,10 +261,13 @@ def test_from_a_gappy_file_to_an_exported_predictor(cli, shared, program):
     heart = shared / "data/Heart.csv"
     flags = "--model logistic --scale standard --impute --cost Yes=4,No=1 --scoring auc"
     status, out, _ = cli(f"tune --target AHD {flags} -o heart.json", heart)
-    assert status == 0 and "303 rows" in out and "AUC by 5-fold" in out
+    assert status == 0
+    assert "303 rows" in out
+    assert "AUC by 5-fold" in out
     assert "filled table, in which 6 missing cells" in cli("verify heart.json", heart)[1]
     expected = cli("predict heart.json", heart)[1].split()[1:]
-    assert cli("export heart.json --to python -o heart.py")[0] == 0 and len(expected) == 303
+    assert cli("export heart.json --to python -o heart.py")[0] == 0
+    assert len(expected) == 303
     rows = read_table(heart, keep_missing=True).X
     Path("run.py").write_text(f"exec(open('heart.py').read())\nprint(*predict({rows!r}))")
     for python in ([sys.executable, "-I", "-S"], [program("micropython")]):

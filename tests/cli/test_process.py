@@ -20,7 +20,8 @@ def shell(tmp_path):
         done = subprocess.run(
             ["bash", "-c", script], cwd=tmp_path, env=environment, capture_output=True, text=True
         )
-        assert "Traceback" not in done.stderr and "Exception ignored" not in done.stderr
+        assert "Traceback" not in done.stderr
+        assert "Exception ignored" not in done.stderr
         return done.returncode
 
     (tmp_path / "d.csv").write_text("x,y\n0,a\n1,a\n8,b\n9,b\n")
@@ -56,7 +57,8 @@ def test_statuses(shell, line, status):
 
 def test_an_unwritable_folder_is_found_before_the_work(cli):
     status, out, err = cli("tune nowhere.csv -o /proc/m.json")
-    assert (status, out) == (2, "") and "cannot write" in err
+    assert (status, out) == (2, "")
+    assert "cannot write" in err
 
 
 @pytest.mark.skipif(

@@ -195,7 +195,8 @@ def test_a_panel_shows_the_plane_after_its_step():
 def test_a_strip_has_the_first_step_and_the_last(count):
     figure = plots.steps(islice(textbook.subgradient_steps(X, y, 0.2), count), X, y)
     shown = [int(words[5:]) for words in Picture(figure).words if words.startswith("step ")]
-    assert shown == sorted(set(shown)) and len(shown) == min(count, 12)
+    assert shown == sorted(set(shown))
+    assert len(shown) == min(count, 12)
     assert (shown[0], shown[-1]) == (1, count)
 
 
@@ -244,3 +245,10 @@ def test_every_figure_takes_a_title():
     assert {*arguments, "Figure"} == set(plots.__all__)
     for name, given in arguments.items():
         assert Picture(getattr(plots, name)(*given, title="A & <B>")).words[0] == "A & <B>"
+
+
+def test_values_at_the_end_of_floats_are_drawn_or_refused():
+    picture = Picture(plots.points([[1e308, 1e308], [1.5e308, 1.6e308]], ["a", "b"]))
+    assert len(picture.loops("a")) == len(picture.loops("b")) == 1
+    with pytest.raises(InputError, match="too far apart to draw"):
+        plots.points([[1e308, 0], [1.79e308, 1]], ["a", "b"])
