@@ -19,7 +19,7 @@ from ..textbook.kernels import AnyKernel, Custom
 from ..textbook.linalg import Vector
 from .arithmetic import Bounds, Rejected, require
 from .columns import COLLINEAR
-from .likelihood import logistic_bounds
+from .likelihood import Likelihood
 from .margin import check_overlap, check_separator, measure_svm
 from .posed import Posed
 from .separation import check_separation
@@ -142,7 +142,7 @@ def check_logistic(posed: Posed, fit: LogisticFit, labels: list[Any], tol: float
             narrowed(rows, used),
             [Hyperplane([f.coef[j] for j in used], f.intercept) for f in planes],
         )
-    bounds = logistic_bounds(planes, X, y, weights, lam, posed.has_intercept, fit.omitted)
+    bounds = Likelihood(planes, X, y, weights, lam, posed.has_intercept).bounds(fit.omitted)
     if fit.standard_errors:
         unchecked = UNCHECKED.format("the standard errors are")
         bounds = bounds._replace(assumptions=(*bounds.assumptions, unchecked))

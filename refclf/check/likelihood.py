@@ -38,30 +38,6 @@ _MOST_REPAIRED = 200  # columns; the repair solves a dense system in them
 _ASSUMED = "math.exp, math.log and math.log1p are accurate to 2 units in the last place"
 
 
-def logistic_bounds(
-    planes: Sequence[Hyperplane],
-    X: Rows,
-    y: Sequence[int],
-    w: Sequence[float],
-    lam: float,
-    has_intercept: bool,
-    omitted: Collection[int],
-) -> Bounds:
-    """Bounds on sum_n w_n cross-entropy + lam ||beta||^2. `omitted` columns are held at zero."""
-    at = Likelihood(planes, X, y, w, lam, has_intercept)
-    require(not any(f.coef[j] for f in planes for j in omitted), "an omitted column is in use")
-    require(not (lam and omitted), "a fit with a penalty leaves out no column")
-    _, P = at.objective()
-    if not lam:
-        D = at.dual_after_repair(range(len(X[0])), omitted)
-    else:
-        D, huge = at.dual_after_balancing()
-        if 0 < len(huge) <= _MOST_REPAIRED and (P - D) * 2**30 > P:
-            with suppress(Rejected):
-                D = max(D, at.dual_after_repair(huge, ()))
-    return Bounds(P, D, (_ASSUMED, COLLINEAR) if omitted else (_ASSUMED,))
-
-
 class Likelihood:
     """Some planes on the data: their `loss`, and the shares q that they give the wrong classes."""
 
@@ -83,11 +59,26 @@ class Likelihood:
         self.unit = self.matrix.denominator * w_unit * q_unit  # of u x, and so of v
 
     def objective(self) -> tuple[Fraction, Fraction]:
-        """The least and the most that it can be."""
+        """The least and the most that sum_n w_n cross-entropy + lam ||beta||^2 can be."""
         value = self.loss + self.lam * sum(squared_length(f.coef) for f in self.planes)
         return value - self._rounding(self.loss), value + self._rounding(self.loss)
 
-    def dual_after_balancing(self) -> tuple[Fraction, list[int]]:
+    def bounds(self, omitted: Collection[int] = ()) -> Bounds:
+        """P, and the better D. The `omitted` columns are held at zero."""
+        is_used = any(f.coef[j] for f in self.planes for j in omitted)
+        require(not is_used, "an omitted column is in use")
+        require(not (self.lam and omitted), "a fit with a penalty leaves out no column")
+        _, P = self.objective()
+        if not self.lam:
+            D = self._dual_after_repair(range(self.matrix.width), omitted)
+        else:
+            D, huge = self._dual_after_balancing()
+            if 0 < len(huge) <= _MOST_REPAIRED and (P - D) * 2**30 > P:
+                with suppress(Rejected):
+                    D = max(D, self._dual_after_repair(huge, ()))
+        return Bounds(P, D, (_ASSUMED, COLLINEAR) if omitted else (_ASSUMED,))
+
+    def _dual_after_balancing(self) -> tuple[Fraction, list[int]]:
         """D = H - ||v||^2 / (4 lam), where the factors s make v zero in the intercepts.
 
         Also the columns that are better treated as having no penalty: in one of huge numbers, the
@@ -105,7 +96,7 @@ class Likelihood:
         ]
         return self._H(factors) - sum(squares) / divisor, huge
 
-    def dual_after_repair(self, free: Sequence[int], omitted: Collection[int]) -> Fraction:
+    def _dual_after_repair(self, free: Sequence[int], omitted: Collection[int]) -> Fraction:
         """D = (1 - 2 epsilon) H - ||v||^2 / (4 lam), where `_repair` makes v zero in free columns.
 
         That moves no share by over 2 epsilon of itself. So in any other column it moves v_kj by at

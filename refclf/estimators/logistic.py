@@ -9,7 +9,7 @@ from math import fsum, inf, log
 from typing import Any, Literal
 
 from ..check.arithmetic import Rejected
-from ..check.likelihood import logistic_bounds
+from ..check.likelihood import Likelihood
 from ..errors import ConvergenceWarning, InputError, TooLargeError
 from ..inputs import arguments
 from ..inputs.encoder import would_gain_by_scaling
@@ -159,7 +159,7 @@ class LogisticRegression(Classifier[LogisticRecord]):
         objective, gap = found.objective, found.gap
         if gap is None:
             try:
-                bounds = logistic_bounds(found.planes, X, y, weights, lam, has_intercept, omitted)
+                bounds = Likelihood(found.planes, X, y, weights, lam, has_intercept).bounds(omitted)
                 gap = float(bounds.gap)
                 objective = objective if gap < PROVABLE_GAP else float(bounds.primal)
             except (Rejected, ValueError):

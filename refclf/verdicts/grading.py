@@ -8,7 +8,7 @@ from typing import Any
 
 from ..check.answers import share_apart
 from ..check.arithmetic import Rejected
-from ..check.likelihood import Likelihood, logistic_bounds
+from ..check.likelihood import Likelihood
 from ..check.posed import Posed
 from ..check.verdict import Verdict
 from ..errors import InputError, NotSeparableError, SeparationError, counted, listing
@@ -160,9 +160,8 @@ def _grade_logistic(
             "model with a plane for each"
         )
     rows, X, y, weights = posed.part(best.layout.classes)
-    bounds = logistic_bounds(
-        best.result.planes, X, y, weights, posed.lam, posed.has_intercept, best.result.omitted
-    )
+    optimum = Likelihood(best.result.planes, X, y, weights, posed.lam, posed.has_intercept)
+    bounds = optimum.bounds(best.result.omitted)
     value = Likelihood(planes, X, y, weights, posed.lam, has_intercept=True).objective()
     findings = [
         f"your objective is {rounded(value[1])}, and the best possible is "

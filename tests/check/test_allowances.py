@@ -9,7 +9,7 @@ from refclf import LogisticRegression
 from refclf.check.answers import dual_value, primal_value, share_apart
 from refclf.check.arithmetic import Rejected
 from refclf.check.columns import free_columns
-from refclf.check.likelihood import logistic_bounds
+from refclf.check.likelihood import Likelihood
 from refclf.check.margin import check_overlap, kernel_sums
 from refclf.kernels import RBF, Linear
 from refclf.models.machines import KernelMachine
@@ -70,6 +70,7 @@ def test_a_huge_column_leaves_the_bound_true_and_tight(lam, factor):
     y = [int(n % 3 == 0 or n > 17) for n in range(24)]
     model = LogisticRegression(lam=lam).fit(X, y)
     plane = Hyperplane([model.coef_[0], factor * model.coef_[1]], model.intercept_)
-    bounds = logistic_bounds([plane], X, y, [1] * 24, lam, True, [])
-    assert bounds.dual < model.objective_ and logistic_objective(plane, X, y, lam) < bounds.primal
+    bounds = Likelihood([plane], X, y, [1] * 24, lam, True).bounds()
+    assert bounds.dual < model.objective_
+    assert logistic_objective(plane, X, y, lam) < bounds.primal
     assert factor != 1 or bounds.gap < 1e-9

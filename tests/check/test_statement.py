@@ -31,7 +31,8 @@ def test_weights():
 
 
 def test_the_penalty():
-    assert lam_and_C({"lam": 3}, F, 1) == (3, F(1, 6)) and lam_and_C({"C": 3}, F, 1) == (F(1, 6), 3)
+    assert lam_and_C({"lam": 3}, F, 1) == (3, F(1, 6))
+    assert lam_and_C({"C": 3}, F, 1) == (F(1, 6), 3)
     assert lam_and_C({}, F, 5) == (F(1, 10), 5)
     assert lam_and_C({"lam": 0}, F, 1) == lam_and_C({"C": float("inf")}, F, 1) == (0, inf)
     for arguments in ({"lam": 1, "C": 1}, {"C": 0}, {"C": -1}, {"lam": -0.5}):

@@ -23,7 +23,7 @@ from refclf import (
 )
 from refclf.check.arithmetic import Rejected
 from refclf.check.columns import enclose
-from refclf.check.likelihood import logistic_bounds
+from refclf.check.likelihood import Likelihood
 from refclf.check.margin import check_overlap, check_separator, measure_svm
 from refclf.check.separation import check_separation
 from refclf.estimators.base import record_of, restore
@@ -47,7 +47,9 @@ def refusal(model, X, y):
 def test_right_fits_pass_and_other_data_fail(kind, classes):
     model, (X, y) = fitted(kind, classes), data_for(kind, classes)
     verdict = verify(model, X, y)
-    assert verdict and verdict.gap <= 1e-9 and str(verdict).startswith("Verified")
+    assert verdict
+    assert verdict.gap <= 1e-9
+    assert str(verdict).startswith("Verified")
     assert bool(verdict.assumptions) == any(
         word in kind for word in ("rbf", "logistic", "calibrated", "pipeline")
     )
@@ -104,7 +106,8 @@ def test_tampering_with_the_last_pair(kind, how):
     *others, last = record_of(model).result
     restore(model, record_of(model).layout, [*others, TAMPERING[how](last)])
     verdict = verify(model, *data_for(kind, 3))
-    assert not verdict.ok and ("'b' against 'c'" in verdict.reason or "finite" in verdict.reason)
+    assert not verdict.ok
+    assert "'b' against 'c'" in verdict.reason or "finite" in verdict.reason
 
 
 @pytest.mark.parametrize(
@@ -120,7 +123,8 @@ def test_the_public_attributes_are_what_is_checked(kind):
         model = copy.deepcopy(fitted(kind))
         assert verify(model, X, y).ok
         change(model)
-        assert model.predict(X) != fitted(kind).predict(X) and not verify(model, X, y).ok
+        assert model.predict(X) != fitted(kind).predict(X)
+        assert not verify(model, X, y).ok
 
 
 @pytest.mark.parametrize(
@@ -162,13 +166,15 @@ def test_an_exact_fit_admits_no_change_at_all(data, lam, k):
     model = soft(*data, lam)
     model.coef_[0] += F(1, k)
     verdict, value = verify(model, *data), objective(model.hyperplane_, *data, lam)
-    assert not verdict.ok and verdict.gap == (value - model.objective_) / value
+    assert not verdict.ok
+    assert verdict.gap == (value - model.objective_) / value
 
 
 @given(overlapping(), separable(), st.booleans())
 def test_tampering_with_a_witness(data, apart, intercept):
     error = refusal(HardMarginSVM(fit_intercept=intercept), *data)
-    assert verify(error, *data).ok and (not intercept or not verify(error, *apart).ok)
+    assert verify(error, *data).ok
+    assert not intercept or not verify(error, *apart).ok
     weights = error.weights
     for changed in (
         [2 * u for u in weights],
@@ -183,7 +189,8 @@ def test_tampering_with_a_witness(data, apart, intercept):
 def test_tampering_with_a_direction():
     X, y = [[0], [0], [1]], [0, 1, 1]
     error = refusal(LogisticRegression(), X, y)
-    assert verify(error, X, y).ok and not verify(error, [[0], [0], [1]], [1, 1, 0]).ok
+    assert verify(error, X, y).ok
+    assert not verify(error, [[0], [0], [1]], [1, 1, 0]).ok
     for name, value in [
         ("complete", True),
         ("direction", Hyperplane([0])),
@@ -209,10 +216,10 @@ LINE, SIGNS = [[F(-1, 2)], [F(3, 2)]], [-1, 1]
 
 def test_svm_bounds_by_hand():
     found = measure_svm(Hyperplane([F(1, 2)], F(1, 8)), [F(1, 4)] * 2, LINE, SIGNS, [2, 3], True)
-    assert found.margins == [F(1, 8), F(7, 8)] and found.squared_norm == F(1, 4)
-    assert found.bounds[:2] == (F(1, 8) + F(14, 8) + F(3, 8), F(1, 2) - F(1, 8)) and found.gap == F(
-        5, 6
-    )
+    assert found.margins == [F(1, 8), F(7, 8)]
+    assert found.squared_norm == F(1, 4)
+    assert found.bounds[:2] == (F(1, 8) + F(14, 8) + F(3, 8), F(1, 2) - F(1, 8))
+    assert found.gap == F(5, 6)
     for beta, primal, gap in [
         (F(1, 2), F(1, 2), F(1, 2)),
         (3, F(9, 2), 2),
@@ -278,10 +285,13 @@ def test_rbf_bounds_allow_for_rounding():
         (lambda: check_overlap(Linear(), [0.75, -0.25], LINE, SIGNS, False), "negative"),
         (lambda: check_separator(Hyperplane([1], 0.5), LINE, SIGNS, True), "does not separate"),
         (lambda: check_separation([Hyperplane([1])], [1, 1], [[0], [1]], [1, 1], True), "quasi"),
-        (lambda: logistic_bounds([Hyperplane([9])], LINE, [0, 1], [1, 1], 0, True, []), "maximum"),
-        (lambda: logistic_bounds([Hyperplane([1])], LINE, [0, 1], [1, 1], 0, True, [0]), "in use"),
+        (lambda: Likelihood([Hyperplane([9])], LINE, [0, 1], [1, 1], 0, True).bounds(), "maximum"),
         (
-            lambda: logistic_bounds([Hyperplane([0])], LINE, [0, 1], [1, 1], 0, True, [0]),
+            lambda: Likelihood([Hyperplane([1])], LINE, [0, 1], [1, 1], 0, True).bounds([0]),
+            "in use",
+        ),
+        (
+            lambda: Likelihood([Hyperplane([0])], LINE, [0, 1], [1, 1], 0, True).bounds([0]),
             "collinear",
         ),
     ],
@@ -300,10 +310,11 @@ def test_logistic_bounds_by_hand():
         (False, 4 * log(2) - 2.5**2 / 8),
         (True, log(2) + 3 * entropy(1 / 6) - 1 / 8),
     ]:
-        bounds = logistic_bounds([Hyperplane([0])], LINE, [0, 1], [1, 3], 2, intercept, [])
-        assert 0 < bounds.primal - 4 * log(2) < 1e-10 and 0 < dual - bounds.dual < 1e-10
+        bounds = Likelihood([Hyperplane([0])], LINE, [0, 1], [1, 3], 2, intercept).bounds()
+        assert 0 < bounds.primal - 4 * log(2) < 1e-10
+        assert 0 < dual - bounds.dual < 1e-10
     # Without a penalty: z = (1, -1) and u = (1.1, 1) / 2, so t = 0.1 / 2.1.
-    bounds = logistic_bounds([Hyperplane([0])], [[1], [1]], [1, 0], [1.1, 1], 0, False, [])
+    bounds = Likelihood([Hyperplane([0])], [[1], [1]], [1, 0], [1.1, 1], 0, False).bounds()
     assert bounds.dual == pytest.approx(2.1 * log(2) * (1 - 0.2 / 2.1), rel=1e-10)
 
 
@@ -316,7 +327,7 @@ def test_logistic_bounds_enclose_the_optimum(classes, lam, intercept):
     best = model.objective_
     for step in (1e-3, -1e-4):
         record_of(model).result.planes[-1].coef[0] += step
-        bounds = logistic_bounds(record_of(model).result.planes, X, y, weights, lam, intercept, [])
+        bounds = Likelihood(record_of(model).result.planes, X, y, weights, lam, intercept).bounds()
         loss = -sum(w * log(p[c]) for w, p, c in zip(weights, model.predict_proba(X), y))
         value = loss + lam * sum(
             c * c for plane in record_of(model).result.planes for c in plane.coef
