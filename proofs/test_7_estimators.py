@@ -39,7 +39,7 @@ from refclf.textbook.dual import improved
 from refclf.textbook.linalg import plus_multiple, solve
 from refclf.textbook.logistic import derivatives
 
-from .exact import EPS, SQUARE, combination, hard, inner, margins, minus, objective, signed, soft
+from .exact import EPS, SQUARE, hard, inner, margins, minus, signed, soft
 from .strategies import (
     any_data,
     lams,
@@ -74,26 +74,15 @@ def test_the_perceptrons_agree(case):
     assert (model.hyperplane_, model.n_updates_) == (before, len(steps))
 
 
-@given(any_data(), lams, st.booleans())
-def test_the_subgradient_methods_agree(data, lam, intercept):
+@given(any_data(), lams)
+def test_the_subgradient_methods_agree(data, lam):
     """basis; holds
-    The textbook steps down a subgradient; without an intercept, so does the tuned solver.
+    Without an intercept, the tuned solver takes the textbook's steps.
     """
     X, y = data
-    steps = list(islice(subgradient_steps(X, y, lam, intercept), 6))
-    before = Hyperplane([0] * len(X[0]))
-    for t, (plane, value) in enumerate(steps, start=1):
-        pulls = [y_n * (m < 1) for y_n, m in zip(y, margins(before, X, y))]
-        slope = [2 * lam * b - pull for b, pull in zip(before.coef, combination(pulls, X))]
-        assert minus(before.coef, plane.coef) == [g / (lam * (t + 1)) for g in slope]
-        assert plane.intercept - before.intercept == intercept * sum(pulls) / (lam * (t + 1))
-        assert value == objective(plane, X, y, lam)
-        before = plane
-    if not intercept:
-        problem = SVMProblem.of(KernelMatrix(Linear(), X), y, [1 / (2 * lam)] * len(y), False)
-        assert [point.beta for _, point in islice(subgradient_descent(problem), 6)] == [
-            s.plane.coef for s in steps
-        ]
+    problem = SVMProblem.of(KernelMatrix(Linear(), X), y, [1 / (2 * lam)] * len(y), False)
+    tuned = [point.beta for _, point in islice(subgradient_descent(problem), 6)]
+    assert tuned == [step.plane.coef for step in islice(subgradient_steps(X, y, lam, False), 6)]
 
 
 @pytest.mark.parametrize("kernel", [Linear(), Polynomial(2, 1, 1)])

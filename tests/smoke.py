@@ -15,7 +15,8 @@ def run(refclf):
         with tempfile.TemporaryDirectory() as folder:
             refclf.save(model, os.path.join(folder, "model.json"))
             model = refclf.load(os.path.join(folder, "model.json"))
-        assert refclf.verify(model, data.X, data.y).ok and model.score(data.X, data.y) > 0.95
+        assert refclf.verify(model, data.X, data.y).ok
+        assert model.score(data.X, data.y) > 0.95
         exported = {}
         exec(refclf.export_python(model), exported)
         assert exported["predict"](data.X) == model.predict(data.X)

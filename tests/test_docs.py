@@ -29,7 +29,8 @@ def test_python_examples(page, tmp_path, monkeypatch):
     examples = [b for b in blocks(page, "pycon") if "from sklearn" not in b or find_spec("sklearn")]
     test = doctest.DocTestParser().get_doctest("\n".join(examples), {}, page.name, None, 0)
     failed, attempted = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(test)
-    assert attempted and not failed
+    assert attempted
+    assert not failed
 
 
 @pytest.mark.parametrize(
@@ -43,9 +44,8 @@ def test_commands(block, cli, request):
     for example in block.split("$ python3 -m refclf ")[1:]:
         command, _, shown = example.partition("\n")
         status, out, _ = cli(command)
-        assert status == 0 and doctest.OutputChecker().check_output(shown, out, doctest.ELLIPSIS), (
-            out
-        )
+        assert status == 0, out
+        assert doctest.OutputChecker().check_output(shown, out, doctest.ELLIPSIS), out
 
 
 @each_page

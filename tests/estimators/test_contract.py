@@ -28,7 +28,8 @@ def assert_same_scores(model, other, X):
 @both
 def test_one_decision(kind, classes):
     model, (X, y) = fitted(kind, classes), data_for(kind, classes)
-    assert model.classes_ == sorted(set(y)) and model.n_features_in_ == 2
+    assert model.classes_ == sorted(set(y))
+    assert model.n_features_in_ == 2
     if hasattr(model, "predict_proba"):
         rows = model.predict_proba(X)
         assert all(min(p) >= 0 and sum(p) == pytest.approx(1, abs=1e-14) for p in rows)
@@ -97,10 +98,8 @@ def test_arguments(kind):
 def test_pickle_and_summary(kind, classes):
     model, (X, _) = fitted(kind, classes), data_for(kind, classes)
     assert pickle.loads(pickle.dumps(model)).decision_function(X) == model.decision_function(X)
-    assert (
-        f"{12 * classes} rows, 2 features" in model.summary()
-        and "a (12), b (12)" in model.summary()
-    )
+    assert f"{12 * classes} rows, 2 features" in model.summary()
+    assert "a (12), b (12)" in model.summary()
 
 
 GOOD = [[0, 1], [1, 0], [2, 2], [3, 1]]

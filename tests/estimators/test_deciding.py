@@ -52,7 +52,8 @@ def test_a_loss_makes_predict_the_bayes_rule(estimator, tmp_path):
     model = Pipeline(estimator, loss=LOSS).fit(X, y)
     guesses = everywhere(model, X, tmp_path)
     assert guesses == [bayes_decision(dict(zip("ab", p)), LOSS) for p in model.predict_proba(X)]
-    assert set(guesses) == {"a", "b", "ask"} and "loss of guess" in model.summary()
+    assert set(guesses) == {"a", "b", "ask"}
+    assert "loss of guess" in model.summary()
     result = metrics.evaluate(model, X, y)
     assert result.mean_loss == approx(sum(LOSS[g][c] for g, c in zip(guesses, y)) / 60)
 
@@ -88,7 +89,8 @@ def test_imputing(tmp_path):
     assert model.feature_names_ == ["x0", "x1=v", "x1=(missing)"]
     assert len(everywhere(model, [*X, [None, None]], tmp_path)) == 7
     verdict = verify(model, X, y)
-    assert verdict.ok and "the filled table, in which 3 missing cells" in verdict.problem
+    assert verdict.ok
+    assert "the filled table, in which 3 missing cells" in verdict.problem
     assert "median" in verify(model, [[7, "u"], *X[1:]], y).reason
     with pytest.raises(InputError, match="impute=True"):
         Pipeline(LogisticRegression(C=1)).fit(X, y)
@@ -120,7 +122,8 @@ def test_counting_by_hand(density, odds, tmp_path):
     words = NaiveBayes(density=density).fit([Counter("uu"), Counter("uv"), Counter("vvv")], y)
     assert words.decision_function([Counter("uuvz")]) == approx([log(odds)])
     bare = NaiveBayes(density=density, smoothing=0).fit(X, y)  # no b has the first word
-    assert bare.predict_proba([[1, 1]]) == [[1, 0]] and everywhere(bare, X, tmp_path) == y
+    assert bare.predict_proba([[1, 1]]) == [[1, 0]]
+    assert everywhere(bare, X, tmp_path) == y
 
 
 @pytest.mark.parametrize("scale", ["none", "standard"])
@@ -169,5 +172,6 @@ def test_support_vectors_are_the_training_rows(kind, classes, tmp_path):
 
 def test_gamma_and_the_soft_margin():
     model = SoftMarginSVM(kernel="rbf").fit([[0], [4]], [0, 1])
-    assert model.gamma_ == 1 / 4 and not hasattr(fitted("soft"), "gamma_")
+    assert model.gamma_ == 1 / 4
+    assert not hasattr(fitted("soft"), "gamma_")
     assert SoftMarginSVM(C=9).fit([[0], [4]], [0, 1]).margin_ == approx(2)

@@ -99,7 +99,8 @@ def test_wide_data_do_not_depend_on_the_order_of_columns(kind):
     with pytest.warns(DataWarning, match="shrinkage"):
         models = [kind().fit([x[::step] for x in X[:40]], y[:40]) for step in (1, -1)]
     forward, backward = (m.predict([x[::step] for x in X[40:]]) for m, step in zip(models, (1, -1)))
-    assert forward == backward and metrics.accuracy(y[40:], forward) > 0.9
+    assert forward == backward
+    assert metrics.accuracy(y[40:], forward) > 0.9
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -123,7 +124,8 @@ def test_exact_work_keeps_to_max_iter():
     X, y = blobs(rows=30, spread=1.5)
     with pytest.warns(ConvergenceWarning, match="max_iter"):
         model = SoftMarginSVM(exact=True, max_iter=1).fit(X, y)
-    assert model.gap_ > 0 and not verify(model, X, y).ok
+    assert model.gap_ > 0
+    assert not verify(model, X, y).ok
     assert SoftMarginSVM(exact=True, max_iter=100).fit(X, y).gap_ == 0
 
 
@@ -213,4 +215,5 @@ def test_assigning_to_a_part_reaches_the_whole():
 def test_a_label_cannot_forge_a_line_of_a_summary():
     labels = ["a\nconverged        yes", "b\x1b[2J"]
     summary = NaiveBayes().fit([[0], [1], [5], [7]], sorted(labels * 2)).summary()
-    assert "\nconverged" not in summary and "\x1b" not in summary
+    assert "\nconverged" not in summary
+    assert "\x1b" not in summary

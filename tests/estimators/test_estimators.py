@@ -109,7 +109,8 @@ def test_pairs_index_the_whole_training_set():
             alone.coef_,
             [rows[n] for n in alone.support_],
         )
-        assert [pair.alpha_[n] for n in rows] == alone.alpha_ and len(pair.alpha_) == len(y)
+        assert [pair.alpha_[n] for n in rows] == alone.alpha_
+        assert len(pair.alpha_) == len(y)
         assert verify(pair, X, y).ok
     assert model.gap_ == max(pair.gap_ for pair in model.pairs_.values())
 
@@ -118,14 +119,16 @@ def test_errors_name_their_pair_and_cross_processes():
     data = datasets.load("iris")
     with ProcessPoolExecutor(1) as pool:
         error = pool.submit(Pipeline(HardMarginSVM(), "standard").fit, data.X, data.y).exception()
-    assert error.classes == ("versicolor", "virginica") and verify(error, data.X, data.y).ok
+    assert error.classes == ("versicolor", "virginica")
+    assert verify(error, data.X, data.y).ok
 
 
 def test_multinomial_separation():
     data = datasets.load("iris")
     with pytest.raises(refclf.SeparationError) as refusal:
         LogisticRegression().fit(data.X, data.y)
-    assert len(refusal.value.direction) == 3 and not refusal.value.complete
+    assert len(refusal.value.direction) == 3
+    assert not refusal.value.complete
     assert verify(refusal.value, data.X, data.y).ok
 
 
@@ -168,8 +171,11 @@ def test_a_short_budget_is_reported(solver):
     X, y = blobs(spread=1.5)
     with pytest.warns(ConvergenceWarning, match="max_iter"):
         model = SoftMarginSVM(solver=solver, max_iter=2).fit(X, y)
-    assert not model.converged_ and model.gap_ > model.tol and "NO" in model.summary()
-    assert record_of(model).result[0].steps == 2 and not verify(model, X, y).ok
+    assert not model.converged_
+    assert model.gap_ > model.tol
+    assert "NO" in model.summary()
+    assert record_of(model).result[0].steps == 2
+    assert not verify(model, X, y).ok
 
 
 def test_a_warning_made_an_error_spoils_no_fit():
@@ -186,7 +192,8 @@ def test_a_warning_made_an_error_spoils_no_fit():
 def test_subgradient_descent_reaches_a_loose_tol(params, steps):
     X, y = blobs(spread=1.5)
     model = SoftMarginSVM(solver="subgradient", tol=0.02, **params).fit(X, y)
-    assert record_of(model).result[0].steps <= steps and verify(model, X, y).ok
+    assert record_of(model).result[0].steps <= steps
+    assert verify(model, X, y).ok
 
 
 @pytest.mark.parametrize(
@@ -198,7 +205,8 @@ def test_smo_work(cancer, C, intercept, steps, rows):
         cancer.X, cancer.y
     )
     fit = record_of(model.estimator_).result[0]
-    assert fit.steps <= steps and len(model.support_) * 569 <= fit.kernel_evaluations <= rows * 569
+    assert fit.steps <= steps
+    assert len(model.support_) * 569 <= fit.kernel_evaluations <= rows * 569
 
 
 def test_newton_work(cancer):
@@ -236,7 +244,8 @@ def test_callable_kernel():
     assert own.decision_function(X) == approx(
         fitted("soft-calibrated").decision_function(X), abs=1e-9
     )
-    assert verify(own, X, y).ok and "semidefinite" in str(verify(own, X, y))
+    assert verify(own, X, y).ok
+    assert "semidefinite" in str(verify(own, X, y))
     with pytest.raises(NotSeparableError) as refusal:
         HardMarginSVM(kernel=lambda x, z: x[0] * z[0]).fit([[0.1], [0.2], [0.7]], [0, 1, 0])
     assert verify(refusal.value, [[0.1], [0.2], [0.7]], [0, 1, 0]).ok
@@ -246,7 +255,8 @@ def test_callable_kernel():
 @pytest.mark.parametrize("model", [SoftMarginSVM(), HardMarginSVM(), LogisticRegression(C=1)])
 def test_wide_data(model):
     X, y = blobs(3, rows=4, width=300)
-    assert verify(model.fit(X, y), X, y).ok and model.score(X, y) == 1
+    assert verify(model.fit(X, y), X, y).ok
+    assert model.score(X, y) == 1
     assert isinstance(model, LogisticRegression) or {
         fit.solver for fit in record_of(model).result
     } == {"interior-point"}
@@ -330,7 +340,8 @@ def test_pipeline_coefficients_are_in_the_data_units():
     model = Pipeline(SoftMarginSVM(), "minmax").fit(X, y)
     by_hand = [model.hyperplane_.value([a, level == "v", level == "w", b]) for a, level, b in X]
     assert by_hand == approx(model.decision_function(X), abs=1e-12)
-    assert "x1=v" in model.summary() and "applied to the scaled columns" in model.summary()
+    assert "x1=v" in model.summary()
+    assert "applied to the scaled columns" in model.summary()
     with pytest.raises(InputError, match="row 0 has 'z' in column 1"):
         model.predict([[1, "z", 2]])
     with pytest.raises(InputError, match="cannot be set"):

@@ -185,10 +185,8 @@ def test_separability(shared):
         refclf.HardMarginSVM().fit(banknote.X, banknote.y)
     with pytest.raises(refclf.SeparationError, match="quasi") as quasi:
         LogisticRegression().fit(ionosphere.X, ionosphere.y)
-    assert (
-        verify(overlap.value, banknote.X, banknote.y).ok
-        and verify(quasi.value, ionosphere.X, ionosphere.y).ok
-    )
+    assert verify(overlap.value, banknote.X, banknote.y).ok
+    assert verify(quasi.value, ionosphere.X, ionosphere.y).ok
 
 
 def test_iris():
@@ -203,16 +201,14 @@ def test_raw_cancer(C, optimum, steps):
     data = datasets.load("breast-cancer")
     model = SoftMarginSVM(C=C).fit(data.X, data.y)
     assert_as_printed(C * model.objective_, optimum)
-    assert model.gap_ < 1e-7 and len(model.support_) < 60
-    assert (
-        record_of(model).result[0].solver == "interior-point"
-        and record_of(model).result[0].steps <= steps
-    )
+    assert model.gap_ < 1e-7
+    assert len(model.support_) < 60
+    assert record_of(model).result[0].solver == "interior-point"
+    assert record_of(model).result[0].steps <= steps
 
 
 def test_cancer_is_separable():
     data = datasets.load("breast-cancer")
     model = refclf.HardMarginSVM().fit(data.X, data.y)
-    assert (
-        verify(model, data.X, data.y).ok and record_of(model).result[0].solver == "interior-point"
-    )
+    assert verify(model, data.X, data.y).ok
+    assert record_of(model).result[0].solver == "interior-point"

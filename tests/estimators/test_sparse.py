@@ -80,7 +80,8 @@ def test_sparse_and_dense_agree(estimator, classes, tmp_path):
     assert flat(exported["decision_function"](new)) == approx(
         flat(model.decision_function(new)), abs=1e-12
     )
-    assert exported["predict"](table) == model.predict(table) and "strongest" in model.summary()
+    assert exported["predict"](table) == model.predict(table)
+    assert "strongest" in model.summary()
 
 
 @pytest.mark.parametrize("estimator", [MODELS[0], *MODELS[3:5], MODELS[-1]], ids=repr)
@@ -128,7 +129,8 @@ def test_a_penalty_lifts_the_limit_on_unknowns(monkeypatch):
     monkeypatch.setattr(penalised, "MAX_UNKNOWNS", 10)
     monkeypatch.delattr(MultinomialProblem, "hessian")
     model = LogisticRegression(C=1).fit(X, y)
-    assert verify(model, X, y).ok and model.objective_ == approx(direct.objective_, rel=1e-6)
+    assert verify(model, X, y).ok
+    assert model.objective_ == approx(direct.objective_, rel=1e-6)
 
 
 @pytest.mark.parametrize(
@@ -137,7 +139,8 @@ def test_a_penalty_lifts_the_limit_on_unknowns(monkeypatch):
 def test_a_spam_filter(shared, estimator, objective):
     data = read_table(shared / "data/sms_spam.svm")
     model = clone(estimator).fit(data.X, data.y)
-    assert model.objective_ == approx(objective, rel=1.3e-6) and verify(model, data.X, data.y).ok
+    assert model.objective_ == approx(objective, rel=1.3e-6)
+    assert verify(model, data.X, data.y).ok
 
 
 @pytest.mark.parametrize(
@@ -148,7 +151,8 @@ def test_a_large_C_does_not_stall(shared, C, gamma, objective):
     model = Pipeline(SoftMarginSVM(kernel="rbf", C=C, gamma=gamma), "standard").fit(data.X, data.y)
     upper = C * model.objective_  # the optimum is given to three decimals
     assert upper * (1 - model.gap_) - 1e-3 <= objective <= upper + 1e-3
-    assert model.converged_ and record_of(model).result[0].steps < 5000
+    assert model.converged_
+    assert record_of(model).result[0].steps < 5000
 
 
 def test_the_hard_margin_on_raw_columns(shared):

@@ -61,7 +61,8 @@ def test_hard_margins(name, intercept, plane, squared_margin, threshold, alpha):
     X, y = example(name)
     model = HardMarginSVM(exact=True, fit_intercept=intercept).fit(X, y)
     assert (model.hyperplane_, model.squared_margin_) == (Hyperplane(*plane), squared_margin)
-    assert model.alpha_ == (alpha or model.alpha_) and sum(model.alpha_) == 1 / F(squared_margin)
+    assert model.alpha_ == (alpha or model.alpha_)
+    assert sum(model.alpha_) == 1 / F(squared_margin)
     assert (
         hard_margin_threshold(X, y, intercept)
         == soft_margin_path(X, y, intercept).threshold
@@ -101,7 +102,8 @@ def test_soft_margins(name, intercept, lam, plane, alpha, objective):
     for solver in ("smo", "interior-point"):
         rounded = SoftMarginSVM(lam=lam, fit_intercept=intercept, solver=solver).fit(X, y)
         assert [*rounded.alpha_, rounded.intercept_] == approx([*alpha, plane[1]], abs=1e-12)
-        assert rounded.support_ == model.support_ and record_of(rounded).result[0].solver == solver
+        assert rounded.support_ == model.support_
+        assert record_of(rounded).result[0].solver == solver
 
 
 def test_xor():
@@ -129,7 +131,8 @@ def test_xor():
 def test_witnesses(X, y, intercept, weights, named):
     with pytest.raises(NotSeparableError, match=named) as refusal:
         HardMarginSVM(fit_intercept=intercept).fit(X, y)
-    assert refusal.value.weights == weights and verify(refusal.value, X, y).ok
+    assert refusal.value.weights == weights
+    assert verify(refusal.value, X, y).ok
 
 
 def test_iris_petals_in_decimals():
@@ -151,33 +154,34 @@ def test_path_without_a_hard_margin():
 
 def test_a_point_on_the_margin_can_have_no_alpha():
     model = SoftMarginSVM(lam=0.5, fit_intercept=False).fit([[1, 0], [-1, -1]], [1, -1])
-    assert model.support_ == [0] and model.alpha_[1] == 0
+    assert model.support_ == [0]
+    assert model.alpha_[1] == 0
 
 
 def test_large_constant_column():
     X, y = [[3, 70000], [4, 70000], [6, 70000], [7, 70000]], [0, 0, 1, 1]
     model = SoftMarginSVM(kernel="poly", degree=2, gamma=1.0).fit(X, y)
-    assert model.support_ == [1, 2] and model.intercept_ == approx(-4.999999975510204, rel=1e-15)
+    assert model.support_ == [1, 2]
+    assert model.intercept_ == approx(-4.999999975510204, rel=1e-15)
     assert model.decision_function([[4.5, 70000], [5.5, 70000]]) == approx(
         [-0.5000000007653062, 0.4999999992346939], rel=1e-15
     )
-    assert "fractions" in str(verify(model, X, y)) and type(model.alpha_[1]) is float
+    assert "fractions" in str(verify(model, X, y))
+    assert type(model.alpha_[1]) is float
 
 
 def test_thin_gap():
     model = HardMarginSVM().fit([[0, 0], [0, 1], [2**-20, 0.5], [1, 0.5]], [0, 0, 1, 1])
     assert model.decision_function([[0, 0.5], [2**-20, 0.5]]) == approx([-1, 1], abs=1e-6)
-    assert model.alpha_ == approx([2**40, 2**40, 2**41, 0], rel=1e-6) and model.support_ == [
-        0,
-        1,
-        2,
-    ]
+    assert model.alpha_ == approx([2**40, 2**40, 2**41, 0], rel=1e-6)
+    assert model.support_ == [0, 1, 2]
 
 
 @pytest.mark.parametrize("model", [HardMarginSVM(), SoftMarginSVM(C=1e30)])
 def test_columns_of_wildly_different_size(model):
     X, y = [[0, 1e9], [0, -2e9], [2e-9, 0], [3e-9, 5e9]], [0, 0, 1, 1]
-    assert model.fit(X, y).coef_[0] == approx(1e9, rel=1e-6) and verify(model, X, y).ok
+    assert model.fit(X, y).coef_[0] == approx(1e9, rel=1e-6)
+    assert verify(model, X, y).ok
 
 
 @pytest.mark.parametrize(
@@ -192,7 +196,8 @@ def test_signs_and_calibration(X, y, C, alpha, plane):
     model = SoftMarginSVM(C=C, probability=True).fit(X, y)
     assert [*model.alpha_, *model.coef_, model.intercept_] == approx([*alpha, *plane], abs=1e-13)
     rising = [p[1] for p in model.predict_proba([[x] for x in range(-3, 7)])]
-    assert rising == sorted(set(rising)) and model.predict(X) == y
+    assert rising == sorted(set(rising))
+    assert model.predict(X) == y
 
 
 def test_three_way_tie():
@@ -239,10 +244,8 @@ def test_timestamps():
     assert [*model.coef_, model.intercept_] == approx(
         [0.021367163985799565, -36324183.2629637], rel=1e-12
     )
-    assert (
-        model.predict_proba(X)[0][1] == approx(0.011127956070870165, rel=1e-7)
-        and verify(model, X, y).ok
-    )
+    assert model.predict_proba(X)[0][1] == approx(0.011127956070870165, rel=1e-7)
+    assert verify(model, X, y).ok
 
 
 def test_dummy_trap():
@@ -250,11 +253,9 @@ def test_dummy_trap():
     with pytest.warns(DataWarning, match="rank 2 of 3.*column 1 follows from column 0"):
         model = LogisticRegression().fit(X, y)
     assert [p[1] for p in model.predict_proba([[1, 0], [0, 1]])] == approx([0.25, 0.6], rel=1e-12)
-    assert (
-        "collinear" in str(verify(model, X, y))
-        and verify(model, X, y).ok
-        and "NA" in model.summary()
-    )
+    assert "collinear" in str(verify(model, X, y))
+    assert verify(model, X, y).ok
+    assert "NA" in model.summary()
 
 
 def test_a_small_difference_between_columns_can_separate():

@@ -103,8 +103,10 @@ def test_grid_search_agrees_with_separate_runs():
     for result in found.results:
         alone = Pipeline(SoftMarginSVM(kernel="rbf", **result.params), "standard")
         assert cross_validate(alone, *blobs(spread=1.5), folds=3).scores == result.scores
-    assert len(found.results) == 6 and found.best.mean == max(r.mean for r in found.results)
-    assert found.best.params["C"] == found.best_estimator.estimator_.C and "best" in found.summary()
+    assert len(found.results) == 6
+    assert found.best.mean == max(r.mean for r in found.results)
+    assert found.best.params["C"] == found.best_estimator.estimator_.C
+    assert "best" in found.summary()
 
 
 def test_fits_along_C_share_kernel_values():

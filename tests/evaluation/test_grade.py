@@ -33,7 +33,9 @@ ALPHA = [0, 1, 9 / 13, 0, 9 / 13, 1, 0]  # at C = 1
 @pytest.mark.parametrize("exact", [True, False])
 def test_the_hard_margin_at_any_scale(scale, exact):
     verdict = grade(Hyperplane([-scale, scale], scale / 2), HardMarginSVM(exact=exact), X, Y)
-    assert verdict.ok and verdict.gap < 1e-12 and "your margin is 0.353553" in str(verdict)
+    assert verdict.ok
+    assert verdict.gap < 1e-12
+    assert "your margin is 0.353553" in str(verdict)
 
 
 @pytest.mark.parametrize(
@@ -47,7 +49,9 @@ def test_the_hard_margin_at_any_scale(scale, exact):
 )
 def test_wrong_planes(plane, gap, lesson):
     verdict = grade(plane, HardMarginSVM(), X, Y)
-    assert not verdict.ok and verdict.gap == approx(gap, abs=1e-9) and lesson in str(verdict)
+    assert not verdict.ok
+    assert verdict.gap == approx(gap, abs=1e-9)
+    assert lesson in str(verdict)
 
 
 @pytest.mark.parametrize(
@@ -79,7 +83,8 @@ def test_rounded_answers_pass_at_a_fitting_tol():
 )
 def test_wrong_alphas(alpha, lesson):
     verdict = grade(alpha, SoftMarginSVM(), X, Y)
-    assert not verdict.ok and lesson in str(verdict)
+    assert not verdict.ok
+    assert lesson in str(verdict)
 
 
 def test_the_textbook_passes():
@@ -90,7 +95,8 @@ def test_the_textbook_passes():
     first, *_, last = newton_steps(X, [int(y_n > 0) for y_n in Y], lam=1)
     assert grade(last.plane, LogisticRegression(lam=1), X, Y).ok
     verdict = grade(first.plane, LogisticRegression(lam=1), X, Y)
-    assert verdict.gap == approx(1 - last.objective / first.objective, abs=1e-9) and not verdict.ok
+    assert verdict.gap == approx(1 - last.objective / first.objective, abs=1e-9)
+    assert not verdict.ok
 
 
 @pytest.mark.parametrize("classes", [2, 3])
@@ -132,7 +138,9 @@ def test_scikit_learn_stops_short_on_raw_columns():
     data = datasets.load("breast-cancer")
     theirs = SVC(kernel="linear", C=1).fit(data.X, data.y)
     verdict = grade(from_sklearn(theirs), SoftMarginSVM(C=1), data.X, data.y)
-    assert theirs.fit_status_ == 0 and not verdict.ok and 0.01 < verdict.gap < 0.04
+    assert theirs.fit_status_ == 0
+    assert not verdict.ok
+    assert 0.01 < verdict.gap < 0.04
 
 
 @pytest.mark.parametrize("kernel", ["-t 0", "-t 2 -g 0.1"])
@@ -147,7 +155,8 @@ def test_a_libsvm_model_from_the_command_line(cli, program, kernel):
         cli(f"verify model train {flags}")[0]
         for flags in ("-C 10 --tol 0.01", "-C 0.1 --tol 0.01", "")
     ]
-    assert statuses == [0, 1, 1] and "-C" in cli("verify model train")[1]
+    assert statuses == [0, 1, 1]
+    assert "-C" in cli("verify model train")[1]
 
 
 def test_an_example_has_rows_and_no_lines():

@@ -78,8 +78,10 @@ def test_a_point_that_fails_is_reported_and_the_search_goes_on():
     with pytest.warns(DataWarning, match="degree=1 failed in fold 1 of 5"):
         search = grid_search(model, {"degree": [1, 2]}, *RINGS)
     assert (search.best.params, search.best.mean) == ({"degree": 2}, 1)
-    assert isnan(search.results[0].mean) and "not separable" in search.results[0].failure
-    assert "not separable" in search.summary() and ">failed<" in plots.tuning(search).svg
+    assert isnan(search.results[0].mean)
+    assert "not separable" in search.results[0].failure
+    assert "not separable" in search.summary()
+    assert ">failed<" in plots.tuning(search).svg
 
 
 def test_an_error_in_a_fold_speaks_of_the_whole_data():
@@ -113,7 +115,8 @@ def test_leaving_one_out_holds_one_fold_at_a_time():
     hands = stratified_folds([0, 1] * 5000, 10_000, 0)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert len(hands) == 10_000 and peak < 10e6
+    assert len(hands) == 10_000
+    assert peak < 10e6
 
 
 def test_a_split_keeps_shares_and_names():

@@ -63,7 +63,8 @@ def test_any_finite_answer_gets_a_mark():
     data = datasets.load("islr-9-3")
     for problem in (SoftMarginSVM(), LogisticRegression(C=1)):
         verdict = grade(Hyperplane([1e300, -1e300], 1e300), problem, data.X, data.y)
-        assert not verdict.ok and "<" in verdict._repr_html_()
+        assert not verdict.ok
+        assert "<" in verdict._repr_html_()
 
 
 @pytest.mark.parametrize(
@@ -77,7 +78,8 @@ def test_a_rounded_optimum_is_told_a_tol_that_passes(answer, problem):
     data = datasets.load("islr-9-3")
     verdict = grade(answer, problem, data.X, data.y)
     tol = float(verdict.findings[-1].split("tol=")[1])
-    assert not verdict.ok and grade(answer, problem, data.X, data.y, tol).ok
+    assert not verdict.ok
+    assert grade(answer, problem, data.X, data.y, tol).ok
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -141,7 +143,8 @@ def test_the_flags_give_the_librarys_scores(tmp_path, capsys):
         main(["tune", str(path), *flags.split()])
     own = cross_validate(LogisticRegression(C=1), X, y, scoring="f1", groups=groups, positive="ill")
     out = capsys.readouterr().out
-    assert f"{own.mean:.4f}" in out and "positive class: ill" in out
+    assert f"{own.mean:.4f}" in out
+    assert "positive class: ill" in out
 
 
 @pytest.mark.parametrize("has_lengths", [False, True])
@@ -152,7 +155,8 @@ def test_sparse_logistic_regression_converges(C, has_lengths):
         words = Counter(f"w{int(3000 * random.random() ** (3 - label))}" for _ in range(12))
         X.append({**words, "length": random.randrange(20, 900)} if has_lengths else words)
     model = LogisticRegression(C=C).fit(X, y)
-    assert model.converged_ and verify(model, X, y).ok
+    assert model.converged_
+    assert verify(model, X, y).ok
 
 
 @pytest.mark.parametrize("intercept", [False, True])

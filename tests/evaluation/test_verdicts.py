@@ -25,7 +25,7 @@ from refclf import (
     verify,
 )
 from refclf.check.arithmetic import Rejected
-from refclf.check.likelihood import logistic_bounds
+from refclf.check.likelihood import Likelihood
 from refclf.estimators import svm
 from refclf.inputs.training import Training
 
@@ -52,7 +52,8 @@ def edited(model, change, folder):
 @pytest.mark.parametrize("exact", [True, False])
 def test_rounding_in_the_scaling_makes_no_hard_margin(scale, exact):
     error = refusal(Pipeline(HardMarginSVM(exact=exact), scale), *LINE)
-    assert error.weights == [F(2, 3), 1, F(1, 3)] and verify(error, *LINE).ok
+    assert error.weights == [F(2, 3), 1, F(1, 3)]
+    assert verify(error, *LINE).ok
 
 
 @pytest.mark.parametrize(
@@ -105,7 +106,9 @@ def test_the_verdict_names_its_problem():
         "[-1, 1]",
     ):
         assert words in verdict.problem
-    assert verdict.ok and verdict.tol == 1e-6 and "at most 1e-06" in str(verdict)
+    assert verdict.ok
+    assert verdict.tol == 1e-6
+    assert "at most 1e-06" in str(verdict)
 
 
 def test_the_caller_sets_the_pass_mark():
@@ -128,7 +131,8 @@ def test_a_file_cannot_pass_itself_with_a_loose_tol(tmp_path):
         document["params"]["tol"] = fit["gap"] = 0.999
 
     verdict = verify(edited(fitted("soft"), negate, tmp_path), *data_for("soft"))
-    assert not verdict.ok and "0.999, which is loose" in str(verdict)
+    assert not verdict.ok
+    assert "0.999, which is loose" in str(verdict)
 
 
 SIGMOID = {"type": "Sigmoid", "slope": -1.0, "offset": 0.0}
@@ -150,15 +154,16 @@ SIGMOID = {"type": "Sigmoid", "slope": -1.0, "offset": 0.0}
 def test_what_predict_or_the_summary_uses_is_checked(kind, change, reason, tmp_path):
     model = edited(fitted(kind), change, tmp_path)
     verdict = verify(model, *data_for(kind))
-    assert not verdict.ok and reason in verdict.reason
+    assert not verdict.ok
+    assert reason in verdict.reason
     assert "maximum likelihood" not in model.summary()
 
 
 def test_a_model_of_two_classes_says_that_it_leaves_out_a_third():
     verdict = verify(fitted("soft", 3).pairs_["a", "b"], *data_for("soft", 3))
-    assert (
-        verdict.ok and "'a' against 'b' alone" in verdict.reason and "24 of 36" in verdict.problem
-    )
+    assert verdict.ok
+    assert "'a' against 'b' alone" in verdict.reason
+    assert "24 of 36" in verdict.problem
 
 
 def test_a_swapped_kernel_fails():
@@ -170,7 +175,7 @@ def test_a_swapped_kernel_fails():
 def test_a_large_offset_does_not_make_a_column_constant():
     X, y = [[1.7e12 + n % 2] for n in range(200)], [(n + (n % 14 < 2)) % 2 for n in range(200)]
     with pytest.raises(Rejected, match="not quite collinear"):
-        logistic_bounds([Hyperplane([0.0], 0.0)], X, y, [1.0] * 200, 0, True, [0])
+        Likelihood([Hyperplane([0.0], 0.0)], X, y, [1.0] * 200, 0, True).bounds([0])
 
 
 def test_the_checker_states_the_problem_itself(monkeypatch):
@@ -201,7 +206,8 @@ def test_a_changed_argument_reaches_verify_and_nothing_else(tmp_path):
     save(model, tmp_path / "model.json")
     again = load(tmp_path / "model.json")
     assert (model.objective_, model.summary(), again.C, again.objective_) == (1.5, summary, 1, 1.5)
-    assert not verify(model, [[0], [1]], [0, 1]).ok and verify(again, [[0], [1]], [0, 1]).ok
+    assert not verify(model, [[0], [1]], [0, 1]).ok
+    assert verify(again, [[0], [1]], [0, 1]).ok
     logistic = copy.copy(fitted("logistic")).set_params(fit_intercept=False)
     save(logistic, tmp_path / "model.json")
     assert load(tmp_path / "model.json").summary() == fitted("logistic").summary()

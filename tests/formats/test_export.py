@@ -77,7 +77,8 @@ def test_names_stay_data():
     csv.writer(text).writerows([[nasty[0], "y"], ["{0}'", "a"], ['"\\', "b"]])
     data = read_table(io.BytesIO(text.getvalue().encode()))
     exported = module(Pipeline(SoftMarginSVM()).fit(data.X, nasty))
-    assert exported["predict"](data.X) == nasty and list(exported["FEATURES"]) == data.features
+    assert exported["predict"](data.X) == nasty
+    assert list(exported["FEATURES"]) == data.features
 
 
 def test_many_support_vectors():
@@ -116,7 +117,8 @@ def on_micropython(micropython, model, X, folder):
             [micropython, "-X", "heapsize=256K", "-c", script], cwd=folder, text=True
         )
     )
-    assert labels == model.predict(X) and flat(scores) == close(model.decision_function(X))
+    assert labels == model.predict(X)
+    assert flat(scores) == close(model.decision_function(X))
     assert not probabilities or flat(probabilities) == close(model.predict_proba(X))
 
 
@@ -289,6 +291,7 @@ def test_a_module_notices_single_precision(capsys):
     def single(value):
         return struct.unpack("f", struct.pack("f", float(value)))[0]
 
-    assert not module(fitted("soft"))["SINGLE_PRECISION"] and not capsys.readouterr().out
+    assert not module(fitted("soft"))["SINGLE_PRECISION"]
+    assert not capsys.readouterr().out
     exec(export_python(fitted("soft")), {"float": single})
     assert "single precision" in capsys.readouterr().out

@@ -34,9 +34,8 @@ def test_round_trip(kind, classes, tmp_path):
         repr(model),
         model.summary(),
     )
-    assert again.decision_function(X) == model.decision_function(X) and verify(
-        again, X, y
-    ) == verify(model, X, y)
+    assert again.decision_function(X) == model.decision_function(X)
+    assert verify(again, X, y) == verify(model, X, y)
     assert not hasattr(model, "predict_proba") or again.predict_proba(X) == model.predict_proba(X)
 
 
@@ -73,7 +72,8 @@ def test_labels_keep_their_types(labels, tmp_path):
     again = load(
         saved(SoftMarginSVM(class_weight={labels[0]: 2}).fit([[0], [9]], labels), tmp_path)
     )
-    assert repr(again.predict([[0], [9]])) == repr(labels) and again.class_weight == {labels[0]: 2}
+    assert repr(again.predict([[0], [9]])) == repr(labels)
+    assert again.class_weight == {labels[0]: 2}
 
 
 def test_a_fraction_of_any_length():
@@ -93,7 +93,8 @@ def test_a_failed_save_leaves_the_old_file(tmp_path, monkeypatch):
     monkeypatch.setattr(os, "fsync", full)
     with pytest.raises(InputError, match="No space"):
         save(fitted("lda"), path)
-    assert path.read_bytes() == before and os.listdir(tmp_path) == ["model.json"]
+    assert path.read_bytes() == before
+    assert os.listdir(tmp_path) == ["model.json"]
 
 
 @pytest.mark.parametrize(
@@ -147,7 +148,8 @@ def test_any_damage_gives_an_error_or_a_working_model(file):
             refused += 1
             with suppress(InputError):
                 model = load(io.BytesIO(json.dumps(document).encode()))
-                assert len(model.predict(answer["X"][:2])) == 2 and model.summary()
+                assert len(model.predict(answer["X"][:2])) == 2
+                assert model.summary()
                 refused -= 1
                 verify(model, answer["X"], answer["y"])
         container[key] = original

@@ -103,4 +103,5 @@ def test_the_doctests(run):
                 is_shown = isinstance(tree, ast.Expr) and not example.source.startswith("print")
                 script.append(f"print(repr(({ast.unparse(tree)})))" if is_shown else example.source)
                 wanted += example.want
-    assert wanted.count("\n") > 20 and run("\n".join(script)) == wanted
+    assert wanted.count("\n") > 20
+    assert run("\n".join(script)) == wanted

@@ -143,17 +143,16 @@ def test_same_answers_as_statsmodels(classes, seed):
     assert_close(ours.covariance_, np.array(theirs.cov_params()), 1e-9)
     assert_close(np.atleast_2d(ours.p_values_)[1 - classes :], np.array(theirs.pvalues).T, 1e-9)
     assert_close(ours.aic_, theirs.aic, 1e-12)
-    assert (
-        f"{theirs.aic:.2f}" in ours.summary()
-        and f"{np.array(theirs.pvalues)[1, 0]:.3g}" in ours.summary()
-    )
+    assert f"{theirs.aic:.2f}" in ours.summary()
+    assert f"{np.array(theirs.pvalues)[1, 0]:.3g}" in ours.summary()
 
 
 def test_arrays_and_frames_in_the_formulas():
     frame = pandas.DataFrame([[1.0, 2], [3, 4]], columns=[2022, 2023])
     plane = refclf.Hyperplane(np.array([1.0, 0]))
     assert refclf.kernels.gram(refclf.kernels.Linear(), frame) == [[5, 11], [11, 25]]
-    assert plane.margin(frame, np.ones(2)) == 1 and type(plane.value(np.ones(2))) is float
+    assert plane.margin(frame, np.ones(2)) == 1
+    assert type(plane.value(np.ones(2))) is float
     model = refclf.SoftMarginSVM().fit(frame * [1, 5], pandas.DataFrame({"y": [0, 1]}))
     assert model.decision_function(frame[[2023, 2022]]) == model.decision_function(frame)
 
@@ -163,7 +162,8 @@ def test_frames():
     frame = pandas.DataFrame(X, columns=list("abcd")).assign(e=["s", "t", "u"] * 30)
     model = refclf.Pipeline(refclf.LogisticRegression()).fit(frame, pandas.Series(y))
     assert model.predict_proba(frame[list("edcba")]) == model.predict_proba(frame.values.tolist())
-    assert "e=t" in model.summary() and type(model.classes_[0]) is str
+    assert "e=t" in model.summary()
+    assert type(model.classes_[0]) is str
 
 
 @pytest.mark.parametrize("kind", ["soft", "logistic", "qda", "kde", "pipeline"])

@@ -49,4 +49,5 @@ def test_svg_is_not_saved_under_another_formats_name(tmp_path, capsys):
         plots.losses().save(tmp_path / "losses.PNG")
     with pytest.raises(SystemExit, match="2"):
         main(["fit", "square", "--plot", str(tmp_path / "fit.pdf")])
-    assert not capsys.readouterr().out and not list(tmp_path.iterdir())
+    assert not capsys.readouterr().out
+    assert not list(tmp_path.iterdir())

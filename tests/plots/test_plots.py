@@ -23,7 +23,8 @@ from ..samples import KINDS, blobs, data_for, fitted
 
 
 def words(figure):
-    assert not re.search(r"\b(nan|inf)\b", figure.svg) and len(figure.svg) < 200_000
+    assert not re.search(r"\b(nan|inf)\b", figure.svg)
+    assert len(figure.svg) < 200_000
     return [
         node.text
         for node in ElementTree.fromstring(figure._repr_svg_()).iter(
@@ -43,9 +44,8 @@ def test_each_kind_of_model(kind):
 def test_an_outline_is_accurate():
     survey = Survey(lambda points: [hypot(*p) for p in points], Axis("", -2, 2), Axis("", -2, 2))
     (loop,) = survey.outline(lambda radius: radius < 1)
-    assert loop[0] == loop[-1] and all(
-        abs(hypot(*p) - 1) <= 4 / 56 / 128 for p in loop
-    )  # half a bracket
+    assert loop[0] == loop[-1]
+    assert all(abs(hypot(*p) - 1) <= 4 / 56 / 128 for p in loop)  # half a bracket
 
 
 def test_ticks_are_round():
@@ -65,9 +65,8 @@ def test_more_features_and_fewer():
     data = datasets.load("penguins")
     model = Pipeline(LogisticRegression(C=1), "standard").fit(data.X, data.y)
     shown = words(plots.boundary(model, data.X, data.y, ["flipper_length_mm", 1]))
-    assert {"flipper_length_mm", "bill_length_mm"} <= set(
-        shown
-    ) and "held at their means" in " ".join(shown)
+    assert {"flipper_length_mm", "bill_length_mm"} <= set(shown)
+    assert "held at their means" in " ".join(shown)
     with pytest.raises(InputError, match="two numeric features"):
         plots.boundary(model, data.X, data.y, ["island", 1])
     assert "class" in words(
@@ -88,7 +87,8 @@ def test_witness(intercept, mark):
     with pytest.raises(NotSeparableError) as refusal:
         HardMarginSVM(fit_intercept=intercept).fit(data.X, data.y)
     shown = words(plots.witness(refusal.value, data.X, data.y))
-    assert mark in shown and ("(1, 1)" in " ".join(shown)) == intercept
+    assert mark in shown
+    assert ("(1, 1)" in " ".join(shown)) == intercept
 
 
 def test_charts():

@@ -67,12 +67,14 @@ def test_one_smo_step_takes_the_second_order_partner():
     K, y = KernelMatrix(Linear(), [[1], [7], [3], [-4]]), [1, -1, -1, -1]
     for C, t in ((9, F(1, 2)), (F(1, 3), F(1, 3))):
         a, r = [F(0)] * 4, [F(y_n) for y_n in y]
-        assert next(smo(SVMProblem.of(K, y, [9, 9, C, 9], True), a, r)) == 2 and a == [t, 0, -t, 0]
+        assert next(smo(SVMProblem.of(K, y, [9, 9, C, 9], True), a, r)) == 2
+        assert a == [t, 0, -t, 0]
     a, r = [F(0)] * 2, [F(-1), F(1)]
     steps = coordinate_ascent(
         SVMProblem.of(KernelMatrix(Linear(), [[2], [-1]]), [-1, 1], [9, F(1, 9)], False), a, r
     )
-    assert list(steps) == [1, F(1, 2), F(2, 9)] and a == [F(-7, 36), F(1, 9)]
+    assert list(steps) == [1, F(1, 2), F(2, 9)]
+    assert a == [F(-7, 36), F(1, 9)]
 
 
 @intercepts
@@ -82,10 +84,10 @@ def test_interior_point_alone(C, spread, intercept):
     points = [point for _, point in islice(interior_point(problem(posed)), 40)]
     best = min(points, key=lambda point: abs(point.gap))
     exact = solve_exactly(posed, [0] * 40).point
-    assert len(points) <= 16 and abs(points[11].gap if len(points) > 11 else best.gap) < 1e-9
-    assert best.beta == approx(exact.beta, abs=1e-9) and all(
-        is_feasible(point.a, posed) for point in points
-    )
+    assert len(points) <= 16
+    assert abs(points[11].gap if len(points) > 11 else best.gap) < 1e-9
+    assert best.beta == approx(exact.beta, abs=1e-9)
+    assert all(is_feasible(point.a, posed) for point in points)
     assert [(a_n == 0, abs(a_n) == C_n) for a_n, C_n in zip(best.a, posed.C)] == [
         (a_n == 0, abs(a_n) == C_n) for a_n, C_n in zip(exact.a, posed.C)
     ]
@@ -97,7 +99,8 @@ def test_the_working_set_reaches_the_exact_optimum(intercept, kernel):
     posed = task(intercept=intercept, kernel=kernel)
     *_, last = working_set(problem(posed), [0.0] * 40)
     exact = solve_exactly(posed, [0] * 40).point.a
-    assert last.optimal and last.a == approx(exact, abs=1e-10)
+    assert last.optimal
+    assert last.a == approx(exact, abs=1e-10)
     assert [a_n == 0 for a_n in last.a] == [a_n == 0 for a_n in exact]
 
 
@@ -109,7 +112,8 @@ def test_the_factor_stays_true_as_rows_come_and_go(intercept):
         r = {n: n % 4 / 3 for n in rows}
         d, is_flat = factor.direction(r)
         left = [r[n] - f for n, f in zip(rows, times(posed.K.block(rows), [d[n] for n in rows]))]
-        assert not is_flat and left == approx([left[0] if intercept else 0] * len(r), abs=1e-11)
+        assert not is_flat
+        assert left == approx([left[0] if intercept else 0] * len(r), abs=1e-11)
         assert not intercept or abs(sum(d.values())) < 1e-14
 
 
@@ -137,9 +141,8 @@ def test_the_hessian_as_an_operator(K):
     v = [0.3 * j - 0.5 for j in range(posed.size)]
     H = posed.hessian(posed.margins(v))
     product, diagonal = posed.hessian_operator(posed.margins(v))
-    assert product(v) == approx(times(H, v)) and diagonal == approx(
-        [row[j] for j, row in enumerate(H)]
-    )
+    assert product(v) == approx(times(H, v))
+    assert diagonal == approx([row[j] for j, row in enumerate(H)])
 
 
 @intercepts
@@ -147,10 +150,10 @@ def test_shrinking_alone(intercept):
     posed = task(intercept=intercept, kernel=RBF(0.5), rows=60)
     rounds = list(shrinking(problem(posed), [0.0] * 120, 1e-10, 20_000))
     gaps = [point.gap for _, point in rounds]
-    assert gaps[-1] < 1e-10 and sum(steps for steps, point in rounds if point.gap > 1e-9) < 6000
-    assert problem(posed).assess(rounds[-1][1].a).gap < 1e-10 and is_feasible(
-        rounds[-1][1].a, posed
-    )
+    assert gaps[-1] < 1e-10
+    assert sum(steps for steps, point in rounds if point.gap > 1e-9) < 6000
+    assert problem(posed).assess(rounds[-1][1].a).gap < 1e-10
+    assert is_feasible(rounds[-1][1].a, posed)
     assert sum(steps for steps, _ in shrinking(problem(posed), [0.0] * 120, 1e-10, 57)) == 57
 
 
@@ -184,7 +187,8 @@ def test_a_float_answer_leaves_the_exact_solver_one_step(kernel, intercept):
     posed = task(0.3, intercept, kernel)
     rounded = solve_in_floats(posed, Settings("auto", 1e-11, None), WarmStart())
     assert solve_exactly(posed, rounded.point.a).steps == 1 < solve_exactly(posed, [0] * 40).steps
-    assert solve_exactly(posed, [0] * 40, seconds=1e-9) is None and 0 < rounded.doubt < 1e-9
+    assert solve_exactly(posed, [0] * 40, seconds=1e-9) is None
+    assert 0 < rounded.doubt < 1e-9
 
 
 def test_a_warm_start_needs_no_steps():
@@ -199,7 +203,8 @@ def test_with_a_huge_C_rounding_leaves_no_point_inside(solver, kernel, C):
     solution = solve_in_floats(
         task(C, kernel=kernel, spread=0.25), Settings(solver, 1e-6, None), WarmStart()
     )
-    assert solution.point.gap < 1e-9 and min(solution.point.margins) == approx(1, abs=1e-10)
+    assert solution.point.gap < 1e-9
+    assert min(solution.point.margins) == approx(1, abs=1e-10)
     assert (solution.doubt < 1e-9) == (kernel == Linear())  # residuals drift, so the checker runs
 
 
@@ -208,7 +213,8 @@ def test_the_budget_is_counted():
         len(list(within_budget(problem(task()), [0.0] * 40, seconds)))
         for seconds in (1e-9, 1e-3, 2e-3, inf)
     ]
-    assert 1 == counts[0] < counts[1] < counts[2] <= 2 * counts[1] and counts[2] < counts[3]
+    assert 1 == counts[0] < counts[1] < counts[2] <= 2 * counts[1]
+    assert counts[2] < counts[3]
 
 
 @intercepts
@@ -216,14 +222,10 @@ def test_floats_find_the_separator_or_the_ray(intercept):
     apart, mixed = (
         separator_or_ray(problem(task(inf, intercept, spread=s)), [0.0] * 40) for s in (0.25, 1.5)
     )
-    assert (
-        apart.ray is None
-        and min(problem(task(inf, intercept, spread=0.25)).assess(apart.a).margins) > 0
-    )
-    assert (
-        problem(task(inf, intercept)).K.times(mixed.ray) == approx([0] * 40, abs=1e-9)
-        and sum(map(bool, mixed.ray)) == 4 + intercept
-    )
+    assert apart.ray is None
+    assert min(problem(task(inf, intercept, spread=0.25)).assess(apart.a).margins) > 0
+    assert problem(task(inf, intercept)).K.times(mixed.ray) == approx([0] * 40, abs=1e-9)
+    assert sum(map(bool, mixed.ray)) == 4 + intercept
 
 
 def test_each_kind_of_separation():
@@ -273,7 +275,8 @@ def test_floats_vouch_for_an_easy_logistic_fit_only(lam):
 
     estimate = fit(easy.X, 50)
     assert 0 <= estimate.gap < 1e-12
-    assert len(estimate.history) in (5, 6) and estimate.history[0][1] > 0.1
+    assert len(estimate.history) in (5, 6)
+    assert estimate.history[0][1] > 0.1
     assert fit([[a + 1e6, b, c] for a, b, c in easy.X], 50).gap is None
     assert fit(easy.X, 2).gap is None
 
@@ -286,14 +289,17 @@ def test_shrinking_leaves_resting_rows_out(monkeypatch):
         lambda K, rows: sizes.append((len(K.X), len(rows))) or restricted(K, rows),
     )
     solve_in_floats(task(kernel=RBF(0.1), rows=100), Settings("smo", 1e-6, None), WarmStart())
-    assert sizes and all(0 < part < 0.4 * whole for whole, part in sizes)
+    assert sizes
+    assert all(0 < part < 0.4 * whole for whole, part in sizes)
 
 
 def test_a_long_run_keeps_a_short_history():
     run = Progress(problem(task()).assess([0.0] * 40))
     run.follow(((1, run.best._replace(primal=1.0, dual=1 - 1 / t)) for t in range(2, 5000)), 0, inf)
     steps = [n for n, _ in run.history]
-    assert steps[:50] == list(range(1, 51)) and steps[-1] == 4998 and 300 < len(steps) < 600
+    assert steps[:50] == list(range(1, 51))
+    assert steps[-1] == 4998
+    assert 300 < len(steps) < 600
 
 
 def test_rounding_by_hand():
@@ -375,11 +381,10 @@ def test_the_active_set_sheds_many_dependent_rows():
     posed = task(rows=30)
     start = problem(posed).balanced([y_n * 0.7 for y_n in posed.y])  # all sixty rows are free
     states = list(working_set(problem(posed), start))
-    assert states[-1].optimal and abs(problem(posed).assess(states[-1].a).gap) < 1e-12
-    assert (
-        all(is_feasible(state.a, posed) for state in states)
-        and max(state.size for state in states) <= 4
-    )
+    assert states[-1].optimal
+    assert abs(problem(posed).assess(states[-1].a).gap) < 1e-12
+    assert all(is_feasible(state.a, posed) for state in states)
+    assert max(state.size for state in states) <= 4
 
 
 def test_a_direction_in_many_independent_rows():

@@ -97,9 +97,9 @@ def test_a_model_that_imputes_answers_every_row():
     model = trained(content, Pipeline(SoftMarginSVM(C=9), impute=True), keep_missing=True)
     assert read_table_for(model, file(content)).X[1:3] == [[2, None], [None, "u"]]
     rows, notices = predictions(model, content + ",,\n1,w,a\n")
-    assert (
-        all(label for (label,) in rows) and len(rows) == 9 and "filled a cell in 4 rows" in notices
-    )
+    assert all(label for (label,) in rows)
+    assert len(rows) == 9
+    assert "filled a cell in 4 rows" in notices
 
 
 def test_labels_stay_text_on_a_terminal_and_in_a_spreadsheet():

@@ -95,15 +95,18 @@ def test_tickets_and_units():
     )
     data = read_table(file("age,ticket,load,y\n" + "".join(rows)))
     assert data.features == ["age", "load"]
-    assert "left out column 'ticket'" in data.notices[0] and "take the units out" in data.notices[1]
+    assert "left out column 'ticket'" in data.notices[0]
+    assert "take the units out" in data.notices[1]
 
 
 def test_sparse_arff_with_weights_and_a_quoted_question_mark():
     top = "@relation r\n@attribute k {u,v}\n@attribute n real\n@attribute m {'?',w}\n@data\n"
     dense = read_table(file(top + "u,0,'?'\nv,2,'?'\nu,3,w\nv,?,w\n"), "k")
     sparse = read_table(file(top + "{}\n{0 v, 1 2}, {5}\n{1 3,2 'w'} % c\n{0 v,1 ?}\n"), "k")
-    assert dense.X == sparse.X == [[0, "?"], [2, "?"], [3, "w"]] and dense.y == sparse.y
-    assert "weight" in sparse.notices[0] and "weight" not in str(dense.notices)
+    assert dense.X == sparse.X == [[0, "?"], [2, "?"], [3, "w"]]
+    assert dense.y == sparse.y
+    assert "weight" in sparse.notices[0]
+    assert "weight" not in str(dense.notices)
 
 
 def test_orange_lists_levels_as_a_type():

@@ -118,7 +118,8 @@ def test_without_a_header(model):
         == predictions(own, CLEAN)[0]
     )
     rows, notices = predictions(model, body)
-    assert rows == predictions(model, CLEAN)[0] and "by position" in notices
+    assert rows == predictions(model, CLEAN)[0]
+    assert "by position" in notices
 
 
 @pytest.mark.parametrize(
@@ -174,7 +175,8 @@ def test_the_default_target_is_never_a_dropped_column():
 def test_labels_that_are_written_differently():
     assert read_table(file("x,y\n1,01\n2,001\n3,01\n")).y == ["01", "001", "01"]
     data = read_table(file("x,y\n1,1.1\n2,1.10\n3,1.2\n"))
-    assert data.y == [1.1, 1.1, 1.2] and "'1.10' as 1.1" in data.notices[0]
+    assert data.y == [1.1, 1.1, 1.2]
+    assert "'1.10' as 1.1" in data.notices[0]
 
 
 def test_headers_that_look_like_something_else():
@@ -222,7 +224,9 @@ def test_predict_keeps_a_row_for_each_row(model):
     )
     clean = predictions(model, CLEAN, proba=True)[0]
     assert rows == [["prediction", "p(no)", "p(yes)"], clean[1], [""] * 3, [""] * 3, clean[2]]
-    assert "2 rows" in notices and "'Paris'" in notices and "'cost' is missing" in notices
+    assert "2 rows" in notices
+    assert "'Paris'" in notices
+    assert "'cost' is missing" in notices
     with pytest.raises(InputError, match="lacks 'cost'"):
         predictions(model, "size,city\n1,Lyon\n")
 
@@ -240,7 +244,8 @@ def test_one_column():
 def test_formulas_stay_text():
     model = SoftMarginSVM().fit([[0], [3], [6]], ["-1", "=1+1", "@a,\n"])
     rows, _ = predictions(model, "0\n3\n6\n", scores=True)
-    assert [row[0] for row in rows[1:]] == ["-1", "'=1+1", "'@a,\n"] and rows[0][2] == "score(=1+1)"
+    assert [row[0] for row in rows[1:]] == ["-1", "'=1+1", "'@a,\n"]
+    assert rows[0][2] == "score(=1+1)"
 
 
 def test_libsvm_traps():
@@ -292,7 +297,8 @@ def test_predict_streams(model):
             return super().write(text)
 
     predict_table(model, source, out := Watcher())
-    assert out.first_write_at < source.tell() / 4 and out.getvalue().count("\n") == 20_001
+    assert out.first_write_at < source.tell() / 4
+    assert out.getvalue().count("\n") == 20_001
 
 
 numbers = st.floats(allow_nan=False, allow_infinity=False)
@@ -368,7 +374,8 @@ PIECES = [
 def test_any_bytes_give_a_result_or_an_error(model, content):
     with suppress(RefclfError):
         data = read_table(file(content))
-        assert len(data.X) == len(data.y) > 0 and {len(x) for x in data.X} == {len(data.features)}
+        assert len(data.X) == len(data.y) > 0
+        assert {len(x) for x in data.X} == {len(data.features)}
     with suppress(RefclfError):
         assert predictions(model, content)[0][0] == ["prediction"]
     with suppress(RefclfError):

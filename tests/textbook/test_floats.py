@@ -45,7 +45,8 @@ def test_steps_end_in_single_precision(steps, seed):
     X = [[draw(y_n / 2, 1), draw(0, 1)] for y_n in y]
     taken = list(islice(steps(X, y, Single(1), lambda x, z: Single(RBF()(x, z)), tol=0), 2000))
     *_, best = islice(steps(X, y, 1, RBF(), tol=0), 5000)
-    assert len(taken) < 2000 and taken[-1].dual == approx(best.dual, rel=len(y) * 2**-23)
+    assert len(taken) < 2000
+    assert taken[-1].dual == approx(best.dual, rel=len(y) * 2**-23)
 
 
 @pytest.mark.parametrize("offset", [0, 1e3, 1e5, 1e6, 1e7, 1e8, 1.7e9, 1e12])
@@ -59,7 +60,8 @@ def test_an_offset_changes_nothing_or_is_named(offset):
         try:
             *_, last = islice(steps, 5000)
         except InputError as error:
-            assert offset > 1e5 and "offset" in str(error)
+            assert offset > 1e5
+            assert "offset" in str(error)
         else:
             assert getattr(last, field) == approx(best, abs=1e-2 if offset > 1e5 else 1e-4)
 
