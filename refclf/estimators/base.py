@@ -140,7 +140,7 @@ class Classifier(Estimator, Generic[Kept]):
 
     def _bytes_for(self, rows: int, cells: int, classes: int) -> float:
         """What a fit takes beyond its data, as measured by `tests.benchmarks memory`."""
-        return 700 * rows + 100 * cells
+        return 500 * rows + 80 * cells
 
     def _planes_for(self, n_classes: int) -> int:
         """How many vectors as wide as a row it keeps."""

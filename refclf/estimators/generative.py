@@ -206,7 +206,7 @@ class Discriminant(GenerativeClassifier):
         return Needs(type(self).__name__, least_rows=least_rows)
 
     def _bytes_for(self, rows: int, cells: int, classes: int) -> float:
-        return 500 * rows + 200 * cells + 120 * classes * (cells // rows) ** 2
+        return 150 * rows + 185 * cells + 120 * classes * (cells // rows) ** 2
 
     def _estimate(self, data: Training) -> Estimates:
         shrinkage = arguments.positive("shrinkage", self.shrinkage, or_zero=True)

@@ -143,7 +143,7 @@ class LogisticRegression(Classifier[LogisticRecord]):
         return needs._replace(feels_scale=has_penalty, takes_sparse=has_penalty)
 
     def _bytes_for(self, rows: int, cells: int, classes: int) -> float:
-        return 700 * classes * rows + 125 * cells
+        return 290 * classes * rows + 105 * cells
 
     def _learn(self, data: Training, memory: Memory) -> LogisticFit:
         lam = logistic_penalty(self.lam, self.C)

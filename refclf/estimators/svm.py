@@ -115,10 +115,9 @@ class SVM(Pairwise[SVMRecord]):
         return Needs(type(self).__name__, exact=exact, exact_scaling=exact, gains_by_scaling=True)
 
     def _bytes_for(self, rows: int, cells: int, classes: int) -> float:
-        if self.kernel in ("linear", Linear()):
-            return (1300 + 100 * classes) * rows + 130 * cells
-        cache = 1e6 * arguments.positive("cache_size", self.cache_size)
-        return (700 + 100 * classes) * rows + 50 * cells + min(40 * rows * rows, cache)
+        """Without a kernel's cache, which many fits never fill."""
+        is_linear = self.kernel in ("linear", Linear())
+        return (1000 + 100 * classes) * rows + (105 if is_linear else 40) * cells
 
     def _settings(self, solver: Solver) -> Settings:
         return Settings(

@@ -53,7 +53,7 @@ def verify(
     labels = as_labels(y, len(rows))
     weights = None if sample_weight is None else as_items(sample_weight, "sample_weight")
     as_weights(weights, len(rows))
-    with with_memory(2000 * len(rows) + 130 * rows.n_stored):
+    with with_memory(1400 * len(rows) + (105 if rows.is_sparse else 55) * rows.n_stored):
         try:
             if is_refusal:
                 return _verify_refusal(fitted_or_error, rows, labels, weights)
