@@ -17,7 +17,7 @@ from refclf.solvers.logistic import separation
 from refclf.solvers.logistic.maximum import MaximumLikelihood
 from refclf.solvers.logistic.newton import newton
 from refclf.solvers.logistic.penalised import fit_penalised
-from refclf.solvers.logistic.problem import LogisticProblem, MultinomialProblem
+from refclf.solvers.logistic.problem import LogisticProblem, MultinomialProblem, problem_of
 from refclf.solvers.logistic.separation import find_separation
 from refclf.solvers.svm import policy as svm
 from refclf.solvers.svm.driver import Progress
@@ -143,6 +143,26 @@ def test_the_hessian_as_an_operator(K):
     product, diagonal = posed.hessian_operator(posed.margins(v))
     assert product(v) == approx(times(H, v))
     assert diagonal == approx([row[j] for j, row in enumerate(H)])
+
+
+@intercepts
+@pytest.mark.parametrize("K", [2, 3])
+def test_the_logistic_dual_stays_below_the_optimum_and_reaches_it(K, intercept):
+    X, y = blobs(K, spread=1.5)
+    weights = [1.0 + n % 4 for n in range(len(y))]
+    posed = problem_of(Design(X), ["abc".index(c) for c in y], weights, 5.0, intercept)
+    *early, last = islice(newton(posed), 15)
+    shifted = posed.margins([*last.theta[:-1], last.theta[-1] + 0.1])
+    assert max(map(posed.dual, [shifted, early[0].margins, early[1].margins])) < last.primal
+    assert posed.dual(last.margins) == approx(last.primal, rel=1e-12)
+
+
+def test_a_sparse_fit_of_many_classes_stops_at_tol():
+    X = [SparseRow.of({n % 3: 1.0, 3 + n * n % 700: 2.0}, 703) for n in range(300)]
+    y = [n % 3 if n % 7 else 0 for n in range(300)]
+    loose, tight = (fit_penalised(X, y, [1.0] * 300, 0.5, True, 100, tol) for tol in (1e-3, 1e-9))
+    assert len(loose.history) < len(tight.history)
+    assert loose.objective == approx(tight.objective, rel=1e-3)
 
 
 @intercepts

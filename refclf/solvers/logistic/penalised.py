@@ -74,10 +74,10 @@ def _without_hessian(
 
 
 def _by_rough_steps(problem: LogisticProblem, theta: Vector, course: Course) -> Vector:
-    """Newton's, by conjugate gradients. Only two classes have a gap to stop at."""
+    """Newton's, by conjugate gradients."""
     for step in course.follow(newton(problem, by_conjugate_gradients, theta), least_shift=0):
         theta = step.theta
-        if step.fall < course.tol and max(problem.y) == 1 and problem.gap(theta) <= course.tol / 3:
+        if step.fall < course.tol and problem.gap(theta) <= course.tol / 3:
             break
     return theta
 

@@ -16,7 +16,7 @@ from operator import mul
 
 from ...models.vectors import times, transpose
 from ...textbook.hyperplane import Hyperplane
-from ...textbook.linalg import dot, plus_multiple
+from ...textbook.linalg import dot, plus_multiple, solve
 from ...textbook.links import expit, log_sum_exp, softmax, softplus
 from ...textbook.losses import entropy
 from ..design import Design, WithOnes
@@ -207,6 +207,32 @@ class MultinomialProblem(LogisticProblem):
             bends = self.data.squares_times(curvatures)
             diagonal += plus_multiple(bends, 2 - 2 / self.K, self.penalties)
         return product, diagonal
+
+    def dual(self, margins: Floats) -> float:
+        """D(q) = sum_n w_n H(q_n) - sum_k ||sum_n w_n (q_nk - I(y_n = k)) x_n||^2 / (4 lam)
+
+        At the optimum, q_n is the row's probabilities.
+        """
+        P = [softmax(f) for f in self._scores(margins)]
+        errors = [[*p[:y], -_rest(p, y), *p[y + 1 :]] for p, y in zip(P, self.y)]
+        if self.has_intercept:
+            factors = self._balancing_factors(errors)
+            errors = [[factors[y] * e for e in row] for row, y in zip(errors, self.y)]
+        Q = ([max(e + (k == y), 0) for k, e in enumerate(row)] for row, y in zip(errors, self.y))
+        weighted = [list(map(mul, self.weights, column)) for column in transpose(errors)]
+        p = self.data.width - self.has_intercept
+        v = [v_j for column in weighted for v_j in self.data.transposed_times(column)[:p]]
+        return float(dot(self.weights, [*map(entropy, Q)]) - dot(v, v) / (4 * self.lam))
+
+    def _balancing_factors(self, errors: list[list[float]]) -> list[float]:
+        """One in [0, 1] for each class's rows, so that the weighted errors sum to zero."""
+        totals = [[0.0] * self.K for _ in range(self.K)]
+        for w, row, y in zip(self.weights, errors, self.y):
+            totals[y] = plus_multiple(totals[y], w, row)
+        factors = solve([[1.0] * self.K, *transpose(totals)[1:]], [1.0] + [0.0] * (self.K - 1))
+        if not factors or not min(factors) >= 0:
+            return [0.0] * self.K  # no errors at all are balanced too
+        return [s / max(factors) for s in factors]
 
     def _scores(self, margins: Floats) -> list[list[float]]:
         """f_k - f_y for each row and class."""
