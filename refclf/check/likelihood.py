@@ -75,7 +75,8 @@ class Likelihood:
             D, huge = self._dual_after_balancing()
             if 0 < len(huge) <= _MOST_REPAIRED and (P - D) * 2**30 > P:
                 with suppress(Rejected):
-                    D = max(D, self._dual_after_repair(huge, ()))
+                    if free := self._worth_repair(huge, (P - D) / P):
+                        D = max(D, self._dual_after_repair(free, ()))
         return Bounds(P, D, (_ASSUMED, COLLINEAR) if omitted else (_ASSUMED,))
 
     def _dual_after_balancing(self) -> tuple[Fraction, list[int]]:
@@ -96,16 +97,21 @@ class Likelihood:
         ]
         return self._H(factors) - sum(squares) / divisor, huge
 
+    def _worth_repair(self, columns: list[int], gap: Fraction) -> list[int]:
+        """To make v_kj zero takes 2 epsilon >= |v_kj| / reach_j, and leaves a gap of that much."""
+        v, reach = self._v([1] * self.K), self._reach()
+        return [j for j in columns if all(abs(v_k[j]) < gap * reach[j] for v_k in v)]
+
     def _dual_after_repair(self, free: Sequence[int], omitted: Collection[int]) -> Fraction:
         """D = (1 - 2 epsilon) H - ||v||^2 / (4 lam), where `_repair` makes v zero in free columns.
 
         That moves no share by over 2 epsilon of itself. So in any other column it moves v_kj by at
-        most 2 epsilon reach_j, with reach_j = sum_nk u_nk |x_nj|.
+        most 2 epsilon reach_j.
         """
         epsilon = _repair(free_columns(self.X, free, omitted, self.has_intercept), self.y, self.u)
         D = (1 - 2 * epsilon) * self._H(ones := [1] * self.K)
         if others := set(range(self.matrix.width)).difference(free):
-            reach = self.matrix.absolute().transposed_times([sum(u_n) for u_n in self.u])
+            reach = self._reach()
             most = (abs(v_k[j]) + 2 * epsilon * reach[j] for v_k in self._v(ones) for j in others)
             D -= sum(v_kj * v_kj for v_kj in most) / (4 * self.lam * self.unit**2)
         return D
@@ -124,6 +130,10 @@ class Likelihood:
             self.matrix.transposed_times([s[c] * (sum(u) if c == k else -u[k]) for u, c in rows])
             for k in range(self.K - len(self.planes), self.K)
         ]
+
+    def _reach(self) -> list[int]:
+        """reach_j = sum_nk u_nk |x_nj|"""
+        return self.matrix.absolute().transposed_times([sum(u_n) for u_n in self.u])
 
     def _rounding(self, total: Fraction) -> Fraction:
         """Sums of logarithms are right to a share K 2^-40, apart from terms that underflow."""

@@ -2,10 +2,12 @@
 
 from fractions import Fraction as F
 from math import exp
+from random import Random
 
 import pytest
 
-from refclf import LogisticRegression
+from refclf import LogisticRegression, verify
+from refclf.check import likelihood
 from refclf.check.answers import dual_value, primal_value, share_apart
 from refclf.check.arithmetic import Rejected
 from refclf.check.columns import free_columns
@@ -74,3 +76,13 @@ def test_a_huge_column_leaves_the_bound_true_and_tight(lam, factor):
     assert bounds.dual < model.objective_
     assert logistic_objective(plane, X, y, lam) < bounds.primal
     assert factor != 1 or bounds.gap < 1e-9
+
+
+def test_rare_words_are_not_taken_for_huge_columns(monkeypatch):
+    """Some have a coefficient near zero by chance, and their repair would dwarf the fit."""
+    draw, repaired = Random(1).random, []
+    monkeypatch.setattr(likelihood, "free_columns", lambda X, free, *_: repaired.extend(free))
+    X = [{int(3000 * draw() ** 3): 1 for _ in range(12)} for _ in range(600)]
+    y = [n % 2 for n in range(600)]
+    assert verify(LogisticRegression(C=1).fit(X, y), X, y).ok
+    assert repaired == []
