@@ -267,6 +267,11 @@ def _finish(args: Namespace, model: Pipeline, data: Dataset, extra: dict[str, An
         from .. import save
 
         save(model, args.output)
+    if len(classes := model.classes_) == 2 and positive_of(args, classes) == classes[0]:
+        say(
+            f"--positive is for the threshold and the scoring; coefficients and raw scores are "
+            f"still for {classes[1]!r}, which the summary calls the positive class"
+        )
     with working("scoring"):
         n_right = len(data.y) - _training_errors(model, data)
     accuracy = n_right / len(data.y)

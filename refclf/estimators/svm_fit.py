@@ -198,6 +198,8 @@ def stopped_short(
         remedy = f"{go_on}, or leave it out"
     else:
         remedies = ["scale the columns"] if would_gain_by_scaling(pair.X) else []
+        if fit.solver == "coordinate-ascent":
+            remedies.append("divide any column of large numbers by its largest")
         remedies.append("use a soft margin" if pair.is_hard else "lower C")
         if fit.gap < 1:  # as any tol is
             remedies.append(loosen)

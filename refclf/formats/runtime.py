@@ -321,7 +321,8 @@ def coupled(logits, order, tolerance):
 def warn_of_absent(names):
     """It is refclf's DataWarning in a program that has loaded refclf, so one filter serves."""
     if names:
-        message = "a row lacks " + repr(names[0]) + ", so that counts as zero; is a key misspelt?"
+        outcome = ", so that counts as zero, or for text as missing; is a key misspelt?"
+        message = "a row lacks " + repr(names[0]) + outcome
         try:
             from sys import modules
             from warnings import warn

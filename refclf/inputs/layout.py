@@ -60,7 +60,7 @@ class ByKey:
         for n, absent in _lacking(rows, layout, self.usual)[:1]:
             message = (
                 f"{rows.origin.name_rows([n])} lacks {absent}, which every training row had, so "
-                "that counts as zero; is a key misspelt?"
+                "that counts as zero, or for text as missing; is a key misspelt?"
             )
             warnings.warn(DataWarning(message), stacklevel=6)
         return rows
@@ -205,6 +205,9 @@ class Layout:
                 f"X has {counted(len(rows[0]), 'column')}; give the {self.width} that the model "
                 "was fitted on"
             )
+        rows.origin = replace(
+            rows.origin, columns=rows.origin.columns or self.columns
+        )  # for errors
         return rows
 
     def __setstate__(self, state: dict[str, Any]) -> None:

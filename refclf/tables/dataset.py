@@ -19,6 +19,7 @@ from .delimited import Expected, Sheet
 from .files import Source
 from .libsvm_data import SparseLine, as_lists_if_small, by_index, unlabelled
 from .reading import Reading, find_column, read_numbers
+from .splitting import Line
 
 
 @dataclass(frozen=True)
@@ -146,10 +147,9 @@ def _from_sheet(
     lines = [line for line, _ in records]
     cells = dict(zip(range(len(names)), zip(*(record for _, record in records))))
     kinds = choice.kinds(sheet, cells, t := choice.target_in(sheet, cells))
-    g = [] if choice.groups is None else [find_column(choice.groups, names)]
-    needed = [t, *g] if keep_missing else [*kinds, *g]
+    needed = [t] if keep_missing else [*kinds]
     kept = complete_rows({names[j]: cells[j] for j in needed}, lines, sheet, names[t])
-    texts = {j: [cells[j][n] for n in kept] for j in (*kinds, *g)}
+    texts = {j: [cells[j][n] for n in kept] for j in kinds}
     lines = [lines[n] for n in kept]
     numeric = {j: texts[j] for j, kind in kinds.items() if kind == "number" or j == t}
     if keep_missing:  # a code for a gap, such as -9.9, shows no decimal mark
@@ -160,8 +160,23 @@ def _from_sheet(
     na = None if options.na is None else list(options.na)
     dialect = Dialect(sheet.delimiter, bool(sheet.has_header), options.encoding, marks, na)
     X = Rows(map(list, zip(*values)), Origin(features, names[t], names, lines, dialect=dialect))
-    groups = columns.merged_spellings(names[g[0]], texts[g[0]], notices) if g else None
+    groups = None if choice.groups is None else _groups(sheet, choice.groups, t, records, kept)
     return Dataset(X, y, features, names[t], notices, groups)
+
+
+def _groups(
+    sheet: Sheet, column: Column, t: int, records: list[Line], kept: list[int]
+) -> list[str]:
+    """A row without one is refused, since a model that left it out would not verify on the file."""
+    name = sheet.names[g := find_column(column, sheet.names)]
+    if g == t:
+        raise InputError(f"column {name!r} is the target; choose another for --groups")
+    cells = {line: record[g] for line, record in (records[n] for n in kept)}
+    if gaps := [line for line, cell in cells.items() if cell in sheet.missing]:
+        raise InputError(
+            f"line {gaps[0]} lacks its group, {name!r}; give it one, or delete the line"
+        )
+    return columns.merged_spellings(name, [*cells.values()], sheet.notices)
 
 
 def _read(

@@ -91,6 +91,10 @@ class Delimited(Sheet):
         self._opens_with_quotes = all(line[0] == '"' for line in head if line.strip())
         records = self._without_blank_lines(split(chain(blank, head, lines), self.delimiter))
         sample = list(islice(records, SAMPLE))
+        if not any(any(cells) for _, cells in sample):
+            if skip:
+                raise InputError(f"the file has nothing after line {skip}; lower --skip")
+            raise InputError("the file is empty; it needs a row for each observation")
         start = self._find_start(sample, header)
         if self.has_header and self.delimiter == "\t" and sample[start + 2 :]:
             self._take_declarations(sample, start + 1)
@@ -107,6 +111,9 @@ class Delimited(Sheet):
         firsts = [cells[0] for cells in self.sample if cells[0] not in MISSING]
         self.starts_with_numbers = 2 * sum(map(is_number, firsts)) > len(firsts)
         self._may_end_in_total = sum(map(_is_total, firsts)) < 2
+        top, below = sample[start][1], self.sample[:5] if self.has_header else []
+        heads_numbers = any(is_word(a) and is_number(b) for x in below for a, b in zip(top, x))
+        self._header = top if heads_numbers else None  # otherwise a copy of it could be data
         self._records = chain(sample[start + self.has_header :], records)
 
     def __iter__(self) -> Iterator[Line]:
@@ -118,7 +125,7 @@ class Delimited(Sheet):
                 raise InputError(
                     f"line {line} has {counted(len(cells), 'cell')}, and the table has {width} "
                     "columns; mend the line, quote cells that hold the delimiter, or set "
-                    "--delimiter"
+                    "--delimiter; if the table starts lower down, give --skip"
                 )
             if kind is None:
                 yield line, cells
@@ -139,6 +146,8 @@ class Delimited(Sheet):
             return None if keeps_all and len(cells) >= width else "empty row on line"
         if is_last and self._may_end_in_total and _is_total(cells[0]) and (is_odd or not keeps_all):
             return "the totals on line"
+        if cells == self._header:  # files were joined
+            return "repeated header on line"
         if is_odd and is_comment(cells):
             return "comment line"
         if is_odd and width > 2 and not any(cells[1:]) and is_word(cells[0]):
@@ -162,8 +171,6 @@ class Delimited(Sheet):
     def _find_start(self, sample: list[Line], header: bool | None) -> int:
         """Find the header and the names, and return where the table starts in the sample."""
         filled = [i for i, (_, cells) in enumerate(sample) if any(cells)]
-        if not filled:
-            raise InputError("the file is empty; it needs a row for each observation")
         expected = self._expected
         rows = [sample[i][1] for i in filled]
         top, names = _preamble(rows, expected.names)

@@ -67,9 +67,10 @@ def find_places(
     }
     absent = [name for name in layout.names if name not in place and folded(name) not in place]
     if absent:
+        is_lower = any(set(absent) <= set(cells) for cells in sheet.sample)
         raise InputError(
             f"the file lacks {listing(map(repr, absent))}, which the model needs; it has "
-            f"{listing(map(repr, names))}"
+            f"{listing(map(repr, names))}{'; give --skip to reach a later header' * is_lower}"
         )
     places = [place[name if name in place else folded(name)] for name in layout.names]
     if not needs_labels:

@@ -272,3 +272,9 @@ def test_from_a_gappy_file_to_an_exported_predictor(cli, shared, program):
     Path("run.py").write_text(f"exec(open('heart.py').read())\nprint(*predict({rows!r}))")
     for python in ([sys.executable, "-I", "-S"], [program("micropython")]):
         assert subprocess.check_output([*python, "run.py"], text=True).split() == expected
+
+
+def test_a_positive_class_that_sorts_first_is_not_that_of_the_coefficients(cli):
+    command = "fit breast-cancer --features 1,2 --model logistic --threshold 0.3 --positive "
+    assert "scores are still for 'malignant'" in cli(command + "benign")[2]
+    assert cli(command + "malignant")[2] == ""

@@ -35,6 +35,7 @@ from refclf.kernels import Linear
 from refclf.models.sparse import SparseRow
 from refclf.solvers.logistic import penalised
 from refclf.solvers.logistic.problem import MultinomialProblem
+from refclf.solvers.svm import policy
 from refclf.solvers.svm.pair import PairProblem
 from refclf.solvers.svm.policy import Settings
 
@@ -171,3 +172,22 @@ def test_a_looser_tol_is_advised_only_where_one_could_do(gap, advice):
     fit = replace(record_of(SoftMarginSVM().fit(X, y)).result[0], gap=gap)
     warning = stopped_short((-1, 1), PairProblem(X, y, [1, 1], Linear(), True), fit, Settings())
     assert str(warning).endswith(f"; {advice}")
+
+
+def test_sweeps_that_stall_give_way_to_the_interior_point_method(monkeypatch):
+    monkeypatch.setattr(policy, "RESCUE_SECONDS", 0)  # as on rows too many for the other rescues
+    monkeypatch.setattr(policy, "_active_set_seconds", lambda problem, a: 0)
+    draw = random.Random(0).randrange
+    X = [{0: draw(3000), **{1 + draw(900): 1 for _ in range(8)}} for _ in range(40)]
+    y = [n % 2 for n in range(40)]
+    assert verify(SoftMarginSVM().fit(X, y), X, y).ok
+    monkeypatch.setattr(policy, "FILLED_SECONDS", 0)
+    with pytest.warns(ConvergenceWarning, match="divide any column of large numbers"):
+        SoftMarginSVM().fit(X, y)
+
+
+def test_a_bad_cell_in_a_list_is_named_by_the_models_column():
+    rows = [{"age": n, "city": "ab"[n % 2]} for n in range(6)]
+    model = Pipeline(LogisticRegression(C=1), "standard").fit(rows, [0, 0, 0, 1, 1, 1])
+    with pytest.raises(InputError, match="column 'age'"):
+        model.predict([[float("inf"), "a"]])

@@ -110,3 +110,8 @@ def test_labels_stay_text_on_a_terminal_and_in_a_spreadsheet():
     model = SoftMarginSVM().fit([[0], [9]], ["\x1b[2Ja\n", "\uff1d1+1"])
     predict_table(model, file("0\n9\n"), out := Terminal())
     assert out.getvalue() == "prediction\n\\x1b[2Ja\\n\n'\uff1d1+1\n"
+
+
+def test_a_header_lower_down_is_pointed_to():
+    with pytest.raises(InputError, match="lacks 'price'.*--skip"):
+        read_table_for(trained("price,y\n9,hi\n1,lo\n"), file("a,b\n1,2\nprice,y\n9,hi\n"))

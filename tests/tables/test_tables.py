@@ -421,3 +421,26 @@ def test_too_many_levels():
         Pipeline(SoftMarginSVM()).fit(
             [[f"v{n}"] for n in range(1001)], [n % 2 for n in range(1001)]
         )
+
+
+def test_joined_files_read_as_one():
+    data = read_table(file(CLEAN + CLEAN))
+    assert (data.X, data.notices) == (X + X, ["skipped repeated header on line 6"])
+
+
+def test_a_row_that_only_looks_like_the_header_is_kept():
+    assert len(read_table(file("0,1\n2,0\n0,1\n3,0\n"), header=True).y) == 3
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "message"),
+    [
+        (CLEAN, {"skip": 9}, "nothing after line 9; lower --skip"),
+        ("a,b\n1,2\n" + CLEAN, {}, "line 3 has 4 cells.*--skip"),
+        (CLEAN, {"groups": "kind", "target": "kind"}, "'kind' is the target"),
+        (CLEAN.replace("30,Lyon", "30,NA"), {"groups": "city"}, "line 3 lacks its group, 'city'"),
+    ],
+)
+def test_skip_and_groups_are_named_where_they_are_the_cause(content, options, message):
+    with pytest.raises(InputError, match=message):
+        read_table(file(content), **options)

@@ -4,7 +4,8 @@
 2. Solve in floats: by the interior-point method, by sweeps over sparse rows, or by SMO.
 3. Go on by the active-set method: as soon as it would be quicker than those last two, to rescue a
    stall, or to polish if that is cheap.
-4. Have the checker measure the gap, unless rounding cannot matter.
+4. Have the checker measure the gap, unless rounding cannot matter. If sweeps miss tol, and the rows
+   are few, write them out in full for the interior-point method.
 5. If that misses tol, or if exactness was asked for, run the active-set method in fractions.
 
 With a `max_iter` there is no rescue. Seconds are counted work: see `cost`.
@@ -13,6 +14,7 @@ With a `max_iter` there is no rescue. Seconds are counted work: see `cost`.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from math import inf, log
 from typing import Literal, NamedTuple
 
@@ -29,9 +31,10 @@ from ..cost import (
     announce_matrix_work,
     factor_step,
     kernel_values,
+    matrix_round,
     smo_step,
 )
-from ..design import dense_if_small, is_sparse
+from ..design import FEW_CELLS, dense_if_small, is_sparse
 from .driver import Progress
 from .exact import is_within_limits, refuse_if_too_large, solve_exactly, within_budget
 from .interior_point import interior_point
@@ -62,6 +65,7 @@ SUBGRADIENT_ROW_VISITS = 2_000_000  # a few seconds: it is there to be watched, 
 POLISH_ROWS = 100  # with a kernel, exact zeros in alpha are worth the work only on small data
 POLISH_SECONDS = 0.3  # from a converged start the active-set method needs a step or two
 RESCUE_SECONDS = 10  # about what one would wait for a small fit
+FILLED_SECONDS = 60  # for sparse rows written out in full; some 550 rows, if they are wide
 EXACT_CELLS = 1_000_000  # merely reading more as fractions would use up a rescue
 # The active-set method takes about this many steps for each free row, from a rough start.
 ACTIVE_STEPS_A_ROW = 2
@@ -92,14 +96,11 @@ def solve_pair(
         return witness
     if pair.unrounded and coincident_ray(pair.X, pair.y):
         raise _lost_in_rounding()
-    solution, gap = solve_in_floats(pair, settings, warm), inf
-    if not settings.exact:
-        gap = max(solution.point.gap, 0.0)
-        most = abs(solution.point.gap) + solution.doubt
-        is_sure = solution.doubt <= HARMLESS_ROUNDING and most <= max(settings.tol, PROVABLE_GAP)
-        if pair.is_linear or not is_sure:  # a plane is rounded again on its way out of coordinates
-            point, gap = judge(solution)
-            solution = solution._replace(point=point)
+    solution, gap = _measured(pair, settings, judge, warm)
+    if gap > settings.tol and solution.solver == "coordinate-ascent" and _may_fill(pair, settings):
+        in_full = replace(pair, X=[*map(tuple, pair.X)])
+        again = _measured(in_full, settings._replace(solver="interior-point"), judge, WarmStart())
+        solution, gap = again if again[1] < gap else (solution, gap)
     if gap <= settings.tol or not (settings.exact or _may_try_fractions(pair, settings)):
         return solution, gap
     seconds = inf if settings.exact else RESCUE_SECONDS
@@ -109,6 +110,27 @@ def solve_pair(
             raise _lost_in_rounding()
         return exact
     return (exact, exact.point.gap) if exact else (solution, gap)
+
+
+def _measured(
+    pair: PairProblem, settings: Settings, judge: Judge, warm: WarmStart
+) -> tuple[Solution, float]:
+    """A solution in floats, and its gap."""
+    solution = solve_in_floats(pair, settings, warm)
+    if settings.exact:  # it is only a start
+        return solution, inf
+    most = abs(solution.point.gap) + solution.doubt
+    is_sure = solution.doubt <= HARMLESS_ROUNDING and most <= max(settings.tol, PROVABLE_GAP)
+    if is_sure and not pair.is_linear:  # a plane is rounded again on its way out of coordinates
+        return solution, max(solution.point.gap, 0.0)
+    point, gap = judge(solution)
+    return solution._replace(point=point), gap
+
+
+def _may_fill(pair: PairProblem, settings: Settings) -> bool:
+    n, p = len(pair.X), len(pair.X[0])
+    is_small = n * p <= FEW_CELLS and 30 * matrix_round(n, min(n, p)) <= FILLED_SECONDS
+    return is_small and not settings.max_iter
 
 
 def _may_try_fractions(pair: PairProblem, settings: Settings) -> bool:
