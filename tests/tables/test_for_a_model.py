@@ -113,5 +113,5 @@ def test_labels_stay_text_on_a_terminal_and_in_a_spreadsheet():
 
 
 def test_a_header_lower_down_is_pointed_to():
-    with pytest.raises(InputError, match="lacks 'price'.*--skip"):
+    with pytest.raises(InputError, match=r"lacks 'price'.*--skip"):
         read_table_for(trained("price,y\n9,hi\n1,lo\n"), file("a,b\n1,2\nprice,y\n9,hi\n"))

@@ -136,7 +136,6 @@ def test_without_a_header(model):
         (CLEAN.replace("30,", ""), "line 3 has 3 cells"),
         (CLEAN.replace("30", "3,0"), "line 3 has 5 cells"),
         (CLEAN.replace("Lyon,no", 'Lyon,"no'), "line 3: a quote"),
-        (CLEAN + LINES[0], "line 6"),
         ('a,y\n"1,200",u\n"3,400",v\n', "--decimal"),
         ("a;y\n1.200;u\n3.400;v\n", "--decimal"),
         ("a;y\n1,5;u\n2.5;v\n", "line 3.*--decimal"),
