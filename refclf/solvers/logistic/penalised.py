@@ -77,7 +77,8 @@ def _by_rough_steps(problem: LogisticProblem, theta: Vector, course: Course) -> 
     """Newton's, by conjugate gradients."""
     for step in course.follow(newton(problem, by_conjugate_gradients, theta), least_shift=0):
         theta = step.theta
-        if step.fall < course.tol and problem.gap(theta) <= course.tol / 3:
+        is_near = step.fall**2 < course.tol  # a step about squares what is left to fall
+        if is_near and problem.gap(theta) <= 0.9 * course.tol:
             break
     return theta
 
