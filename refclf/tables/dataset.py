@@ -168,7 +168,8 @@ def _groups(
     sheet: Sheet, column: Column, t: int, records: list[Line], kept: list[int]
 ) -> list[str]:
     """A row without one is refused, since a model that left it out would not verify on the file."""
-    name = sheet.names[g := find_column(column, sheet.names)]
+    g = find_column(column, sheet.names)
+    name = sheet.names[g]
     if g == t:
         raise InputError(f"column {name!r} is the target; choose another for --groups")
     cells = {line: record[g] for line, record in (records[n] for n in kept)}
