@@ -178,10 +178,13 @@ def test_sweeps_that_stall_give_way_to_the_interior_point_method(monkeypatch):
     monkeypatch.setattr(policy, "RESCUE_SECONDS", 0)  # as on rows too many for the other rescues
     monkeypatch.setattr(policy, "_active_set_seconds", lambda problem, a: 0)
     draw = random.Random(0).randrange
-    X = [{0: draw(3000), **{1 + draw(900): 1 for _ in range(8)}} for _ in range(40)]
+    X = [{0: draw(3000), 1: n % 2, **{2 + draw(900): 1 for _ in range(8)}} for n in range(40)]
     y = [n % 2 for n in range(40)]
-    assert verify(SoftMarginSVM().fit(X, y), X, y).ok
-    monkeypatch.setattr(policy, "FILLED_SECONDS", 0)
+    model = SoftMarginSVM(probability=True).fit(X, y)
+    assert verify(model, X, y).ok
+    dense = SoftMarginSVM(probability=True, solver="interior-point").fit(X, y)
+    assert flat(model.predict_proba(X)) == approx(flat(dense.predict_proba(X)), abs=1e-6)
+    monkeypatch.setattr(policy, "DENSE_SECONDS", 0)
     with pytest.warns(ConvergenceWarning, match="divide any column of large numbers"):
         SoftMarginSVM().fit(X, y)
 

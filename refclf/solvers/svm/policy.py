@@ -3,9 +3,8 @@
 1. For a hard margin, look for a proof that there is none.
 2. Solve in floats: by the interior-point method, by sweeps over sparse rows, or by SMO.
 3. Go on by the active-set method: as soon as it would be quicker than those last two, to rescue a
-   stall, or to polish if that is cheap.
-4. Have the checker measure the gap, unless rounding cannot matter. If sweeps miss tol, and the rows
-   are few, write them out in full for the interior-point method.
+   stall, or to polish if that is cheap. A few sparse rows that still stall start again, dense.
+4. Have the checker measure the gap, unless rounding cannot matter.
 5. If that misses tol, or if exactness was asked for, run the active-set method in fractions.
 
 With a `max_iter` there is no rescue. Seconds are counted work: see `cost`.
@@ -58,6 +57,7 @@ FLOAT_FLOOR = 1e-12  # a gap at which floats have no more to give
 # An interior-point solve costs about n p^2 and does not mind the columns' scales. SMO, when it
 # does not stall, costs n^2 p. Measured, they break even near this many columns, or n / 10.
 INTERIOR_POINT_COLUMNS = 150
+INTERIOR_POINT_ROUNDS = 30  # for estimates of its time
 INTERIOR_POINT_STEPS = 200  # it takes 15 to 60; more means that rounding has stopped it
 SMO_STEPS_A_ROW = 60  # it takes under 3 at an ordinary C; far more means that it has stalled
 SWEEP_STEPS_A_ROW = 3000  # they take some hundreds on word counts
@@ -65,7 +65,7 @@ SUBGRADIENT_ROW_VISITS = 2_000_000  # a few seconds: it is there to be watched, 
 POLISH_ROWS = 100  # with a kernel, exact zeros in alpha are worth the work only on small data
 POLISH_SECONDS = 0.3  # from a converged start the active-set method needs a step or two
 RESCUE_SECONDS = 10  # about what one would wait for a small fit
-FILLED_SECONDS = 60  # for sparse rows written out in full; some 550 rows, if they are wide
+DENSE_SECONDS = 60  # to start again on sparse rows made dense; some 550 rows, if they are wide
 EXACT_CELLS = 1_000_000  # merely reading more as fractions would use up a rescue
 # The active-set method takes about this many steps for each free row, from a rough start.
 ACTIVE_STEPS_A_ROW = 2
@@ -96,11 +96,14 @@ def solve_pair(
         return witness
     if pair.unrounded and coincident_ray(pair.X, pair.y):
         raise _lost_in_rounding()
-    solution, gap = _measured(pair, settings, judge, warm)
-    if gap > settings.tol and solution.solver == "coordinate-ascent" and _may_fill(pair, settings):
-        in_full = replace(pair, X=[*map(tuple, pair.X)])
-        again = _measured(in_full, settings._replace(solver="interior-point"), judge, WarmStart())
-        solution, gap = again if again[1] < gap else (solution, gap)
+    solution, gap = solve_in_floats(pair, settings, warm), inf
+    if not settings.exact:
+        gap = max(solution.point.gap, 0.0)
+        most = abs(solution.point.gap) + solution.doubt
+        is_sure = solution.doubt <= HARMLESS_ROUNDING and most <= max(settings.tol, PROVABLE_GAP)
+        if pair.is_linear or not is_sure:  # a plane is rounded again on its way out of coordinates
+            point, gap = judge(solution)
+            solution = solution._replace(point=point)
     if gap <= settings.tol or not (settings.exact or _may_try_fractions(pair, settings)):
         return solution, gap
     seconds = inf if settings.exact else RESCUE_SECONDS
@@ -110,27 +113,6 @@ def solve_pair(
             raise _lost_in_rounding()
         return exact
     return (exact, exact.point.gap) if exact else (solution, gap)
-
-
-def _measured(
-    pair: PairProblem, settings: Settings, judge: Judge, warm: WarmStart
-) -> tuple[Solution, float]:
-    """A solution in floats, and its gap."""
-    solution = solve_in_floats(pair, settings, warm)
-    if settings.exact:  # it is only a start
-        return solution, inf
-    most = abs(solution.point.gap) + solution.doubt
-    is_sure = solution.doubt <= HARMLESS_ROUNDING and most <= max(settings.tol, PROVABLE_GAP)
-    if is_sure and not pair.is_linear:  # a plane is rounded again on its way out of coordinates
-        return solution, max(solution.point.gap, 0.0)
-    point, gap = judge(solution)
-    return solution._replace(point=point), gap
-
-
-def _may_fill(pair: PairProblem, settings: Settings) -> bool:
-    n, p = len(pair.X), len(pair.X[0])
-    is_small = n * p <= FEW_CELLS and 30 * matrix_round(n, min(n, p)) <= FILLED_SECONDS
-    return is_small and not settings.max_iter
 
 
 def _may_try_fractions(pair: PairProblem, settings: Settings) -> bool:
@@ -177,7 +159,18 @@ def solve_in_floats(pair: PairProblem, settings: Settings, warm: WarmStart) -> S
     error += 0 if pair.is_linear else drift(problem, progress.steps)
     doubt = rounding_cost(problem, point, error) / point.primal if point.gap < inf else 0.0
     solver, steps, history = progress.solver, progress.steps, progress.history
-    return Solution(machine, point, solver, steps, history, K.evaluations, doubt)
+    solution = Solution(machine, point, solver, steps, history, K.evaluations, doubt)
+    if solver == "coordinate-ascent" and _needs_rescue(progress, settings) and _is_few(pair.X):
+        dense = replace(pair, X=[*map(tuple, pair.X)])
+        again = solve_in_floats(dense, settings._replace(solver="interior-point"), WarmStart())
+        return min(solution, again, key=lambda found: found.point.gap)
+    return solution
+
+
+def _is_few(X: Matrix) -> bool:
+    n, p = len(X), len(X[0])
+    seconds = INTERIOR_POINT_ROUNDS * matrix_round(n, min(n, p))
+    return n * p <= FEW_CELLS and seconds <= DENSE_SECONDS
 
 
 def first_solver(solver: Solver, is_linear: bool, X: Matrix) -> str:
@@ -192,7 +185,7 @@ def announce_work(solver: Solver, is_linear: bool, X: Matrix) -> None:
     first = first_solver(solver, is_linear, X)
     n, p = len(X), len(X[0])
     if first == "interior-point":
-        announce_matrix_work(n, min(n, p), rounds=30)
+        announce_matrix_work(n, min(n, p), INTERIOR_POINT_ROUNDS)
     elif first == "smo" or not is_linear:
         announce(kernel_values(n * n, sum(len(cells_of(x)[1]) for x in X) // n))
 
