@@ -35,7 +35,7 @@ JOBS = [
 ]
 
 
-@pytest.mark.parametrize(("half", "outcome"), [(100, "done"), (30_000, "this needs some")])
+@pytest.mark.parametrize(("half", "outcome"), [(100, "done"), (20_000, "this needs some")])
 @pytest.mark.parametrize("job", JOBS)
 def test_with_70_megabytes_to_spare(job, half, outcome):
     command = [sys.executable, "-c", PROGRAM.format(job=job, half=half)]
