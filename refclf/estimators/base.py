@@ -10,8 +10,9 @@ from typing import Any, Generic, TypeVar
 from ..errors import InputError, NotFittedError, RefclfWarning, UnavailableError
 from ..inputs.labels import as_labels, as_weights
 from ..inputs.layout import Layout
-from ..inputs.rows import as_items, as_number, refuse_too_many_cells
+from ..inputs.rows import as_items, refuse_too_many_cells
 from ..inputs.training import Needs, Training
+from ..inputs.values import as_number
 from ..solvers.cost import with_memory
 from ..textbook.linalg import Real, dot
 from .params import Configurable, clone, family_of, settings_of

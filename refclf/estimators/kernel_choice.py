@@ -8,7 +8,7 @@ from typing import Any
 
 from ..errors import InputError
 from ..inputs import arguments
-from ..inputs.rows import as_number
+from ..inputs.values import as_number
 from ..models.kernels import KINDS, NAMED
 from ..solvers.matrices import cholesky, dependent
 from ..text import argument

@@ -11,8 +11,9 @@ from ..errors import InputError, NotSeparableError, SeparationError, Unavailable
 from ..inputs import arguments
 from ..inputs.encoder import SCALES, Encoder, Scale
 from ..inputs.layout import ByName
-from ..inputs.rows import as_items, as_number
+from ..inputs.rows import as_items
 from ..inputs.training import Needs, Training
+from ..inputs.values import as_number
 from ..textbook.decision import expected_loss
 from .base import Classifier, Estimator, Memory, needs_of, record_of
 from .params import Wrapper, clone, snapshot

@@ -12,7 +12,8 @@ from typing import Any, NamedTuple
 from ..errors import InputError, listing
 from ..estimators.base import Estimator, record_of
 from ..inputs.labels import as_labels, positive_class, sorted_classes
-from ..inputs.rows import Rows, as_items, as_number, as_numbers, as_rows
+from ..inputs.rows import Rows, as_items, as_numbers, as_rows
+from ..inputs.values import as_number
 from ..text import as_html, facts, table
 from ..textbook.decision import expected_loss
 from ..textbook.losses import cross_entropy

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from ..errors import InputError
 from ..textbook.linalg import Real
-from .rows import as_number
+from .values import as_number
 
 Word = TypeVar("Word", bound=str)
 

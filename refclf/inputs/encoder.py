@@ -19,8 +19,9 @@ from ..models.vectors import is_fraction, transpose
 from ..solvers.cost import ask_for_memory
 from ..textbook.hyperplane import Hyperplane
 from ..textbook.linalg import Matrix, Real, Vector, as_fraction, norm
-from .rows import MAX_CELLS, Origin, Rows, as_dense, as_number, as_numbers, folded, is_missing
+from .rows import MAX_CELLS, Origin, Rows, as_dense, as_numbers
 from .training import Needs, Training
+from .values import as_number, folded, is_missing
 
 MAX_LEVELS = 1000
 MISSING_LEVEL = "(missing)"

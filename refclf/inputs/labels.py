@@ -7,7 +7,8 @@ from typing import Any
 
 from ..errors import InputError, TooLargeError, listing
 from ..textbook.linalg import Real, as_fraction
-from .rows import as_items, as_number
+from .rows import as_items
+from .values import as_number
 
 MAX_CLASSES = 200
 

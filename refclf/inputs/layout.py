@@ -15,7 +15,8 @@ from typing import Any, Optional, Union
 
 from ..errors import DataWarning, InputError, counted, listing
 from ..models.sparse import SparseRow, cells_of
-from .rows import MISSING, Dialect, Origin, Rows, as_number, as_rows, is_missing, spellings_of
+from .rows import Dialect, Origin, Rows, as_rows
+from .values import MISSING, as_number, is_missing, spellings_of
 
 
 @dataclass(frozen=True)
@@ -205,9 +206,8 @@ class Layout:
                 f"X has {counted(len(rows[0]), 'column')}; give the {self.width} that the model "
                 "was fitted on"
             )
-        rows.origin = replace(
-            rows.origin, columns=rows.origin.columns or self.columns
-        )  # for errors
+        if rows.origin.columns is None:  # so that an error can name the column
+            rows.origin = replace(rows.origin, columns=self.columns)
         return rows
 
     def __setstate__(self, state: dict[str, Any]) -> None:

@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-import unicodedata
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from decimal import Decimal
 from itertools import chain
 from math import isfinite
-from numbers import Integral, Rational
 from numbers import Real as RealNumber
 from typing import Any, Optional, TypeVar
 
@@ -18,27 +15,10 @@ from ..errors import DataWarning, InputError, TooLargeError, listing
 from ..models.sparse import SparseRow, cells_of
 from ..solvers.cost import ask_for_memory
 from ..textbook.checks import as_list
-from ..textbook.linalg import Real, as_fraction
+from .values import as_number, is_missing, written
 
 Row = TypeVar("Row")
 MAX_CELLS = 25_000_000
-MAX_EXPONENT = 10_000  # of a Decimal, whose exact value has that many digits
-MISSING = {
-    "",
-    "?",
-    ".",
-    "NA",
-    "na",
-    "N/A",
-    "n/a",
-    "#N/A",
-    "<NA>",
-    "NaN",
-    "nan",
-    "NAN",
-    "NULL",
-    "null",
-}
 
 
 @dataclass(frozen=True)
@@ -224,37 +204,13 @@ def _from_mappings(records: Sequence[Mapping[Any, Any]]) -> Rows:
     """A feature's name is its key as text, which is how a model file holds it."""
     distinct = set(chain.from_iterable(records))
     is_numbered = all(isinstance(key, RealNumber) for key in distinct)
-    keys = sorted(distinct) if is_numbered else sorted(distinct, key=_written)
-    names = [str(key) if isinstance(key, RealNumber) else _written(key) for key in keys]
+    keys = sorted(distinct) if is_numbered else sorted(distinct, key=written)
+    names = [str(key) if isinstance(key, RealNumber) else written(key) for key in keys]
     if twice := [name for name, following in zip(names, names[1:]) if name == following]:
         raise InputError(f"two different keys in X are both written {twice[0]!r}; rename one")
     place = {key: j for j, key in enumerate(keys)}
     rows = (SparseRow.of({place[key]: v for key, v in x.items()}, len(keys)) for x in records)
     return Rows(rows, Origin(names, keys=keys))
-
-
-def _written(key: Any, write: Callable[[object], str] = str) -> str:
-    """Equal keys are written alike."""
-    if type(key) is tuple:
-        return f"({', '.join(_written(k, repr) for k in key)}{',' * (len(key) == 1)})"
-    if type(key) is frozenset and key:
-        return f"frozenset({{{', '.join(sorted(_written(k, repr) for k in key))}}})"
-    if type(key) is not str and (number := as_number(key)) is not None:
-        return str(int(key) if key == int(key) else number if key == number else key)
-    return write(key)
-
-
-def spellings_of(key: Any) -> list[str]:
-    """The names that a model may have for a key, since 1, 1.0 and True are one key."""
-    if type(key) is str:
-        return [key]
-    equals = [] if as_number(key) is None else [v for v in (float(key), bool(key)) if v == key]
-    return [_written(key), *map(str, equals), str(key)]
-
-
-def folded(text: str) -> str:
-    """Text without the differences of case, spacing, letter forms and a final full stop."""
-    return "".join(unicodedata.normalize("NFKC", text).casefold().split()).removesuffix(".")
 
 
 def refuse_too_many_cells(cells: int, needs: str = "", bytes_each: int = 0) -> None:
@@ -286,33 +242,6 @@ def as_dense(rows: Rows, user: str) -> Rows:
         len(rows) * len(rows[0]), f"{user} needs dense rows, and with its zeros ", 8
     )
     return Rows(map(tuple, rows), rows.origin)
-
-
-def is_missing(cell: object) -> bool:
-    """None, NaN, or what pandas or NumPy put in a gap."""
-    if cell is None or type(cell).__name__ in ("NAType", "NaTType", "MaskedConstant"):
-        return True
-    if isinstance(cell, Decimal):
-        return cell.is_nan()
-    return isinstance(cell, RealNumber) and cell != cell
-
-
-def as_number(value: Any, exact: bool = False) -> Real | None:
-    """A finite real number as a float, or exactly as a Fraction. None for anything else."""
-    value = value.tolist() if getattr(value, "shape", None) == () else value
-    if not isinstance(value, (RealNumber, Decimal)):
-        return None
-    try:
-        if not isfinite(value):
-            return None
-    except (OverflowError, ValueError):
-        return None
-    if not exact:
-        return float(value)
-    if isinstance(value, Decimal) and abs(value.adjusted()) > MAX_EXPONENT:
-        raise TooLargeError(f"{value} passes the limit of {MAX_EXPONENT:,} on an exact exponent")
-    given: Any = value if isinstance(value, (Rational, Decimal)) else float(value)
-    return as_fraction(int(given) if isinstance(given, Integral) else given)
 
 
 def as_numbers(rows: Rows, exact: bool = False) -> Rows:

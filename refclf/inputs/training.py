@@ -21,12 +21,12 @@ from .rows import (
     as_dense,
     as_items,
     as_mapping,
-    as_number,
     as_numbers,
     as_rows,
     lost_in_floats,
     refuse_too_many_cells,
 )
+from .values import as_number
 
 
 class Needs(NamedTuple):

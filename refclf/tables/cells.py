@@ -10,7 +10,7 @@ from math import isfinite
 from typing import cast
 
 from ..errors import InputError
-from ..inputs.rows import MISSING
+from ..inputs.values import MISSING
 from ..textbook.linalg import Real
 
 _LAST_WHOLE_FLOAT = 2**53

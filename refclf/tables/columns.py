@@ -9,7 +9,7 @@ from fractions import Fraction
 from typing import Any
 
 from ..errors import InputError, listing
-from ..inputs.rows import folded
+from ..inputs.values import folded
 from .cells import has_unit, is_amount, is_date, is_number, plain_floats, read_number
 
 MAX_UNASKED_LEVELS = 50

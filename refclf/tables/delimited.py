@@ -9,7 +9,8 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from ..errors import InputError, counted, listing
-from ..inputs.rows import MISSING, Dialect, folded
+from ..inputs.rows import Dialect
+from ..inputs.values import MISSING, folded
 from .cells import decimal_mark, is_number, is_word
 from .header import (
     Declared,

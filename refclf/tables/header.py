@@ -10,7 +10,7 @@ from operator import contains
 from typing import NamedTuple
 
 from ..errors import InputError, listing
-from ..inputs.rows import MISSING
+from ..inputs.values import MISSING
 from .cells import is_number, is_word
 
 Cells = list[str]

@@ -10,7 +10,8 @@ from typing import Any
 from ..errors import InputError, counted, listing
 from ..inputs.folds import others
 from ..inputs.layout import ByKey, Layout
-from ..inputs.rows import Dialect, folded
+from ..inputs.rows import Dialect
+from ..inputs.values import folded
 from .cells import is_number, is_word, read_number
 from .choosing import Column
 from .delimited import Expected, Sheet
@@ -68,9 +69,10 @@ def find_places(
     absent = [name for name in layout.names if name not in place and folded(name) not in place]
     if absent:
         is_lower = any(set(absent) <= set(cells) for cells in sheet.sample)
+        hint = "; give --skip to reach a later header" if is_lower else ""
         raise InputError(
             f"the file lacks {listing(map(repr, absent))}, which the model needs; it has "
-            f"{listing(map(repr, names))}{'; give --skip to reach a later header' * is_lower}"
+            f"{listing(map(repr, names))}{hint}"
         )
     places = [place[name if name in place else folded(name)] for name in layout.names]
     if not needs_labels:

@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 
 from ..errors import InputError, TooLargeError, counted, listing
 from ..inputs import arguments
-from ..inputs.rows import as_items, folded
+from ..inputs.rows import as_items
+from ..inputs.values import folded
 from ..textbook.linalg import Real
 from .arff import Arff, is_arff_comment
 from .cells import plain_floats, read_number

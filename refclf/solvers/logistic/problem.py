@@ -157,13 +157,10 @@ class MultinomialProblem(LogisticProblem):
 
     def gradient(self, theta: Floats, margins: Floats) -> list[float]:
         """For class k: sum_n w_n (p_nk - I(y_n = k)) x_n + 2 lam (beta_k - mean beta)"""
-        P = [softmax(f) for f in self._scores(margins)]
-        centred = self.centred(theta)
+        errors, centred = transpose(self._errors(margins)), self.centred(theta)
         gradient = []
         for k in range(1, self.K):
-            rows = zip(self.weights, P, self.y)
-            errors = [w * (-_rest(p, k) if y == k else p[k]) for w, p, y in rows]
-            slopes = self.data.transposed_times(errors)
+            slopes = self.data.transposed_times(list(map(mul, self.weights, errors[k])))
             gradient += [g + 2 * lam * t for g, lam, t in zip(slopes, self.penalties, centred[k])]
         return gradient
 
@@ -213,8 +210,7 @@ class MultinomialProblem(LogisticProblem):
 
         At the optimum, q_n is the row's probabilities.
         """
-        P = [softmax(f) for f in self._scores(margins)]
-        errors = [[*p[:y], -_rest(p, y), *p[y + 1 :]] for p, y in zip(P, self.y)]
+        errors = self._errors(margins)
         if self.has_intercept:
             factors = self._balancing_factors(errors)
             errors = [[factors[y] * e for e in row] for row, y in zip(errors, self.y)]
@@ -223,6 +219,11 @@ class MultinomialProblem(LogisticProblem):
         p = self.data.width - self.has_intercept
         v = [v_j for column in weighted for v_j in self.data.transposed_times(column)[:p]]
         return float(dot(self.weights, [*map(entropy, Q)]) - dot(v, v) / (4 * self.lam))
+
+    def _errors(self, margins: Floats) -> list[list[float]]:
+        """p_nk - I(y_n = k) for each row and class."""
+        rows = zip(map(softmax, self._scores(margins)), self.y)
+        return [[*p[:y], -_rest(p, y), *p[y + 1 :]] for p, y in rows]
 
     def _balancing_factors(self, errors: list[list[float]]) -> list[float]:
         """One in [0, 1] for each class's rows, so that the weighted errors sum to zero."""
