@@ -72,6 +72,10 @@ def build_parser(first: str = "") -> ArgumentParser:
             command.add_argument("-o", "--output", metavar="FILE", help="default: standard output")
             continue
         _add_files(command.add_argument, name)
+        if name == "tune":
+            _add_cross_validation(command.add_argument)
+        if name in ("fit", "tune", "predict", "evaluate"):
+            _add_decision(command.add_argument)
         _add_own_options(command.add_argument, name)
         if name in ("fit", "tune", "path"):
             _add_columns(
@@ -103,37 +107,35 @@ def _add_files(add: Callable[..., object], name: str) -> None:
         add("-o", "--output", metavar="MODEL", help="save the fitted model here")
     if name in ("fit", "tune", "path"):
         add("--plot", metavar="FILE.svg", help="draw the result")
-
-
-def _add_own_options(add: Callable[..., object], name: str) -> None:
     if name == "fit":
         add(
             "--plot-features",
             metavar="A,B",
             help="the two features to draw (default: two that show the model well)",
         )
-    if name == "tune":
-        from ..evaluation.scoring import SCORERS  # no other command needs the metrics
 
-        add("--folds", type=int, default=5, metavar="K", help="default: 5")
-        add(
-            "--jobs",
-            type=int,
-            default=1,
-            metavar="N",
-            help="processes to run folds in (default: 1)",
-        )
-        add(
-            "--scoring",
-            choices=list(SCORERS),
-            default="accuracy",
-            help="what to choose by (default: accuracy)",
-        )
-        add("--groups", metavar="COLUMN", help="keep rows that agree in this column in one fold")
-    if name in ("fit", "tune", "predict", "evaluate"):
-        add("--positive", metavar="LABEL", help="the positive class (default: the last in order)")
-        add("--threshold", type=float, metavar="P", help="predict it above this probability")
-        add("--cost", metavar="COSTS", help="of getting a row of each class wrong: yes=4,no=1")
+
+def _add_cross_validation(add: Callable[..., object]) -> None:
+    from ..evaluation.scoring import SCORERS  # no other command needs the metrics
+
+    add("--folds", type=int, default=5, metavar="K", help="default: 5")
+    add("--jobs", type=int, default=1, metavar="N", help="processes to run folds in (default: 1)")
+    add(
+        "--scoring",
+        choices=list(SCORERS),
+        default="accuracy",
+        help="what to choose by (default: accuracy)",
+    )
+    add("--groups", metavar="COLUMN", help="keep rows that agree in this column in one fold")
+
+
+def _add_decision(add: Callable[..., object]) -> None:
+    add("--positive", metavar="LABEL", help="the positive class (default: the last in order)")
+    add("--threshold", type=float, metavar="P", help="predict it above this probability")
+    add("--cost", metavar="COSTS", help="of getting a row of each class wrong: yes=4,no=1")
+
+
+def _add_own_options(add: Callable[..., object], name: str) -> None:
     if name == "verify":
         add("--tol", type=float, help="the pass mark for the gap (default: the model's own)")
         add("-C", help="grade the model, such as one of LIBSVM's, against the problem with this C")
