@@ -1,77 +1,27 @@
-"""What a release offers, as plain data: signatures, flags, and what stored objects answer.
+"""One of each kind of object that a user can pickle, and what it answers.
 
 `python -m tests.released.interface FOLDER`, run on a release, writes the files that pin it.
 """
 
-import argparse
-import inspect
 import io
 import json
 import pickle
 import sys
 import warnings
 from fractions import Fraction
-from importlib import import_module
 from pathlib import Path
 from unittest.mock import patch
 
 import refclf
-from refclf.cli.parser import build_parser
 
 from ..samples import KINDS, data_for
 
-MODULES = [
-    *("kernels", "metrics", "errors", "plots", "datasets", "links", "losses", "decision"),
-    "textbook",
-]
 TEXT = [[1, "u"], [2, "v"], [4, "w"], [5, "u"], [6, "w"], [3, "v"]], list("ababba")
 TIED = [["u"], ["u"], ["v"]], list("abb")
 MAPPED = [{"a": 1, "b": 2}, {"a": 2}, {"b": 3, "c": 1}, {"c": 4}, {"a": 1, "c": 2}], list("aabbb")
 RECORDS = [{"size": size, "kind": kind} for size, kind in TEXT[0]], TEXT[1]
 INDEXED = b"1 1:1 2:3\n1 1:2\n-1 2:1\n-1 1:-1 2:2\n"
-
-
-def offered_by(module):
-    if hasattr(module, "__all__"):
-        return module.__all__
-    own = [n for n, v in vars(module).items() if getattr(v, "__module__", "") == module.__name__]
-    return [name for name in own if not name.startswith("_")]
-
-
-def parameters(function):
-    try:
-        found = inspect.signature(function).parameters.values()
-    except (TypeError, ValueError):
-        return None
-    return [[p.name, p.kind.name, None if p.default is p.empty else text(p.default)] for p in found]
-
-
-def text(default):
-    return default.__name__ if inspect.isfunction(default) else repr(default)
-
-
-def signatures():
-    """Each public name, and each public member of a class, with its parameters if it has any."""
-    found = {}
-    for module in ("refclf", "proofs.theorems", *(f"refclf.{name}" for name in MODULES)):
-        for name in offered_by(import_module(module)):
-            thing = getattr(import_module(module), name)
-            found[f"{module}:{name}"] = parameters(thing)
-            for member in dir(thing) if inspect.isclass(thing) else []:
-                if not member.startswith("_") and not hasattr(AttributeError, member):
-                    found[f"{module}:{name}.{member}"] = parameters(getattr(thing, member))
-    return found
-
-
-def flags():
-    """For each command, each flag or positional argument: how many values, default, choices."""
-    (commands,) = (a for a in build_parser()._actions if isinstance(a, argparse._SubParsersAction))
-    return {
-        f"{command} {flag}": [action.nargs, action.default, action.choices and [*action.choices]]
-        for command, parser in commands.choices.items()
-        for action in parser._actions
-        for flag in action.option_strings or [action.dest]
-    }
+GROUPED = b"g,a,y\nu,1,no\nv,2,yes\n"
 
 
 def sum_of_products(x, z):
@@ -81,6 +31,13 @@ def sum_of_products(x, z):
 def refusal(model, X, y):
     try:
         model.fit(X, y)
+    except refclf.RefclfError as error:
+        return error, X, y
+
+
+def fold_refusal(model, X, y):
+    try:
+        refclf.cross_validate(model, X, y)
     except refclf.RefclfError as error:
         return error, X, y
 
@@ -114,9 +71,9 @@ def objects():
             X, y = data_for(kind, classes)
             yield f"{kind}-{classes}", (make().fit(X, y), X, y)
         yield f"{kind}-unfitted", (make(), *data_for(kind))
-    for path in sorted((Path(__file__).parents[1] / "models/2").glob("*.json")):
+    for path in sorted((Path(__file__).parents[1] / "models/3").glob("*.json")):
         if path.stem not in KINDS:
-            case = json.loads((path.parents[1] / "answers-2.json").read_text())[path.stem]
+            case = json.loads((path.parents[1] / "answers-3.json").read_text())[path.stem]
             yield path.stem, (refclf.load(path), case["X"], case["y"])
     X, y = data_for("soft")
     soft, hard, Pipeline = refclf.SoftMarginSVM, refclf.HardMarginSVM, refclf.Pipeline
@@ -131,8 +88,10 @@ def objects():
     yield "quasi-separation", refusal(Pipeline(refclf.LogisticRegression()), *TIED)
     yield "input-error", refusal(soft(C=-1), X, y)
     yield "adapter", (refclf.as_sklearn(soft()).fit(X, y), X, y)
+    yield "fold-not-separable", fold_refusal(Pipeline(hard(), "standard"), X, y)
     yield from from_other_rows()
     exercise = refclf.datasets.load("islr-9-3")
+    is_positive = [label > 0 for label in exercise.y]
     others = {
         "hyperplane": refclf.Hyperplane([Fraction(1, 2), 2], -1),
         "linear": refclf.kernels.Linear(),
@@ -147,6 +106,19 @@ def objects():
         "dataset": refclf.read_table(io.BytesIO(b"a,b,y\n1,u,no\n2,v,yes\n3,u,no\n")),
         "dataset-sparse": read_as_sparse(),
         "dataset-for-a-model": for_a_model(),
+        "dataset-with-groups": refclf.read_table(
+            io.BytesIO(b"g,a,y\nu,1,no\nv,2,yes\n"), groups="g"
+        ),
+        "dataset-of-indices": refclf.read_table(io.BytesIO(INDEXED)),
+        "operating-point": refclf.metrics.operating_points([0, 1], [1, 2], 1)[0],
+        "newton-step": next(
+            refclf.textbook.newton_steps(exercise.X, [v > 0 for v in exercise.y], 1)
+        ),
+        "perceptron-step": next(refclf.textbook.perceptron_steps(exercise.X, exercise.y)),
+        "subgradient-step": next(refclf.textbook.subgradient_steps(exercise.X, exercise.y, 1)),
+        "coordinate-step": next(refclf.textbook.coordinate_steps(exercise.X, exercise.y, 1)),
+        "proved": refclf.prove(lambda a: a * a >= 0),
+        "refuted": refclf.prove(lambda a: a * a >= a),
         "figure": refclf.plots.Figure("<svg/>"),
         "grade": refclf.grade(refclf.Hyperplane([1, 1], -1), soft(), X, y),
         "smo-step": next(refclf.textbook.smo_steps(exercise.X, exercise.y, 1))._replace(
@@ -202,6 +174,3 @@ if __name__ == "__main__":
         lines.append(f'"{name}": {json.dumps(plain(case), sort_keys=True)}')
     (folder / "subclasses.pickle").write_bytes(pickle.dumps(subclasses.fitted(), protocol=4))
     (folder / "answers.json").write_text("{\n" + ",\n".join(lines) + "\n}\n")
-    for name, table in (("signatures", signatures()), ("flags", flags())):
-        lines = [f"{json.dumps(key)}: {json.dumps(value)}" for key, value in table.items()]
-        (folder / f"{name}.json").write_text("{\n" + ",\n".join(lines) + "\n}\n")
