@@ -65,7 +65,7 @@ if _typing.TYPE_CHECKING:
     from .verdicts.grading import grade
     from .verdicts.verification import verify
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 
 _keep_old_names(__name__)
 

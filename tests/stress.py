@@ -154,7 +154,7 @@ def job(seed, folder):
     expected = [next(guesses) if row in used else "" for row in rows]
 
     content = spelt(rows, names, rng)
-    data = refclf.read_table(io.BytesIO(content), keep_missing=impute)
+    data = refclf.read_table(io.BytesIO(content), keep_missing=impute, drop_incomplete=True)
     refclf.save(model.fit(data.X, data.y), path := folder / "model.json")
     loaded = refclf.load(path)
     assert loaded.decision_function(X) == scores
@@ -163,7 +163,7 @@ def job(seed, folder):
     for file in (content, reordered):
         refclf.predict_table(loaded, io.BytesIO(file), out := io.StringIO())
         assert [line.strip('"') for line in out.getvalue().splitlines()[1:]] == expected
-        again = refclf.read_table_for(loaded, io.BytesIO(file))
+        again = refclf.read_table_for(loaded, io.BytesIO(file), drop_incomplete=True)
         assert refclf.verify(loaded, again.X, again.y).ok == hasattr(loaded, "gap_")
 
     # Scaled columns have no units or order. A penalty does feel which level comes first.

@@ -4,7 +4,7 @@ import csv
 import io
 import pickle
 import warnings
-from collections import Counter
+from collections import Counter, namedtuple
 from contextlib import redirect_stdout
 from importlib.util import find_spec
 from unittest.mock import patch
@@ -14,7 +14,6 @@ from hypothesis import event, given, settings
 from hypothesis import strategies as st
 
 from refclf import (
-    DataWarning,
     HardMarginSVM,
     InputError,
     LinearDiscriminant,
@@ -216,8 +215,8 @@ def test_a_misspelt_key():
     X = [{"age": n, "income": 10 * (n % 2)} for n in range(6)]
     model, slip = LogisticRegression(C=1).fit(X, [0, 1] * 3), [{"age": 3, "Income": 10}]
     for predict in (model.predict, exported(model)["predict"]):
-        with pytest.warns(DataWarning, match="lacks 'income'"):
-            assert predict(slip) == [0]
+        with pytest.raises(ValueError, match="lacks 'income'"):
+            predict(slip)
     words = [Counter(text.split()) for text in ("the cash prize", "the lunch hour")]
     assert LogisticRegression(C=1).fit(words, [1, 0]).predict([Counter(["cash", "now"])]) == [1]
 
@@ -254,14 +253,64 @@ def test_integer_keys_are_a_libsvm_file_s_indices():
 
 
 @peers
-def test_rows_that_go_by_position_against_their_looks_get_a_warning():
+def test_labelled_rows_are_matched_by_name_or_refused():
     import pandas
 
-    model = LogisticRegression(C=1).fit([[0, 1], [1, 0]], [0, 1])
-    with pytest.warns(DataWarning, match="numbered out of order"):
-        assert model.predict(pandas.DataFrame([[0, 1]], columns=[1, 0])) == [0]
-    with pytest.warns(DataWarning, match="mixes Series"):
-        assert model.predict([[0, 1], pandas.Series({"b": 1, "a": 0})]) == [0, 1]
+    X, y = [[0, 5, 1], [1, 0, 2], [2, 4, 0], [3, 1, 1]], [0, 1, 0, 1]
+    plain, Row = pandas.DataFrame(X), namedtuple("Row", "c a b")
+    named = pandas.DataFrame(X, columns=NAMES)
+    moved = named[["c", "a", "b"]]
+    for train, new in [
+        (plain[[2, 0, 1]], plain),
+        (plain[[2, 0, 1]], [row for _, row in plain.iterrows()]),
+        (named, [Row(c, a, b) for a, b, c in X]),
+        (named, moved.to_records(index=False)),
+        (named, list(moved.itertuples())),
+        (moved.to_records(index=False), named),
+    ]:
+        model = LogisticRegression(C=1).fit(train, y)
+        for scores in (model.decision_function, exported(model)["decision_function"]):
+            assert scores(new) == pytest.approx(model.decision_function(train), abs=1e-12)
+    for train, new in [(plain, plain[[2, 0, 1]]), (named, named[["a", "b", "c", "a"]])]:
+        model = LogisticRegression(C=1).fit(train, y)
+        for predict in (model.predict, exported(model)["predict"]):
+            with pytest.raises(ValueError, match=r"label|out of order|share a name"):
+                predict(new)
+    with pytest.raises(InputError, match="do not name the same columns"):
+        model.predict([[0, 1, 2], pandas.Series({"b": 1, "a": 0, "c": 2})])
+
+
+@peers
+@pytest.mark.parametrize("unit", ["D", "s", "ns"])
+def test_numpy_times_are_refused_in_every_unit(unit):
+    import numpy
+
+    for kind in ("datetime64", "timedelta64"):
+        X = numpy.array([[1], [2]], dtype=f"{kind}[{unit}]")
+        for rows in (X, list(X), [[x[0], 1.0] for x in X]):
+            with pytest.raises(InputError, match="finite number"):
+                LogisticRegression(C=1).fit(rows, [0, 1])
+
+
+def test_a_length_among_word_counts_is_required_and_a_common_word_is_not():
+    X = [{"the": 1 + n % 2, f"word{n}": 2, "a": 1, "length": 40 + n} for n in range(12)]
+    model = LogisticRegression(C=1).fit([*X, {"the": 1, "length": 30}], [0, 1] * 6 + [0])
+    assert model.predict([{"length": 45}])
+    with pytest.raises(InputError, match="lacks 'length'"):
+        model.predict([{"the": 1}])
+
+
+def test_a_key_that_one_row_lacks_is_not_required_in_any_fold():
+    X = [{"a": n, "b": 1} for n in range(9)] + [{"a": 9}]
+    assert len(cross_validate(LogisticRegression(C=1), X, [0, 1] * 5).scores) == 5
+
+
+def test_numbers_as_text_are_not_made_into_levels():
+    model, y = Pipeline(LogisticRegression(C=1)), [0, 1] * 6
+    for form in ("{}.5", "{}", " {}e3"):
+        with pytest.raises(InputError, match="numbers as text"):
+            model.fit([[form.format(n)] for n in range(12)], y)
+    assert model.fit([[str(n % 3)] for n in range(12)], y).feature_names_ == ["x0=1", "x0=2"]
 
 
 def test_equal_keys_are_one_feature():

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from argparse import Namespace
+from dataclasses import replace
 from fractions import Fraction
 from importlib import import_module
 from math import inf
@@ -18,7 +19,7 @@ from ..inputs import arguments
 from ..inputs.labels import positive_class, sorted_classes
 from ..models.kernels import NAMED
 from ..models.machines import Voting
-from ..tables.places import match_label
+from ..tables.labels import match_label
 from .console import say
 
 # By name, so that a command loads only the model that it uses.
@@ -82,7 +83,9 @@ def choose(args: Namespace, labels: list[Any]) -> tuple[Pipeline, dict[str, list
             )
         users = [kind.name for kind in NAMED.values() if name in kind.settings]
         if users and set(users).isdisjoint(given.get("kernel", [])):
-            say(f"{as_flag(name)} has no effect without --kernel {' or '.join(users)}")
+            raise InputError(
+                f"{as_flag(name)} needs --kernel {' or '.join(users)}; add that, or leave it out"
+            )
     if "seed" in accepted:
         given["seed"] = [args.seed]
     estimator.set_params(**{name: values[0] for name, values in given.items() if len(values) == 1})
@@ -93,7 +96,9 @@ def choose(args: Namespace, labels: list[Any]) -> tuple[Pipeline, dict[str, list
         )
     if args.command == "tune" and not grid and "C" in accepted and not given.keys() & {"C", "lam"}:
         grid = {"C": [Fraction(10) ** k if args.exact else 10.0**k for k in range(-2, 3)]}
-    return Pipeline(estimator, args.scale, impute=args.impute, loss=_loss(args, labels)), grid
+    positive = _named_positive(args, labels)
+    loss = _loss(args, labels, positive)
+    return Pipeline(estimator, args.scale, impute=args.impute, loss=loss, positive=positive), grid
 
 
 def as_flag(name: str, value: object = None) -> str:
@@ -126,25 +131,31 @@ def _by_label(flag: str, text: str, labels: list[Any], exact: bool) -> dict[Any,
     return values
 
 
-def positive_of(args: Namespace, labels: list[Any]) -> Any:
+def _named_positive(args: Namespace, labels: list[Any]) -> Any:
+    if args.positive is None:
+        return None
     classes = sorted_classes(labels)
-    return positive_class(args.positive and match_label(args.positive, classes), classes)
+    return positive_class(match_label(args.positive, classes), classes)
 
 
 def deciding(fitted: Any, args: Namespace) -> Any:
-    """A stored model, with the loss that the flags give in place of its own."""
-    positive_of(args, fitted.classes_)
-    if (loss := _loss(args, fitted.classes_)) is None:
+    """A stored model, with the loss and the positive class of the flags in place of its own."""
+    record, named = record_of(fitted), _named_positive(args, fitted.classes_)
+    if not getattr(fitted, "converged_", True):
+        say("warning: this model's fit did not converge")
+    positive = record.positive if named is None else named
+    loss = _loss(args, fitted.classes_, positive)
+    if loss is None and named is None:
         return fitted
-    record = record_of(fitted)
-    bare = Preparation("none", record.layout, record.encoder)
-    return (fitted if record.preparation else around(fitted, bare)).with_loss(loss)
+    preparation = record.preparation or Preparation("none", record.layout, record.encoder)
+    model = around(getattr(fitted, "estimator_", fitted), replace(preparation, positive=positive))
+    return model if loss is None else model.with_loss(loss)
 
 
-def _loss(args: Namespace, labels: list[Any]) -> dict[Any, dict[Any, float]] | None:
+def _loss(args: Namespace, labels: list[Any], positive: Any) -> dict[Any, dict[Any, float]] | None:
     """Both flags give the cost of getting a row of each class wrong."""
     classes = sorted_classes(labels)
-    positive = positive_of(args, classes)
+    positive = positive_class(positive, classes)
     if args.threshold is not None and args.cost is not None:
         raise InputError("give --threshold or --cost, not both: they are two spellings of one loss")
     if args.threshold is not None:

@@ -24,9 +24,17 @@ from ..tables.output import write_text
 from ..tables.reading import find_column
 from ..text import facts, number, table
 from .advice import suggest_scaling
-from .choices import choose, deciding, positive_of, problem_for
+from .choices import choose, deciding, problem_for
 from .console import print_json, reader_may_leave, say, show, working
-from .files import check_outputs, column_list, noticed, reading, source, training_data
+from .files import (
+    check_outputs,
+    column_list,
+    noticed,
+    reading,
+    source,
+    training_data,
+    write_outputs,
+)
 from .workers import worker_pool
 
 # The fitted attributes that --json prints, where a model has them.
@@ -64,15 +72,15 @@ def fit(args: Namespace) -> int:
         if args.plot and args.kernel in (None, "linear"):
             from .. import plots
 
-            plots.witness(error, data.X, data.y, shown).save(args.plot)
+            write_outputs({args.plot: plots.witness(error, data.X, data.y, shown).svg}, True)
         raise
-    status = _finish(args, model, data, {})
+    figures = {}
     if args.plot:
         with working("drawing"):
             from .. import plots
 
-            plots.boundary(model, data.X, data.y, shown).save(args.plot)
-    return status
+            figures[args.plot] = plots.boundary(model, data.X, data.y, shown).svg
+    return _finish(args, model, data, {}, figures)
 
 
 def tune(args: Namespace) -> int:
@@ -101,7 +109,6 @@ def tune(args: Namespace) -> int:
             progress,
             scoring=args.scoring,
             groups=groups,
-            positive=positive_of(args, data.y),
         )
     if not args.json:
         show(search.summary() + "\n")
@@ -110,12 +117,12 @@ def tune(args: Namespace) -> int:
         for r in search.results
     ]
     report = {"scoring": args.scoring, "best": search.best.params, "results": results}
-    status = _finish(args, search.best_estimator, data, report)
+    figures = {}
     if args.plot:
         from .. import plots
 
-        plots.tuning(search).save(args.plot)
-    return status
+        figures[args.plot] = plots.tuning(search).svg
+    return _finish(args, search.best_estimator, data, report, figures)
 
 
 def predict(args: Namespace) -> int:
@@ -160,8 +167,8 @@ def evaluate(args: Namespace) -> int:
     if args.roc and len(model.classes_) != 2:
         raise InputError(f"--roc is for two classes, and the model has {len(model.classes_)}")
     with working("evaluating"):
-        result = metrics.evaluate(model, data.X, data.y, positive=positive_of(args, model.classes_))
-    _print(args, asdict(result), result.summary())
+        result = metrics.evaluate(model, data.X, data.y)
+    _print(args, data, asdict(result), result.summary())
     if args.roc:
         from .. import plots
 
@@ -182,7 +189,7 @@ def verify(args: Namespace) -> int:
         else:
             tol = 1e-6 if args.tol is None else args.tol
             verdict = grade(model, problem_for(model, args.C), data.X, data.y, tol)
-    _print(args, asdict(verdict), str(verdict))
+    _print(args, data, asdict(verdict), str(verdict))
     return 0 if verdict.ok else 1
 
 
@@ -223,7 +230,7 @@ def path(args: Namespace) -> int:
         "intercept": [f.intercept for f in planes[::-1]],
     }
     body = table([["lam", "C", "intercept", *solution.features], *lines])
-    _print(args, report, f"{heading}\n\n{body}\n\n{ending}")
+    _print(args, data, report, f"{heading}\n\n{body}\n\n{ending}")
     if args.plot:
         from .. import plots
 
@@ -261,17 +268,14 @@ def refusal_report(refusal: NotSeparableError | SeparationError) -> dict[str, An
     return {**report, "complete": refusal.complete}
 
 
-def _finish(args: Namespace, model: Pipeline, data: Dataset, extra: dict[str, Any]) -> int:
-    """Save a fit, and report it."""
+def _finish(
+    args: Namespace, model: Pipeline, data: Dataset, extra: dict[str, Any], files: dict[str, str]
+) -> int:
+    """Report a fit, and then write its files."""
     if args.output:
-        from .. import save
+        from ..formats.model_file import model_text
 
-        save(model, args.output)
-    if len(classes := model.classes_) == 2 and positive_of(args, classes) == classes[0]:
-        say(
-            f"--positive is for the threshold and the scoring; coefficients and raw scores are "
-            f"still for {classes[1]!r}, which the summary calls the positive class"
-        )
+        files[args.output] = model_text(model)
     with working("scoring"):
         n_right = len(data.y) - _training_errors(model, data)
     accuracy = n_right / len(data.y)
@@ -287,8 +291,10 @@ def _finish(args: Namespace, model: Pipeline, data: Dataset, extra: dict[str, An
     if hasattr(model, "support_"):
         report["n_support"] = len(model.support_)
     right = f"{accuracy:.4f} ({n_right:,} of {len(data.y):,} training rows)"
-    _print(args, {**report, **extra}, f"{model.summary()}\n\n{facts([('accuracy', right)])}")
-    return 0 if report.get("converged", True) else 1
+    _print(args, data, {**report, **extra}, f"{model.summary()}\n\n{facts([('accuracy', right)])}")
+    has_failed = not report.get("converged", True)
+    write_outputs(files, has_failed)
+    return int(has_failed)
 
 
 def _training_errors(model: Pipeline, data: Dataset) -> int:
@@ -302,9 +308,13 @@ def _training_errors(model: Pipeline, data: Dataset) -> int:
     )
 
 
-def _print(args: Namespace, report: dict[str, Any], text: str) -> None:
+def _print(args: Namespace, data: Dataset, report: dict[str, Any], text: str) -> None:
+    """Print a result, with the count of the file's rows that it is not about."""
     if args.json:
-        print_json(report)
+        print_json({**report, "rows_left_out": data.n_incomplete})
+    elif data.n_incomplete:
+        count = f"{data.n_incomplete:,} of {len(data.y) + data.n_incomplete:,} rows, as incomplete"
+        show(f"{text}\n\n{facts([('left out', count)])}")
     else:
         show(text)
 
@@ -314,11 +324,12 @@ def _model_and_data(args: Namespace) -> tuple[Any, Dataset]:
 
     check_outputs(args)
     model = load(args.model_file)
+    options = {**reading(args), "drop_incomplete": args.drop_incomplete}
     if (
         getattr(args, "C", None) and record_of(model).layout.lookup == ByAnyIndex()
     ):  # it may lack features
-        return model, noticed(read_table(source(args.data), args.target, **reading(args)))
-    return model, noticed(read_table_for(model, source(args.data), args.target, **reading(args)))
+        return model, noticed(read_table(source(args.data), args.target, **options))
+    return model, noticed(read_table_for(model, source(args.data), args.target, **options))
 
 
 def _results() -> TextIO:

@@ -12,7 +12,7 @@ from .. import datasets
 from ..errors import InputError
 from ..tables.dataset import Dataset, read_table
 from ..tables.files import Source
-from ..tables.output import check_writable
+from ..tables.output import check_writable, write_texts
 from .console import say, working
 
 
@@ -27,7 +27,8 @@ def source(name: str) -> Source:
 
 def reading(args: Namespace) -> dict[str, Any]:
     options = {
-        name: getattr(args, name) for name in ("delimiter", "decimal", "header", "encoding", "skip")
+        name: getattr(args, name)
+        for name in ("delimiter", "decimal", "header", "encoding", "skip", "ignore_case")
     }
     return {**options, "na": None if args.na is None else column_list(args.na)}
 
@@ -46,6 +47,7 @@ def training_data(args: Namespace, exact: bool, **more: Any) -> Dataset:
         "drop": column_list(args.drop),
         "categorical": column_list(args.categorical),
         "keep_missing": getattr(args, "impute", False),
+        "drop_incomplete": args.drop_incomplete,
     }
     with working("reading"):
         return noticed(
@@ -82,6 +84,14 @@ def check_outputs(args: Namespace) -> None:
                 f"{name!r} is named twice, and writing it would lose the first; choose another name"
             )
         taken.add(identity)
+
+
+def write_outputs(texts: dict[str, str], has_failed: bool = False) -> None:
+    """Write a command's files, as its last step. One that has failed replaces no file."""
+    for name in [name for name in texts if has_failed and os.path.isfile(name)]:
+        say(f"{name!r} was left as it is, since the command failed; give a new name to keep this")
+        del texts[name]
+    write_texts(texts)
 
 
 def _identity(file: str | int) -> object:

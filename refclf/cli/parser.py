@@ -130,7 +130,11 @@ def _add_cross_validation(add: Callable[..., object]) -> None:
 
 
 def _add_decision(add: Callable[..., object]) -> None:
-    add("--positive", metavar="LABEL", help="the positive class (default: the last in order)")
+    add(
+        "--positive",
+        metavar="LABEL",
+        help="the positive class (default: the model's, or the last in order)",
+    )
     add("--threshold", type=float, metavar="P", help="predict it above this probability")
     add("--cost", metavar="COSTS", help="of getting a row of each class wrong: yes=4,no=1")
 
@@ -145,6 +149,10 @@ def _add_own_options(add: Callable[..., object], name: str) -> None:
         add("--scores", action="store_true", help="add the decision function")
     if name in ("evaluate", "verify"):
         add("--target", metavar="COLUMN", help="the labels (default: as in training)")
+    if name not in ("predict", "export"):
+        add(
+            "--drop-incomplete", action="store_true", help="leave out every row with a missing cell"
+        )
     if name == "evaluate":
         add("--roc", metavar="FILE.svg", help="draw the ROC curve, for two classes")
     if name == "path":
@@ -198,4 +206,5 @@ def _add_reading(add: Callable[..., object]) -> None:
         help="the cells that mean missing, besides an empty one",
     )
     add("--skip", type=int, default=0, metavar="N", help="pass over the first N lines")
-    add("--encoding", help="such as utf-8 or cp1251")
+    add("--encoding", help="of a file that is not Unicode, such as cp1252 from Excel")
+    add("--ignore-case", action="store_true", help="merge labels and levels that differ in case")

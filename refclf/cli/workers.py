@@ -35,7 +35,12 @@ def worker_pool(jobs: int) -> Iterator[Any]:
     from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
     from multiprocessing import active_children
 
-    with ProcessPoolExecutor(jobs, initializer=_start_worker) as executor:
+    class Pool(ProcessPoolExecutor):
+        def map(self, fn: Any, *arguments: Any, **_: Any) -> Iterator[Any]:
+            """Cancel nothing: a pool whose workers are ended fails on a cancelled task."""
+            return (f.result() for f in [self.submit(fn, *each) for each in zip(*arguments)])
+
+    with Pool(jobs, initializer=_start_worker) as executor:
         try:
             _hold_signals(True)
             try:

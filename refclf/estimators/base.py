@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any, Generic, TypeVar
 
-from ..errors import InputError, NotFittedError, RefclfWarning, UnavailableError
-from ..inputs.labels import as_labels, as_weights
+from ..errors import InputError, NotFittedError, RefclfWarning, UnavailableError, listing
+from ..inputs.labels import as_weights, paired_predictions
 from ..inputs.layout import Layout
 from ..inputs.rows import as_items, refuse_too_many_cells
 from ..inputs.training import Needs, Training
@@ -20,6 +20,7 @@ from .record import Record
 
 Self = TypeVar("Self", bound="Estimator")
 Kept = TypeVar("Kept", bound=Record[Any])
+PREDICTING = "predict", "predict_proba", "decision_function"
 Memory = dict[object, Any]  # what fits on the same rows leave to each other
 
 
@@ -60,12 +61,11 @@ class Estimator(Configurable):
         self, X: Iterable[Any], y: Iterable[Any], sample_weight: Iterable[Any] | None = None
     ) -> float:
         """The share of rows that are predicted right."""
-        guesses = self.predict(X)
-        right = [float(guess == label) for guess, label in zip(guesses, as_labels(y, len(guesses)))]
-        weights = as_weights(sample_weight, len(guesses))
+        pairs = paired_predictions(y, self.predict(X), self.classes_)
+        weights = as_weights(sample_weight, len(pairs))
         if not any(weights):
-            raise InputError("there is nothing to score: X is empty, or every weight is zero")
-        return dot(weights, right) / sum(weights)
+            raise InputError("there is nothing to score: every weight is zero")
+        return dot(weights, [float(truth == guess) for truth, guess in pairs]) / sum(weights)
 
     def summary(self) -> str:
         """The fit, as text for a person."""
@@ -188,18 +188,31 @@ def fit_copy(
     return fitted, data.warnings
 
 
+def overridden(estimator: Estimator, *methods: str) -> list[str]:
+    """Those of the methods that a caller's subclass has replaced with its own."""
+    kind = type(estimator)
+    return [name for name in methods if getattr(kind, name) is not getattr(family_of(kind), name)]
+
+
 def has_own_predictions(fitted: Estimator) -> bool:
     """Whether it is of a subclass that may answer otherwise than its record does."""
-    kind, methods = type(fitted), ("predict", "predict_proba", "decision_function")
-    return any(getattr(kind, name) is not getattr(family_of(kind), name) for name in methods)
+    return bool(overridden(fitted, *PREDICTING))
 
 
-def exported_record(fitted: Estimator) -> Record[Any]:
-    """Its record, with a warning if that is not all that it predicts by."""
+def refuse_own_methods(estimator: Estimator, user: str, *methods: str) -> None:
+    """Refuse a subclass whose own methods this `user` would not call."""
+    if own := overridden(estimator, *methods):
+        raise InputError(
+            f"{type(estimator).__name__} has its own {listing(own)}, which {user} cannot use; call "
+            f"it yourself, or use a plain {family_of(type(estimator)).__name__}"
+        )
+
+
+def exported_record(fitted: Estimator, user: str = "an export") -> Record[Any]:
+    """Its record, unless it predicts by code of the caller's."""
     record = record_of(fitted)
-    if has_own_predictions(fitted):
-        message = f"an export holds the fitted model, and not {type(fitted).__name__}'s own methods"
-        warnings.warn(RefclfWarning(message), stacklevel=3)
+    for estimator in (fitted, getattr(fitted, "estimator_", fitted)):
+        refuse_own_methods(estimator, user, *PREDICTING)
     return record
 
 

@@ -170,8 +170,9 @@ class LogisticRegression(Classifier[LogisticRecord]):
         planes = [*map(data.in_all_columns, found.planes)]
         *_, history, errors, covariance = found
         null = _null_deviance(y, weights, has_intercept)
+        count = None if any(w % 1 for w in weights) else int(fsum(weights))
         return LogisticFit(
-            planes, objective, gap, converged, history, omitted, errors, null, covariance
+            planes, objective, gap, converged, history, omitted, errors, null, covariance, count
         )
 
 
@@ -182,7 +183,7 @@ def _maximum(data: Training, has_intercept: bool, max_iter: int) -> tuple[Estima
     try:
         found = likelihood.solve(max_iter)
     except TooLargeError as error:
-        raise TooLargeError(f"{error}; {data.doubt_about_labels or 'add a penalty'}") from None
+        raise TooLargeError(f"{error}; add a penalty") from None
     if isinstance(found, Unbounded):
         raise separated(data, found, has_intercept, omitted)
     if omitted:

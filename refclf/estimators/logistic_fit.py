@@ -75,12 +75,18 @@ class LogisticRecord(Record[LogisticFit]):
 
     def _likelihood_facts(self) -> Facts:
         fit, others = self.result, len(self.layout.classes) - 1
-        n = others * sum(self.layout.counts or [])
         intercepts = others * (len(self.errors("deviance_")[0]) - self.layout.width)
+
+        def with_freedom(deviance: float, n_estimated: int) -> str:
+            if fit.n_observations is None:
+                return f"{deviance:.2f}"
+            freedom = others * fit.n_observations - n_estimated
+            return f"{deviance:.2f} on {freedom} degrees of freedom"
+
         return [
             ("penalty", "none"),
-            ("null deviance", f"{fit.null_deviance:.2f} on {n - intercepts} degrees of freedom"),
-            ("deviance", f"{2 * fit.objective:.2f} on {n - self.n_estimated} degrees of freedom"),
+            ("null deviance", with_freedom(fit.null_deviance, intercepts)),
+            ("deviance", with_freedom(2 * fit.objective, self.n_estimated)),
             ("AIC", f"{self.aic:.2f}"),
         ]
 

@@ -10,12 +10,13 @@ from typing import Any
 from ..errors import InputError, NotSeparableError, SeparationError, UnavailableError
 from ..inputs import arguments
 from ..inputs.encoder import SCALES, Encoder, Scale
+from ..inputs.labels import positive_class
 from ..inputs.layout import ByName
 from ..inputs.rows import as_items
 from ..inputs.training import Needs, Training
 from ..inputs.values import as_number
 from ..textbook.decision import expected_loss
-from .base import Classifier, Estimator, Memory, needs_of, record_of
+from .base import PREDICTING, Classifier, Estimator, Memory, needs_of, record_of, refuse_own_methods
 from .params import Wrapper, clone, snapshot
 from .record import Preparation, Record, one_or_all
 from .refusals import setting_of
@@ -47,11 +48,13 @@ class Pipeline(Wrapper, Estimator):
         *,
         impute: bool = False,
         loss: Any = None,
+        positive: Any = None,
     ) -> None:
         self.estimator = estimator
         self.scale = scale
         self.impute = impute
         self.loss = loss
+        self.positive = positive
 
     @property
     def estimator_(self) -> Any:
@@ -118,6 +121,8 @@ class Pipeline(Wrapper, Estimator):
 
     def _train(self, data: Training, memory: Memory) -> None:
         needs = self._needs()
+        refuse_own_methods(self.estimator, "a Pipeline", "fit", *PREDICTING)
+        positive = None if self.positive is None else positive_class(self.positive, data.classes)
         impute = arguments.flag("impute", self.impute)
         asked = arguments.choice("scale", self.scale, list(SCALES))
         _check_loss(self.loss, self.estimator)
@@ -134,7 +139,7 @@ class Pipeline(Wrapper, Estimator):
             setting_of(error).encoder, setting_of(error).layout = encoder, layout
             raise
         self._state = (
-            Preparation(asked, layout, encoder, loss_table(self.loss, data.classes)),
+            Preparation(asked, layout, encoder, loss_table(self.loss, data.classes), positive),
             inner,
         )
 
@@ -148,6 +153,7 @@ def around(inner: Classifier[Any], preparation: Preparation) -> Pipeline:
     scale: Any = preparation.scale
     impute = preparation.encoder.fill is not None
     pipeline = Pipeline(clone(inner), scale, impute=impute, loss=snapshot(preparation.loss))
+    pipeline.positive = preparation.positive
     pipeline._state = preparation, inner
     return pipeline
 
@@ -161,7 +167,7 @@ def _check_loss(loss: Any, estimator: Estimator) -> None:
 
 def _for_pair(preparation: Preparation, classes: tuple[Any, Any]) -> Preparation:
     layout = replace(preparation.layout, classes=list(classes))
-    return replace(preparation, layout=layout, loss=None)
+    return replace(preparation, layout=layout, loss=None, positive=None)
 
 
 def loss_table(loss: Any, classes: list[Any]) -> dict[Any, dict[Any, Any]] | None:

@@ -44,6 +44,7 @@ class Preparation:
     layout: Layout  # of the caller's columns
     encoder: Encoder
     loss: Optional[dict[Any, dict[Any, Any]]] = None  # loss[guess][truth]
+    positive: Any = None  # the class that the caller named
 
 
 @dataclass(frozen=True)
@@ -96,6 +97,11 @@ class Record(Generic[Result]):
     @property
     def loss(self) -> dict[Any, dict[Any, Any]] | None:
         return self.preparation.loss if self.preparation else None
+
+    @property
+    def positive(self) -> Any:
+        """The class that thresholds and scores are about, if the caller named one."""
+        return self.preparation.positive if self.preparation else None
 
     @property
     def is_exact(self) -> bool:
@@ -172,8 +178,11 @@ class Record(Generic[Result]):
             ("classes", listing(classes, 20)),
             *self._preparation_facts(),
         ]
-        if len(layout.classes) == 2:
-            lines.append(("positive class", layout.classes[1]))
+        is_binary, last = len(layout.classes) == 2, layout.classes[-1]
+        if is_binary or self.positive is not None:
+            lines.append(("positive class", last if self.positive is None else self.positive))
+        if is_binary and self.positive not in (None, last):
+            lines.append(("scores", f"coefficients and raw scores are in favour of {last}"))
         tables = [*self._loss_table(), *description.tables]
         return "\n\n".join(
             [printable(description.title), facts([*lines, *description.facts]), *tables]

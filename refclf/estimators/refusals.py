@@ -29,6 +29,7 @@ class Setting:
     encoder: Encoder | None = None  # a Pipeline's
     omitted: Sequence[int] = ()  # collinear columns
     layout: Layout | None = None  # the columns of the encoder, or of the direction
+    fold: tuple[list[int], int] | None = None  # the rows that a fold was fitted on, and of how many
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         """An older pickle holds the encoder's bound method."""
@@ -76,7 +77,7 @@ def separated(
 ) -> SeparationError:
     columns = [j for j in range(len(data.X[0])) if any(plane.coef[j] for plane in found.planes)]
     kind = "complete" if found.ties is None else "quasi-complete"
-    remedy = data.doubt_about_labels or f"add a penalty ({argument('lam')} or {argument('C')})"
+    remedy = f"add a penalty ({argument('lam')} or {argument('C')})"
     error = SeparationError(
         f"{kind} separation: the likelihood rises for ever along a direction in "
         f"{data.X.origin.name_columns(columns)}, so no maximum-likelihood fit exists; "

@@ -86,7 +86,9 @@ class SVM(Pairwise[SVMRecord]):
         for fit in record.result:
             vectors = fit.vectors if isinstance(fit.machine, Hyperplane) else fit.machine.vectors
             if vectors is None or len(vectors) != len(fit.support):
-                raise record.unavailable("support_vectors_", "it did not keep them; fit it again")
+                raise record.unavailable(
+                    "support_vectors_", "a linear model's file holds no rows; see support_"
+                )
             found.update(zip(fit.support, vectors))
         rows = (found[n] for n in sorted(found))
         return [x if isinstance(x, SparseRow) else [*map(record.shown, x)] for x in rows]

@@ -10,8 +10,14 @@ from math import fsum
 from typing import Any, NamedTuple
 
 from ..errors import InputError, listing
-from ..estimators.base import Estimator, record_of
-from ..inputs.labels import as_labels, positive_class, sorted_classes
+from ..estimators.base import Estimator, has_own_predictions, record_of
+from ..inputs.labels import (
+    as_labels,
+    paired_predictions,
+    paired_with_labels,
+    positive_class,
+    sorted_classes,
+)
 from ..inputs.rows import Rows, as_items, as_numbers, as_rows
 from ..inputs.values import as_number
 from ..text import as_html, facts, table
@@ -36,8 +42,8 @@ __all__ = [
 
 def accuracy(y: Iterable[Any], predicted: Iterable[Any]) -> float:
     """The share of rows that are right."""
-    pairs = _matched(y, as_items(predicted, "predicted"))
-    return sum(truth == guess for truth, guess in pairs) / len(pairs)
+    pairs = paired_predictions(y, predicted)
+    return _accuracy(pairs)
 
 
 def confusion(
@@ -48,14 +54,14 @@ def confusion(
     >>> confusion(["a", "a", "b"], ["a", "b", "b"])
     [[1, 1], [0, 1]]
     """
-    counts = Counter(_matched(y, as_labels(predicted)))
+    counts = Counter(paired_predictions(y, predicted))
     seen = sorted_classes(label for pair in counts for label in pair)
     return _confusion(counts, seen if classes is None else _covering(classes, seen))
 
 
 def precision(y: Iterable[Any], predicted: Iterable[Any], positive: Any) -> float | None:
     """Of the rows predicted positive, the share that are. None if there are no such rows."""
-    return recall(predicted, y, positive)
+    return _precision(_paired_with(y, predicted, positive), positive)
 
 
 def recall(y: Iterable[Any], predicted: Iterable[Any], positive: Any) -> float | None:
@@ -69,10 +75,7 @@ def balanced_accuracy(y: Iterable[Any], predicted: Iterable[Any]) -> float:
     >>> balanced_accuracy([0, 0, 0, 1], [0, 0, 0, 0])
     0.5
     """
-    pairs = _matched(y, as_labels(predicted))
-    sizes = Counter(truth for truth, _ in pairs)
-    right = Counter(truth for truth, guess in pairs if truth == guess)
-    return fsum(right[label] / size for label, size in sizes.items()) / len(sizes)
+    return _balanced_accuracy(paired_predictions(y, predicted))
 
 
 def f1(y: Iterable[Any], predicted: Iterable[Any], positive: Any) -> float | None:
@@ -82,10 +85,16 @@ def f1(y: Iterable[Any], predicted: Iterable[Any], positive: Any) -> float | Non
 
 def log_loss(y: Iterable[Any], probabilities: Iterable[Any], classes: Iterable[Any]) -> float:
     """The mean of -log P(true class), never clipped. Columns follow `classes`."""
-    pairs = _paired(y, as_numbers(as_rows(probabilities)))
+    pairs = paired_with_labels(y, [*map(list, as_numbers(as_rows(probabilities)))])
     order = _covering(classes, [truth for truth, _ in pairs])
     if len(pairs[0][1]) != len(order):
         raise InputError(f"probabilities has {len(pairs[0][1])} columns; give one for each class")
+    for n, (_, p) in enumerate(pairs):
+        if min(p) < 0 or abs(sum(p) - 1) > len(p) / 2000:  # they may be rounded to three decimals
+            raise InputError(
+                f"row {n} of probabilities is {listing(p)}; each row must be a distribution, with "
+                "no negative entry and a sum of 1"
+            )
     return fsum(cross_entropy(p[order.index(truth)], 1) for truth, p in pairs) / len(pairs)
 
 
@@ -108,7 +117,7 @@ def operating_points(
     >>> operating_points([0, 1, 1], [1, 2, 4], positive=1)[0]
     OperatingPoint(threshold=3.0, recall=0.5, false_positive_rate=0.0, precision=1.0)
     """
-    pairs = _paired(y, as_items(scores, "scores"))
+    pairs = paired_with_labels(y, scores, "scores")
     if bad := [n for n, (_, score) in enumerate(pairs) if as_number(score) is None]:
         raise InputError(f"scores has {pairs[bad[0]][1]!r} in row {bad[0]}; give one number a row")
     positives = Counter(score for truth, score in pairs if truth == positive)
@@ -186,6 +195,9 @@ class Evaluation:
         heading = ["true \\ predicted", *self.classes, "precision", "recall"]
         return f"{facts(lines)}\n\n{table([heading, *rows])}"
 
+    def __str__(self) -> str:
+        return self.summary()
+
     def _repr_html_(self) -> str:
         return as_html(self.summary())
 
@@ -193,47 +205,48 @@ class Evaluation:
 def evaluate(
     fitted: Any, X: Iterable[Any], y: Iterable[Any], *, positive: Any = None
 ) -> Evaluation:
-    """Every metric that applies to this model. By default the second of two is `positive`."""
+    """Every metric that applies to this model. F1 and AUC set `positive` against all others."""
     rows, own = as_rows(X), list(fitted.classes_)
-    labels, positive = as_labels(y, len(rows)), positive_class(positive, own)
-    predicted = as_labels(fitted.predict(rows))
-    if labels and not set(labels) & set(own):
-        raise InputError(
-            f"the labels ({listing(map(repr, sorted_classes(labels)))}) are none of the model's "
-            f"classes ({listing(map(repr, own))}); check the target"
-        )
-    pairs = _paired(labels, predicted)
+    record = record_of(fitted) if isinstance(fitted, Estimator) else None
+    positive = record.positive if record and positive is None else positive
+    if positive is not None or len(own) == 2:
+        positive = positive_class(positive, own)
+    pairs = paired_predictions(as_labels(y, len(rows)), fitted.predict(rows), own)
+    labels, predicted = map(list, zip(*pairs))
     knows_all = set(labels) <= set(own)
     classes = list(dict.fromkeys([*own, *sorted_classes(labels), *predicted]))
-    is_binary = knows_all and len(own) == 2
-    loss = record_of(fitted).loss if knows_all and isinstance(fitted, Estimator) else None
+    loss = record.loss if knows_all and record else None
     has_probabilities = knows_all and hasattr(fitted, "predict_proba")
-    has_both = is_binary and len(set(labels)) == 2
+    has_positive = knows_all and positive is not None
+    has_both = has_positive and positive in labels and len(set(labels)) > 1
     return Evaluation(
         classes=classes,
         rows=len(rows),
-        accuracy=sum(truth == guess for truth, guess in pairs) / len(pairs),
+        accuracy=_accuracy(pairs),
         confusion=_confusion(Counter(pairs), classes),
-        precision=[_recall([(guess, truth) for truth, guess in pairs], c) for c in classes],
+        precision=[_precision(pairs, c) for c in classes],
         recall=[_recall(pairs, c) for c in classes],
         log_loss=model_log_loss(fitted, rows, labels) if has_probabilities else None,
-        positive=positive if len(own) == 2 else None,
+        positive=positive,
         auc=auc(labels, scores_for(fitted, rows, positive), positive) if has_both else None,
-        balanced_accuracy=balanced_accuracy(labels, predicted),
-        f1=_f1(pairs, positive) if is_binary else None,
+        balanced_accuracy=_balanced_accuracy(pairs),
+        f1=_f1(pairs, positive) if has_positive else None,
         mean_loss=mean_loss(labels, predicted, loss) if loss else None,
     )
 
 
 def scores_for(fitted: Any, X: Any, positive: Any) -> list[float]:
-    """A two-class model's scores, turned so that they rise with this class."""
-    sign = 1 if positive == fitted.classes_[1] else -1
-    return [sign * f for f in fitted.decision_function(X)]
+    """A model's score for each row, which rises with the chance of this class."""
+    k = list(fitted.classes_).index(positive)
+    if len(fitted.classes_) == 2:
+        return [f if k else -f for f in fitted.decision_function(X)]
+    # A class's raw score means nothing until it is set against those of the others.
+    return [row[k] for row in getattr(fitted, "predict_proba", fitted.decision_function)(X)]
 
 
 def model_log_loss(fitted: Any, X: Rows, y: list[Any]) -> float:
     """The log loss from a model's scores, which is finite where a probability underflows."""
-    if not isinstance(fitted, Estimator):
+    if not isinstance(fitted, Estimator) or has_own_predictions(fitted):
         return log_loss(y, fitted.predict_proba(X), fitted.classes_)
     record = record_of(fitted)
     place = {label: k for k, label in enumerate(_covering(record.layout.classes, y))}
@@ -256,6 +269,20 @@ def _confusion(counts: Counter[tuple[Any, Any]], order: list[Any]) -> list[list[
     return [[counts[truth, guess] for guess in order] for truth in order]
 
 
+def _accuracy(pairs: Pairs) -> float:
+    return sum(bool(truth == guess) for truth, guess in pairs) / len(pairs)
+
+
+def _balanced_accuracy(pairs: Pairs) -> float:
+    sizes = Counter(truth for truth, _ in pairs)
+    right = Counter(truth for truth, guess in pairs if truth == guess)
+    return fsum(right[label] / size for label, size in sizes.items()) / len(sizes)
+
+
+def _precision(pairs: Pairs, positive: Any) -> float | None:
+    return _recall([(guess, truth) for truth, guess in pairs], positive)
+
+
 def _recall(pairs: Pairs, positive: Any) -> float | None:
     hits = [bool(guess == positive) for truth, guess in pairs if truth == positive]
     return sum(hits) / len(hits) if hits else None
@@ -269,7 +296,7 @@ def _f1(pairs: Pairs, positive: Any) -> float | None:
 
 def _paired_with(y: Iterable[Any], predicted: Iterable[Any], positive: Any) -> Pairs:
     """A batch may lack the positive class. But having it in another spelling shows a slip."""
-    pairs = _matched(y, as_labels(predicted))
+    pairs = paired_predictions(y, predicted)
     seen = set(chain(*pairs))
     meant = str(positive).strip().casefold()
     respelt = any(str(c).strip().casefold() == meant for c in seen)
@@ -281,29 +308,10 @@ def _paired_with(y: Iterable[Any], predicted: Iterable[Any], positive: Any) -> P
     return pairs
 
 
-def _matched(y: Iterable[Any], predicted: list[Any]) -> Pairs:
-    """Text never equals a number, so to score one against the other is a slip."""
-    pairs = _paired(y, predicted)
-    truths, guesses = ({isinstance(v, str) for v in side} for side in zip(*pairs))
-    if truths.isdisjoint(guesses):
-        raise InputError(
-            f"the labels are such as {pairs[0][0]!r}, and the predictions such as {pairs[0][1]!r}; "
-            "give both as text, or both as numbers"
-        )
-    return pairs
-
-
-def _paired(y: Iterable[Any], values: list[Any]) -> Pairs:
-    labels = as_labels(y)
-    if len(labels) != len(values) or not labels:
-        raise InputError(
-            f"there are {len(labels)} labels and {len(values)} predictions; give one of each a row"
-        )
-    return list(zip(labels, values))
-
-
 def _covering(classes: Iterable[Any], labels: Iterable[Any]) -> list[Any]:
     order = as_items(classes, "classes")
     if absent := set(labels).difference(order):
         raise InputError(f"classes lacks {listing(sorted(map(repr, absent)))}; list every label")
+    if len(set(order)) < len(order):
+        raise InputError("classes has a label twice; list each once")
     return order

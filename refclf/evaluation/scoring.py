@@ -9,9 +9,10 @@ from typing import Any, Literal, NamedTuple
 from ..errors import InputError, counted
 from ..estimators.base import Estimator, record_of
 from ..inputs import arguments
+from ..inputs.labels import paired_predictions
 from ..inputs.rows import Rows
 from ..text import argument
-from .metrics import accuracy, auc, balanced_accuracy, f1, mean_loss, model_log_loss, scores_for
+from .metrics import _accuracy, _balanced_accuracy, _f1, auc, mean_loss, model_log_loss, scores_for
 
 Scoring = Literal["accuracy", "balanced_accuracy", "f1", "auc", "log_loss", "loss"]
 
@@ -24,12 +25,16 @@ class Scorer(NamedTuple):
     has_positive_class: bool = False
 
 
+def _pairs(fitted: Estimator, X: Rows, y: list[Any]) -> list[tuple[Any, Any]]:
+    return paired_predictions(y, fitted.predict(X), fitted.classes_)
+
+
 def _balanced(fitted: Estimator, X: Rows, y: list[Any], _: Any) -> float:
-    return balanced_accuracy(y, fitted.predict(X))
+    return _balanced_accuracy(_pairs(fitted, X, y))
 
 
-def _f1(fitted: Estimator, X: Rows, y: list[Any], positive: Any) -> float:
-    return f1(y, fitted.predict(X), positive) or 0.0
+def _f1_of(fitted: Estimator, X: Rows, y: list[Any], positive: Any) -> float:
+    return _f1(_pairs(fitted, X, y), positive) or 0.0
 
 
 def _auc(fitted: Estimator, X: Rows, y: list[Any], positive: Any) -> float:
@@ -41,9 +46,9 @@ def _mean_loss(fitted: Estimator, X: Rows, y: list[Any], _: Any) -> float:
 
 
 SCORERS = {
-    "accuracy": Scorer("accuracy", lambda m, X, y, _: accuracy(y, m.predict(X))),
+    "accuracy": Scorer("accuracy", lambda m, X, y, _: _accuracy(_pairs(m, X, y))),
     "balanced_accuracy": Scorer("balanced accuracy", _balanced, needs_each_class=True),
-    "f1": Scorer("F1", _f1, needs_each_class=True, has_positive_class=True),
+    "f1": Scorer("F1", _f1_of, needs_each_class=True, has_positive_class=True),
     "auc": Scorer("AUC", _auc, needs_each_class=True, has_positive_class=True),
     "log_loss": Scorer("log loss", lambda m, X, y, _: model_log_loss(m, X, y), is_a_loss=True),
     "loss": Scorer("mean loss", _mean_loss, is_a_loss=True),

@@ -17,17 +17,20 @@ from ..errors import (
     NotSeparableError,
     RefclfError,
     RefclfWarning,
+    SeparationError,
     TooLargeError,
     counted,
     listing,
 )
-from ..estimators.base import Estimator, Memory, fit_copy, needs_of
+from ..estimators.base import Estimator, Memory, fit_copy, needs_of, overridden
 from ..estimators.params import clone
 from ..estimators.pipeline import Pipeline
+from ..estimators.refusals import setting_of
 from ..inputs import arguments
 from ..inputs.encoder import text_levels
 from ..inputs.folds import grouped_folds, others, stratified_folds
-from ..inputs.labels import as_labels, positive_class, sorted_classes
+from ..inputs.labels import as_labels, positive_class, refuse_unless_classes, sorted_classes
+from ..inputs.layout import required_keys
 from ..inputs.rows import Rows, as_items
 from ..inputs.training import training_rows
 from ..text import as_html, number, printable, table
@@ -71,6 +74,9 @@ class GridSearch:
     best: CrossValidation
     best_estimator: Any
 
+    def __str__(self) -> str:
+        return self.summary()
+
     def _repr_html_(self) -> str:
         return as_html(self.summary())
 
@@ -113,7 +119,7 @@ def cross_validate(
     positive: Any = None,
 ) -> CrossValidation:
     """A score by stratified k-fold cross-validation. A `Pipeline` learns inside each fold."""
-    rows = training_rows(X)
+    rows, positive = training_rows(X), _positive_for(estimator, positive)
     search = _Search(estimator, [{}], rows, as_labels(y, len(rows)), scoring, positive)
     (outcome,) = search.run(folds, seed, groups, executor, None)
     if isinstance(outcome, RefclfError):
@@ -140,7 +146,7 @@ def grid_search(
     A point that cannot be fitted has a `failure`. Each fold ends in `progress(done, folds)`.
     """
     points, rows = _points(grid), training_rows(X)
-    labels = as_labels(y, len(rows))
+    labels, positive = as_labels(y, len(rows)), _positive_for(estimator, positive)
     search = _Search(estimator, points, rows, labels, scoring, positive)
     outcomes = search.run(folds, seed, groups, executor, progress)
     sign = 1 if SCORERS[scoring].is_a_loss else -1
@@ -168,6 +174,10 @@ def grid_search(
         )
         warnings.warn(DataWarning(message), stacklevel=2)
     return GridSearch(results, results[best], fitted)
+
+
+def _positive_for(estimator: Estimator, asked: Any) -> Any:
+    return estimator.positive if asked is None and isinstance(estimator, Pipeline) else asked
 
 
 def _points(grid: Mapping[str, Iterable[Any]]) -> list[Params]:
@@ -219,7 +229,9 @@ class _Search:
         first = clone(self.estimator).set_params(**self.points[0])
         folds, seed = arguments.whole("folds", folds, 2), arguments.seed(seed)
         hands = self._held_out(first, folds, seed, groups)
-        search = replace(self, positive=positive_class(self.positive, sorted_classes(self.y)))
+        refuse_unless_classes(classes := sorted_classes(self.y), len(self.y))
+        X = Rows(self.X, replace(self.X.origin, required=required_keys(self.X)))  # in every fold
+        search = replace(self, X=X, positive=positive_class(self.positive, classes))
         by_fold, raised = [], []
         places = [f"fold {k + 1} of {len(hands)}" for k in range(len(hands))]
         each = executor.map if executor else map
@@ -298,13 +310,19 @@ class _Search:
                     if (impute := bool(model.impute)) not in levels:
                         levels[impute] = text_levels(self.X, impute)
                     train.origin = replace(train.origin, levels=levels[impute])
-                fitted, own = fit_copy(model, train, labels, None, memory)
+                if overridden(model, "fit"):
+                    model.fit(train, labels)
+                    fitted, own = model, list[RefclfWarning]()
+                else:
+                    fitted, own = fit_copy(model, train, labels, None, memory)
                 outcomes[i] = SCORERS[self.scoring].of(fitted, *test, self.positive)
                 raised += own
             except RefclfError as error:
                 if isinstance(error, NotSeparableError):  # so that it is a proof on the whole data
                     weights = dict(zip(kept, error.weights))
                     error.weights = [weights.get(n, as_fraction(0)) for n in range(len(self.y))]
+                if isinstance(error, (NotSeparableError, SeparationError)):
+                    setting_of(error).fold = kept, len(self.y)
                 where = f"in {place}, fitted on {len(kept):,} of the {len(self.y):,} rows"
                 outcomes[i] = _placed(error.with_traceback(None), where)
         return outcomes, raised

@@ -16,7 +16,7 @@ from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
 from ..errors import InputError
 from ..inputs.rows import as_items
-from ..models.kernels import NAMED
+from ..models.kernels import KINDS, NAMED
 from ..text import is_too_long
 from ..textbook.kernels import Custom
 from ..textbook.linalg import Real
@@ -80,7 +80,8 @@ def read(value: Any, hint: Any, field: str) -> Any:
         and hint is not Custom
     ):
         if value.keys() == {"type", *_hints(hint)} and value["type"] == hint.__name__:
-            return hint(**{name: read(value[name], h, name) for name, h in _hints(hint).items()})
+            build = KINDS[hint].with_settings if hint in KINDS else hint
+            return build(**{name: read(value[name], h, name) for name, h in _hints(hint).items()})
     elif type(value) is hint or (origin is Literal and value in inner):
         return value
     raise ValueError(f"{field!r} does not hold what it should")

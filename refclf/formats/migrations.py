@@ -40,4 +40,15 @@ def _from_format_2(document: dict[str, Any]) -> None:
                 vector["unseen"] = 0.0
 
 
-STEPS = {1: _from_format_1, 2: _from_format_2}  # each changes a document in place
+def _from_format_3(document: dict[str, Any]) -> None:
+    """A linear SVM keeps the support vectors that it was stored with, until it is saved again."""
+    if document["pipeline"] is not None:
+        document["pipeline"]["positive"] = None
+    for record in _records(document):
+        if record["type"] == "LogisticFit":
+            record["n_observations"] = None
+        if record["type"] == "Layout" and record["dialect"] is not None:
+            record["dialect"]["ignore_case"] = True
+
+
+STEPS = {1: _from_format_1, 2: _from_format_2, 3: _from_format_3}  # each changes it in place

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import json
+from dataclasses import replace
 from itertools import chain
 from typing import Any
 
 from ..errors import InputError, RefclfError
-from ..estimators.base import Classifier, Estimator, has_own_predictions, record_of, restore
+from ..estimators.base import Classifier, Estimator, exported_record, record_of, restore
 from ..estimators.generative import (
     KernelDensityClassifier,
     LinearDiscriminant,
@@ -21,6 +22,7 @@ from ..estimators.perceptron import Perceptron, PerceptronFit
 from ..estimators.pipeline import around, loss_table
 from ..estimators.record import Preparation
 from ..estimators.svm import HardMarginSVM, SoftMarginSVM
+from ..estimators.svm_fit import SVMRecord
 from ..inputs import arguments
 from ..inputs.encoder import SCALES, Encoder
 from ..inputs.layout import Layout
@@ -32,7 +34,7 @@ from . import json_form, shapes
 from .libsvm_model import read_libsvm
 from .migrations import STEPS
 
-VERSION = 3
+VERSION = 4
 _MAX_CHARACTERS = 2_000_000_000
 _FROM_DAMAGE = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError)
 
@@ -55,12 +57,14 @@ def save(fitted: Any, path: Any) -> None:
 
     If this fails, an earlier file at `path` is left whole.
     """
-    record = record_of(fitted)
-    if has_own_predictions(fitted) or has_own_predictions(getattr(fitted, "estimator_", fitted)):
-        raise InputError(
-            "a subclass with its own predictions cannot be saved, since a model file holds no "
-            "code; pickle it"
-        )
+    write_text(path, model_text(fitted))
+
+
+def model_text(fitted: Any) -> str:
+    record = exported_record(fitted, "a model file")
+    result = record.result
+    if isinstance(record, SVMRecord):  # a plane predicts and verifies without its support vectors
+        result = [replace(fit, vectors=None) for fit in result]
     document: dict[str, object] = {
         "format": "refclf",
         "version": VERSION,
@@ -68,7 +72,7 @@ def save(fitted: Any, path: Any) -> None:
         "params": {name: json_form.write_value(value) for name, value in record.arguments.items()},
         "layout": json_form.write(record.layout),
         "pipeline": None,
-        "result": json_form.write(record.result),
+        "result": json_form.write(result),
     }
     if preparation := record.preparation:
         document["pipeline"] = {
@@ -76,12 +80,13 @@ def save(fitted: Any, path: Any) -> None:
             "layout": json_form.write(preparation.layout),
             "encoder": json_form.write(preparation.encoder),
             "loss": json_form.write_value(preparation.loss),
+            "positive": json_form.write_value(preparation.positive),
         }
     entries = (
         f"{json.dumps(key)}: {json.dumps(value, allow_nan=False)}"
         for key, value in document.items()
     )
-    write_text(path, "{\n" + ",\n".join(entries) + "\n}\n")
+    return "{\n" + ",\n".join(entries) + "\n}\n"
 
 
 def load(path: Source) -> Any:
@@ -144,6 +149,7 @@ def _build(document: dict[str, Any]) -> Estimator:
             json_form.read(pipeline["layout"], Layout, "layout"),
             _encoder(pipeline["encoder"]),
             loss_table(json_form.read_value(pipeline["loss"]), layout.classes),
+            json_form.read_value(pipeline["positive"]),
         )
         shapes.check_preparation(preparation, record_of(inner))
         fitted = around(inner, preparation)

@@ -60,19 +60,17 @@ def numbers(row):
 def records(rows):
     """Each row as a dict if it has names that the model knows of, or else as a list."""
     if hasattr(rows, "columns"):  # a frame
-        names = list(rows.columns)
         cells = rows.iter_rows() if hasattr(rows, "iter_rows") else rows.itertuples(False, None)
-        is_named = MODEL["is_named"] and names != list(range(len(names)))
-        return (only_features(zip(names, x)) if is_named else list(x) for x in cells)
+        return (labelled(list(rows.columns), x) for x in cells)
     if hasattr(rows, "tocsr"):
         return (x.toarray().ravel().tolist() for x in rows.tocsr())
     return (record(x) for x in rows)
 
 
 def record(x):
-    if hasattr(x, "to_dict"):  # a Series
-        is_named = MODEL["is_named"] and list(x.keys()) != list(range(len(x)))
-        return only_features(x.items()) if is_named else list(x)
+    names = getattr(x, "_fields", None) or getattr(getattr(x, "dtype", None), "names", None)
+    if names or (hasattr(x, "keys") and not hasattr(x, "items")) or hasattr(x, "to_dict"):
+        return labelled(list(names or x.keys()), x)
     if isinstance(x, (str, bytes, set)):
         raise ValueError("a row must be a sequence or a mapping")
     if not hasattr(x, "keys"):
@@ -83,8 +81,18 @@ def record(x):
     return cells
 
 
-def only_features(pairs):
-    cells = {str(name): cell for name, cell in pairs}
+def labelled(labels, x):
+    """A row of a frame, or a named tuple. The labels 0, 1, 2 are names only to numbered columns."""
+    names = [str(label) for label in labels]
+    is_default = labels == list(range(len(labels)))
+    is_numbered = MODEL["lookup"] in ("ByName", "ByKey") and "".join(FEATURES).isdigit()
+    if not MODEL["is_named"] and "".join(names).isdigit() and names != sorted(names, key=int):
+        raise ValueError("the columns are numbered out of order")
+    if not MODEL["is_named"] or (is_default and not is_numbered) or tuple(names) == FEATURES:
+        return list(x)
+    cells = dict(zip(names, x))
+    if len(cells) < len(names) and any(names.count(name) > 1 for name in FEATURES):
+        raise ValueError("some columns share a name")
     return {name: cell_of(cells, name, True) for name in FEATURES}
 
 
@@ -105,8 +113,8 @@ def cell_of(cells, name, is_needed):
 
 def unseen(cells):
     """A row's length in features that the model never saw."""
-    if MODEL["usual"]:
-        warn_of_absent([name for name in MODEL["usual"] if name not in cells])
+    for name in MODEL["usual"]:
+        cell_of(cells, name, True)
     others = [name for name in cells if name not in KNOWN and name not in MODEL["ignored"]]
     values = [cells[name] for name in others if isinstance(cells[name], (int, float))]
     return sum(v * v for v in values if v == v) ** 0.5
@@ -131,7 +139,8 @@ def encoded(cell, j):
     if not levels:
         return [finite(cell)]
     if isinstance(cell, str) and cell not in levels and not is_missing(cell):
-        cell = {folded(level): level for level in levels}.get(folded(cell), cell)
+        spellings = {folded(level): level for level in levels}
+        cell = spellings.get(folded(cell), cell) if len(spellings) == len(levels) else cell
     if not isinstance(cell, str) or cell not in levels:
         raise ValueError(repr(cell) + " is a level never seen in training")
     return [float(cell == level) for level in levels[1:]]
@@ -145,7 +154,7 @@ def point(row):
         row = [cell_of(row, name, is_table) for name in FEATURES]
     else:
         away, row = getattr(row, "unseen", 0), list(row)
-        if len(row) < p or (len(row) > p and MODEL["lookup"] != "ByAnyIndex"):
+        if len(row) < p or (len(row) > p and (MODEL["lookup"], FEATURES[0]) != ("ByAnyIndex", "0")):
             raise ValueError("a row has " + str(len(row)) + " values; give " + str(p))
         away = (away**2 + sum(finite(cell) ** 2 for cell in row[p:])) ** 0.5
     x = [x_j for j in range(p) for x_j in encoded(row[j], j)]
@@ -316,19 +325,6 @@ def coupled(logits, order, tolerance):
             p = [p_j / (1 + change) for p_j in p]
             Qp = [(Qp_j + change * q) / (1 + change) for Qp_j, q in zip(Qp, Q[k])]
     return p
-''',
-    "usual": '''\
-def warn_of_absent(names):
-    """It is refclf's DataWarning in a program that has loaded refclf, so one filter serves."""
-    if names:
-        outcome = ", so that counts as zero, or for text as missing; is a key misspelt?"
-        message = "a row lacks " + repr(names[0]) + outcome
-        try:
-            from sys import modules
-            from warnings import warn
-        except ImportError:
-            return print("warning: " + message)
-        warn(message, getattr(modules.get("refclf"), "DataWarning", UserWarning))
 ''',
     "levels": """\
 def folded(text):

@@ -51,6 +51,7 @@ def check_preparation(preparation: Preparation, record: Record[Any]) -> None:
     encoder, outer, inner = preparation.encoder, preparation.layout, record.layout
     check_layout(outer)
     _need(preparation.loss is None or record.model.has_probabilities, "losses")
+    _need(preparation.positive in (None, *inner.classes), "positive class and classes")
     if encoder.fill is not None:
         fits = (
             not isinstance(f, str) if v is None else f in v

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect, bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
@@ -21,10 +22,11 @@ from ..textbook.hyperplane import Hyperplane
 from ..textbook.linalg import Matrix, Real, Vector, as_fraction, norm
 from .rows import MAX_CELLS, Origin, Rows, as_dense, as_numbers
 from .training import Needs, Training
-from .values import as_number, folded, is_missing
+from .values import MISSING, as_number, folded, is_missing, loose_spellings
 
 MAX_LEVELS = 1000
 MISSING_LEVEL = "(missing)"
+_NUMBER = r"\s*[+-]?(\d+[.,]?\d*|\.\d+)([eE][+-]?\d+)?\s*"
 Scale = Literal["none", "standard", "minmax"]
 SCALES = {"none": "none", "standard": "standardised", "minmax": "mapped to [-1, 1]"}
 
@@ -102,16 +104,21 @@ class Encoder:
 
     @cached_property
     def spellings(self) -> list[dict[str, str]]:
-        """For each column, its levels by their own spellings and by those `folded`."""
+        """For each column, its levels by their own spellings and by their loose ones."""
         known = (levels or [] for levels in self.levels)
-        return [{**{folded(v): v for v in own}, **{v: v for v in own}} for own in known]
+        return [{**loose_spellings(own), **{v: v for v in own}} for own in known]
+
+    @cached_property
+    def are_spelt_loosely(self) -> list[bool]:
+        return [bool(loose_spellings(levels or [])) for levels in self.levels]
 
     def read(self, j: int, text: str, missing: Collection[str]) -> str | None:
         """Text in column j: the level that it spells, None for a gap, or else the text itself."""
         spelling = self.spellings[j]
         if spelling.get(text) != text and text.strip() in missing:
             return None
-        return (spelling.get(text) or spelling.get(folded(text), text)) if spelling else text
+        is_loose = text not in spelling and self.are_spelt_loosely[j]
+        return spelling.get(folded(text) if is_loose else text, text)
 
     def spelt(self, rows: Rows, missing: Collection[str]) -> Rows:
         """The rows, with each cell of text `read`."""
@@ -210,6 +217,12 @@ def text_levels(rows: Rows, impute: bool) -> dict[int, list[str]]:
                 f"{origin.name_rows([n])} has {column[n]!r}; mend that cell{remedy}"
             )
         levels = set(map(str, cells))
+        if origin.file_columns is None and _are_numbers_as_text(levels - {MISSING_LEVEL}):
+            raise InputError(
+                f"{origin.name_columns([j])} holds numbers as text, such as {max(levels)!r}; "
+                "convert them with float(), or use read_table. If they are codes, put a letter "
+                "before each, or name the column in read_table's categorical"
+            )
         found[j] = sorted(levels, key=lambda v: (v == MISSING_LEVEL, v.casefold(), v))
         if len(levels) > MAX_LEVELS:
             raise TooLargeError(
@@ -217,6 +230,14 @@ def text_levels(rows: Rows, impute: bool) -> dict[int, list[str]]:
                 f"{MAX_LEVELS:,}; leave it out"
             )
     return found
+
+
+def _are_numbers_as_text(levels: set[str]) -> bool:
+    """A few integers make sense as levels, and so do codes with leading zeros."""
+    numbers = [v.strip() for v in levels if re.fullmatch(_NUMBER, v)]
+    if 2 * len(numbers) <= len(levels - MISSING) or any(re.match(r"0\d", v) for v in numbers):
+        return False
+    return len(numbers) > 10 or not all(re.fullmatch(r"[+-]?\d+(\.0)?", v) for v in numbers)
 
 
 def _filling(

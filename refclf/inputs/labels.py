@@ -6,9 +6,10 @@ from collections.abc import Iterable
 from typing import Any
 
 from ..errors import InputError, TooLargeError, listing
+from ..text import argument
 from ..textbook.linalg import Real, as_fraction
 from .rows import as_items
-from .values import as_number
+from .values import as_number, folded
 
 MAX_CLASSES = 200
 
@@ -68,19 +69,67 @@ def as_weights(sample_weight: Any, n_rows: int, exact: bool = False) -> list[Rea
     return weights
 
 
-def why_no_classes(classes: list[Any], n_rows: int) -> str | None:
-    """What numeric labels look like, if that is not a set of classes."""
+def refuse_unless_classes(classes: list[Any], n_rows: int) -> None:
+    """Refuse numeric labels that look like proportions or measurements."""
     if len(classes) < 3 or n_rows < 5 or any(as_number(c) is None for c in classes):
-        return None
+        return
     has_fractions = any(c != int(c) for c in classes)
+    as_text = f"if they are classes, give them as text ({argument('categorical')} in a table)"
     if has_fractions and classes[0] >= 0 and classes[-1] <= 1:
-        return (
-            "the labels look like proportions, and each was taken for a class; give a row for each "
-            "outcome, with its count or share as sample_weight"
+        raise InputError(
+            "the labels look like proportions; give a row for each outcome, with its count as "
+            f"sample_weight; {as_text}"
         )
     if 2 * len(classes) > n_rows and (has_fractions or len(classes) > 20):
-        return (
-            "the labels look like a continuous measurement, and each was taken for a class; "
-            "choose another target"
+        raise InputError(
+            f"the labels look like a continuous measurement; choose another target; {as_text}"
         )
+
+
+def paired_with_labels(y: Any, values: Any, name: str = "predicted") -> list[tuple[Any, Any]]:
+    """Each true label with the value for its row. All that is scored comes through here."""
+    labels, items = as_labels(y), as_items(values, name)
+    if len(labels) != len(items) or not labels:
+        raise InputError(
+            f"there are {len(labels)} labels and {len(items)} predictions; give one of each a row"
+        )
+    return list(zip(labels, items))
+
+
+def paired_predictions(
+    y: Any, predicted: Any, classes: Iterable[Any] | None = None
+) -> list[tuple[Any, Any]]:
+    """Each true label with its predicted one, unless the two cannot be the same kind of thing.
+
+    `classes` are all that the model can predict, where those are known.
+    """
+    pairs = paired_with_labels(y, as_labels(predicted, name="predicted"))
+    truths, guesses = (set(side) for side in zip(*pairs))
+    guesses.update(classes or ())
+    if remedy := _why_incomparable(truths, guesses, are_all_guesses=classes is not None):
+        shown = (listing(sorted(map(repr, side)), 4) for side in (truths, guesses))
+        raise InputError("the labels are {}, and the predictions are {}; ".format(*shown) + remedy)
+    return pairs
+
+
+def _why_incomparable(truths: set[Any], guesses: set[Any], are_all_guesses: bool) -> str | None:
+    """A small batch can lack some classes on either side, so that alone is no reason."""
+    only_true, only_guessed = truths - guesses, guesses - truths
+    if not only_true and are_all_guesses:
+        return None
+    if {isinstance(v, str) for v in truths}.isdisjoint(isinstance(v, str) for v in guesses):
+        return "give both as text, or both as numbers"
+    if {folded(str(v)) for v in only_true} & {folded(str(v)) for v in only_guessed}:
+        return "spell each class in the same way in both"
+    if {frozenset(truths), frozenset(guesses)} == {frozenset((0, 1)), frozenset((-1, 1))}:
+        return "code the two classes in the same way in both"
+    suspects = [(only_true, guesses)] + ([] if are_all_guesses else [(only_guessed, truths)])
+    for strays, classes in suspects:
+        numbers = [v for v in map(as_number, strays) if v is not None]
+        have_fractions = any(v % 1 for v in numbers) and len(strays) + len(classes) > 2
+        are_many = len(numbers) > 2 * len(classes) > 2
+        if are_many or (have_fractions and not any((as_number(c) or 0) % 1 for c in classes)):
+            return "turn scores or probabilities into labels first, or use auc or log_loss"
+    if truths.isdisjoint(guesses) and (are_all_guesses or min(len(truths), len(guesses)) > 1):
+        return "they have no class in common, so check the target"
     return None

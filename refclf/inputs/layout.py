@@ -6,14 +6,14 @@ There are four ways to find a column. Each is a small type, whose `arrange` does
 from __future__ import annotations
 
 import re
-import warnings
+from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from math import hypot
+from math import hypot, inf
 from typing import Any, Optional, Union
 
-from ..errors import DataWarning, InputError, counted, listing
+from ..errors import InputError, counted, listing
 from ..models.sparse import SparseRow, cells_of
 from .rows import Dialect, Origin, Rows, as_rows
 from .values import MISSING, as_number, is_missing, spellings_of
@@ -29,22 +29,28 @@ class ByName(_Lookup):
 
     def arrange(self, rows: Rows, layout: Layout) -> Rows:
         given, wanted = rows.origin.columns, layout.columns
+        if rows and rows.origin.has_default_labels and isinstance(layout.lookup, (ByName, ByKey)):
+            are_numbered = wanted and all(map(str.isdecimal, wanted))
+            given = [str(j) for j in range(len(rows[0]))] if are_numbered else None
         if rows.origin.keys is not None:
             rows = _stored_cells(rows, layout)
             for n, absent in _lacking(rows, layout, layout.names)[:1]:
                 place = rows.origin.name_rows([n])
                 raise InputError(f"{place} lacks {absent}, which the model needs")
         elif given and wanted and given != wanted:
-            place_of = {name: j for j, name in reversed([*enumerate(given)])}
-            if names := [repr(name) for name in wanted if name not in place_of]:
+            counts = Counter(given)
+            if names := [repr(name) for name in wanted if not counts[name]]:
                 raise InputError(f"X lacks the columns {listing(names)}, which the model needs")
-            if len(layout.places) < len(wanted):
-                raise InputError("some columns share a name; give them in the order of training")
+            if len(layout.places) < len(wanted) or any(counts[name] > 1 for name in wanted):
+                raise InputError("some columns share a name; give each a name of its own")
+            place_of = {name: j for j, name in enumerate(given)}
             picked = (tuple([x[place_of[name]] for name in wanted]) for x in map(tuple, rows))
-            rows = Rows(picked, replace(rows.origin, columns=wanted))
+            rows = Rows(picked, replace(rows.origin, columns=wanted, has_default_labels=False))
         elif given and not wanted and _are_shuffled_numbers(given):
-            message = "X's columns are numbered out of order; the model takes them by position"
-            warnings.warn(DataWarning(message), stacklevel=6)
+            raise InputError(
+                f"X's columns are labelled {listing(given)}, and the model's have no names; sort "
+                "them by label, or give X.to_numpy() to take them in this order"
+            )
         return rows
 
 
@@ -59,11 +65,10 @@ class ByKey:
             return ByName().arrange(rows, layout)
         rows = _stored_cells(rows, layout, ignored=())
         for n, absent in _lacking(rows, layout, self.usual)[:1]:
-            message = (
-                f"{rows.origin.name_rows([n])} lacks {absent}, which every training row had, so "
-                "that counts as zero, or for text as missing; is a key misspelt?"
+            raise InputError(
+                f"{rows.origin.name_rows([n])} lacks {absent}, which every training row had; "
+                "check the spelling of its keys, or give that key with 0, or with None to impute it"
             )
-            warnings.warn(DataWarning(message), stacklevel=6)
         return rows
 
 
@@ -87,12 +92,11 @@ class ByAnyIndex(_Lookup):
             return rows
         first = layout.indices[0]
         if first == 1:
-            message = (
-                f"X has more columns than the {layout.width} that the LIBSVM model shows, and its "
-                "first is taken for index 1; if the training file counted from 0, leave that "
-                "column out"
+            raise InputError(
+                f"X has more columns than the {layout.width} that the LIBSVM model shows, so its "
+                "first may be index 0 or index 1; give each row as a mapping from index to value, "
+                "or read the file with read_table_for"
             )
-            warnings.warn(DataWarning(message), stacklevel=6)
         names = [str(first + j) for j in range(len(rows[0]))]
         return _stored_cells(Rows(rows, replace(rows.origin, columns=names)), layout, ignored=())
 
@@ -101,8 +105,7 @@ Lookup = Union[ByName, ByKey, ByIndex, ByAnyIndex]
 
 
 def _are_shuffled_numbers(names: list[str]) -> bool:
-    numbers = [str(j) for j in range(len(names))]
-    return names != numbers and set(names) == set(numbers)
+    return all(map(str.isdecimal, names)) and names != sorted(names, key=int)
 
 
 def _stored_cells(rows: Rows, layout: Layout, ignored: Collection[str] | None = None) -> Rows:
@@ -139,9 +142,26 @@ def lookup_for(rows: Rows) -> Lookup:
     origin = rows.origin
     if origin.keys is None:
         return ByIndex() if origin.are_indices and origin.file_columns else ByName()
-    usual = set(rows[0].indices).intersection(*(x.indices for x in rows))
-    is_a_table = 2 * len(usual) >= len(rows[0])  # and not counts, of which some word is common
-    return ByKey([(origin.columns or [])[j] for j in sorted(usual) if is_a_table])
+    return ByKey(required_keys(rows))
+
+
+def required_keys(rows: Rows) -> list[str]:
+    """The keys that all these mappings have, but for words that are in every text by chance.
+
+    If most keys are in every row, the rows are a table. Otherwise they are sparse, and a key is
+    required only if its values are unlike those of the keys that come and go, as a length is.
+    """
+    origin = rows.origin
+    if origin.keys is None or origin.required is not None:
+        return origin.required or []
+    common = set(rows[0].indices).intersection(*(x.indices for x in rows))
+    if common and 2 * len(common) < len(rows[0]):
+        cells = (v for x in rows for j, v in zip(x.indices, x.values) if j not in common)
+        numbers = [v for v in map(as_number, cells) if v is not None] or [0.0]
+        low, high = min(numbers), max(numbers)
+        n_alike = {j: sum(low <= (as_number(x[j]) or -inf) <= high for x in rows) for j in common}
+        common = {j for j in common if len(rows) >= 10 and 2 * n_alike[j] < len(rows)}
+    return [(origin.columns or [])[j] for j in sorted(common)]
 
 
 def lookup_of_flags(old: dict[str, Any]) -> Lookup:

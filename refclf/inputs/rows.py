@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import warnings
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -11,10 +11,10 @@ from math import isfinite
 from numbers import Real as RealNumber
 from typing import Any, Optional, TypeVar
 
-from ..errors import DataWarning, InputError, TooLargeError, listing
+from ..errors import InputError, TooLargeError, listing
 from ..models.sparse import SparseRow, cells_of
 from ..solvers.cost import ask_for_memory
-from ..textbook.checks import as_list
+from ..textbook.checks import as_list, from_numpy
 from .values import as_number, is_missing, written
 
 Row = TypeVar("Row")
@@ -30,6 +30,7 @@ class Dialect:
     encoding: Optional[str] = None
     marks: Optional[list[Optional[str]]] = None  # the decimal mark of each of the file's columns
     na: Optional[list[str]] = None
+    ignore_case: bool = True  # as it was before there was a choice
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,8 @@ class Origin:
     numbers: Sequence[int] | None = None  # for a fold: each row's number in the whole data
     keys: list[Any] | None = None  # if the rows were mappings, the key of each column
     indicators: Sequence[range] = ()  # the columns that each text column has become
+    has_default_labels: bool = False  # they were a frame with the columns 0, 1, 2 and so on
+    required: list[str] | None = None  # the keys that a row must have, once that is known
 
     @property
     def are_indices(self) -> bool:
@@ -128,7 +131,7 @@ def as_items(values: Any, name: str) -> list[Any]:
     items = as_list(values, name)
     if set(map(type, items)) <= {float, int, str, list}:
         return items
-    return [v.tolist() if getattr(v, "shape", None) == () else v for v in items]
+    return [from_numpy(v) if getattr(v, "shape", None) == () else v for v in items]
 
 
 def _rows_of_frame(frame: Any) -> Iterable[tuple[Any, ...]] | None:
@@ -144,19 +147,15 @@ def as_rows(X: Any) -> Rows:
     if hasattr(X, "tocsr"):
         return _from_scipy(X.tocsr(copy=True))
     if (framed := _rows_of_frame(X)) is not None:
-        names = list(X.columns)
-        is_named = names != list(range(len(names)))  # that is what pandas gives to an array
-        X = framed
-        origin = Origin([str(name) for name in names] if is_named else None)
-    items = X if isinstance(X, list) else as_items(X, "X")
+        origin, X = _origin_of_labels(list(X.columns)), framed
+    elif getattr(getattr(X, "dtype", None), "names", None):  # an array of NumPy records
+        X = list(X)
+    items = X if isinstance(X, list) else as_list(X, "X")
     kinds = set(map(type, items))
     if kinds and all(issubclass(kind, Mapping) for kind in kinds):
         return _from_mappings(items)
-    if items and origin.columns is None and (first := as_mapping(items[0])) is not items[0]:
-        return _from_series(items, list(first))
-    if len(kinds) > 1 and any(as_mapping(x) is not x for x in items):
-        message = "X mixes Series with other rows, so all go by position and not by name"
-        warnings.warn(DataWarning(message), stacklevel=5)
+    if not kinds <= {list, tuple, SparseRow, WiderRow} and any(map(_labels_of, items)):
+        return _from_labelled_rows(items)
     if kinds & {SparseRow, WiderRow}:
         items = [x if type(x) is SparseRow else _stored(x) for x in items]
     else:
@@ -192,12 +191,36 @@ def _stored(x: Any) -> SparseRow:
     return SparseRow(tuple(range(len(cells))), cells, len(cells), getattr(x, "unseen", 0.0))
 
 
-def _from_series(items: list[Any], names: list[Any]) -> Rows:
-    """They are the rows of a frame, in the order of the first."""
-    records = [as_mapping(x) for x in items]
-    if not all(isinstance(x, Mapping) and x.keys() == set(names) for x in records):
-        raise InputError("the rows of X are Series with different names; give each the same")
-    return Rows((tuple([x[name] for name in names]) for x in records), Origin([*map(str, names)]))
+def _labels_of(row: Any) -> list[Any] | None:
+    """The labels of the cells in a named tuple, a NumPy record, a Series or a database row."""
+    if isinstance(row, Mapping):
+        return None
+    if hasattr(row, "keys"):
+        return list(row.keys())
+    names = getattr(row, "_fields", None) or getattr(getattr(row, "dtype", None), "names", None)
+    return list(names) if names else None
+
+
+def _origin_of_labels(labels: list[Any]) -> Origin:
+    """The labels 0, 1, 2 and so on are those that pandas gives to an array, and are not names."""
+    if labels == list(range(len(labels))):
+        return Origin(has_default_labels=True)
+    return Origin([str(label) for label in labels])
+
+
+def _from_labelled_rows(items: list[Any]) -> Rows:
+    """Rows whose cells have labels, in the order of the first row's."""
+    first, rows = _labels_of(items[0]) or [], []
+    for n, row in enumerate(items):
+        labels = _labels_of(row) or []
+        if not labels or (labels != first and Counter(labels) != Counter(set(first))):
+            raise InputError(
+                f"row {n} of X and the first row do not name the same columns; give every row "
+                "the same names, or give lists"
+            )
+        cells = as_items(list(row), f"row {n} of X")
+        rows.append(tuple(cells if labels == first else [cells[labels.index(k)] for k in first]))
+    return Rows(rows, _origin_of_labels(first))
 
 
 def _from_mappings(records: Sequence[Mapping[Any, Any]]) -> Rows:
@@ -210,7 +233,8 @@ def _from_mappings(records: Sequence[Mapping[Any, Any]]) -> Rows:
         raise InputError(f"two different keys in X are both written {twice[0]!r}; rename one")
     place = {key: j for j, key in enumerate(keys)}
     rows = (SparseRow.of({place[key]: v for key, v in x.items()}, len(keys)) for x in records)
-    return Rows(rows, Origin(names, keys=keys))
+    are_counts = any(isinstance(x, Counter) for x in records)  # then an absent key does mean zero
+    return Rows(rows, Origin(names, keys=keys, required=[] if are_counts else None))
 
 
 def refuse_too_many_cells(cells: int, needs: str = "", bytes_each: int = 0) -> None:

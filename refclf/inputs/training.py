@@ -9,12 +9,12 @@ from functools import cached_property
 from math import inf, prod
 from typing import Any, NamedTuple
 
-from ..errors import DataWarning, InputError, RefclfWarning, listing
+from ..errors import InputError, RefclfWarning, listing
 from ..models.sparse import SparseRow, narrowed, stored_columns
 from ..text import argument
 from ..textbook.hyperplane import Hyperplane
 from ..textbook.linalg import Matrix, Real, Vector
-from .labels import as_labels, as_weights, sorted_classes, why_no_classes
+from .labels import as_labels, as_weights, refuse_unless_classes, sorted_classes
 from .layout import Layout, Lookup, lookup_for
 from .rows import (
     Rows,
@@ -85,6 +85,8 @@ class Training:
         named = sorted_classes(labels)
         if len(named) < 2:
             raise InputError(f"y has only one class, {named[0]!r}; a classifier needs two or more")
+        if rows.origin.numbers is None:  # a fold was checked as part of the whole
+            refuse_unless_classes(named, len(labels))
         weights = own = as_weights(sample_weight, len(rows), needs.exact)
         totals = _totals(named, labels, weights, "sample_weight")
         if needs.class_weight is not None:
@@ -93,8 +95,9 @@ class Training:
             totals = _totals(named, labels, weights, argument("class_weight"))
         place = {label: k for k, label in enumerate(totals)}
         kept = [n for n, w in enumerate(weights) if w]
+        lookup = lookup_for(rows)  # so that the model can answer the rows without weight too
         rows = _with_own_keys(rows.part(kept) if len(kept) < len(rows) else rows)
-        data = cls(
+        return cls(
             X=rows,
             y=[place[labels[n]] for n in kept],
             classes=list(place),
@@ -103,20 +106,13 @@ class Training:
             numbers=kept,
             n_given=len(labels),
             weightless=[label for label in named if label not in place],
-            lookup=lookup_for(rows),
+            lookup=lookup,
             given=rows,
         )
-        if doubt := data.doubt_about_labels:
-            data.warnings.append(DataWarning(doubt))
-        return data
 
     def in_numbers(self, needs: Needs) -> Training:
         given = self.X if needs.takes_sparse else as_dense(self.X, needs.name)
         return replace(self, X=as_numbers(given, needs.exact), given=given)
-
-    @property
-    def doubt_about_labels(self) -> str | None:
-        return why_no_classes(self.classes, len(self.y))
 
     @cached_property
     def unrounded(self) -> Rows | None:

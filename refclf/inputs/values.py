@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from decimal import Decimal
 from math import isfinite
 from numbers import Integral, Rational
@@ -11,6 +11,7 @@ from numbers import Real as RealNumber
 from typing import Any
 
 from ..errors import TooLargeError
+from ..textbook.checks import from_numpy
 from ..textbook.linalg import Real, as_fraction
 
 MAX_EXPONENT = 10_000  # of a Decimal, whose exact value has that many digits
@@ -43,7 +44,7 @@ def is_missing(cell: object) -> bool:
 
 def as_number(value: Any, exact: bool = False) -> Real | None:
     """A finite real number as a float, or exactly as a Fraction. None for anything else."""
-    value = value.tolist() if getattr(value, "shape", None) == () else value
+    value = from_numpy(value) if getattr(value, "shape", None) == () else value
     if not isinstance(value, (RealNumber, Decimal)):
         return None
     try:
@@ -81,3 +82,13 @@ def spellings_of(key: Any) -> list[str]:
 def folded(text: str) -> str:
     """Text without the differences of case, spacing, letter forms and a final full stop."""
     return "".join(unicodedata.normalize("NFKC", text).casefold().split()).removesuffix(".")
+
+
+def loose_spellings(levels: Sequence[str]) -> dict[str, str]:
+    """Each level under its `folded` text; or nothing, if case or spacing tells some levels apart.
+
+    >>> loose_spellings(["Red", "Blue"]), loose_spellings(["a", "A", "b"])
+    ({'red': 'Red', 'blue': 'Blue'}, {})
+    """
+    spellings = {folded(level): level for level in levels}
+    return spellings if len(spellings) == len(levels) else {}

@@ -52,3 +52,4 @@ class LogisticFit:
     standard_errors: Optional[list[list[float]]]
     null_deviance: float
     covariance: Optional[list[list[float]]] = None
+    n_observations: Optional[int] = None  # the sum of the weights, if those are counts

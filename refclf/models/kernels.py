@@ -42,7 +42,10 @@ class Kind(NamedTuple):
         return [field.name for field in fields(self.make)]  # type: ignore[arg-type]
 
     def with_settings(self, **settings: object) -> AnyKernel:
-        return self.make(**{name: settings[name] for name in self.settings})
+        """Unchecked, since another library's model may have settings that ours would refuse."""
+        kernel: AnyKernel = object.__new__(self.make)  # type: ignore[arg-type]
+        vars(kernel).update({name: settings[name] for name in self.settings})
+        return kernel
 
 
 _POLYNOMIAL = "polynomial, ({gamma} x.z + {coef0})^{degree}"

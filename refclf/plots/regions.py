@@ -125,8 +125,19 @@ def _values(plane: Hyperplane, rows: list[list[Any]]) -> list[Real]:
 def _support_among(rows: Rows, fitted: Any, record: SVMRecord) -> list[int]:
     """They are found by value, since these rows need not be those of the fit."""
     inner = getattr(fitted, "estimator_", fitted)
-    vectors = {_stored(x) for x in getattr(inner, "support_vectors_", ())}
-    return [n for n, x in enumerate(record.encode(rows)) if _stored(x) in vectors]
+    points = record.encode(rows)
+    if hasattr(inner, "support_vectors_"):
+        vectors = {_stored(x) for x in inner.support_vectors_}
+        return [n for n, x in enumerate(points) if _stored(x) in vectors]
+    # A linear model's file has no rows. A row is its support vector if it has the same margin.
+    return sorted(
+        {
+            n
+            for fit in (record.result if len(points) == record.layout.n_rows else [])
+            for n, alpha_n, xi in zip(fit.rows, fit.alpha, fit.slacks)
+            if alpha_n and abs(abs(fit.machine.value(points[n])) - abs(1 - xi)) < 1e-3
+        }
+    )
 
 
 def _stored(x: Vector) -> tuple[tuple[int, float], ...]:

@@ -63,10 +63,10 @@ def is_amount(cell: str) -> bool:
     return is_number(re.sub(r"\s?[%$\u20ac\u00a3\u00a5]\s?", "", cell))
 
 
-def has_unit(cell: str) -> bool:
-    """Whether the cell is a number and then a short word, as in "5 kg"."""
-    match = re.fullmatch(r"(.*\d) ?[^\W\d][^\d\s]{0,5}", cell)
-    return bool(match and is_number(match[1]))
+def unit_of(cell: str) -> str | None:
+    """The short word after a number, as in "5 kg"."""
+    match = re.fullmatch(r"(.*\d) ?([^\W\d][^\d\s]{0,5})", cell)
+    return match[2] if match and is_number(match[1]) else None
 
 
 def decimal_mark(cells: Iterable[str]) -> str | None:

@@ -12,14 +12,15 @@ from ..inputs import Origin, Rows, arguments
 from ..inputs.folds import grouped_folds, others, stratified_share
 from ..inputs.labels import sorted_classes
 from ..inputs.rows import Dialect, gathered
+from ..inputs.values import folded
 from ..models.sparse import SparseRow, cells_of
-from . import columns
-from .choosing import Choice, Column, Kind, complete_rows
 from .delimited import Expected, Sheet
 from .files import Source
+from .incomplete import IncompleteRows
+from .labels import merge_spellings, read_labels
 from .libsvm_data import SparseLine, as_lists_if_small, by_index, unlabelled
 from .reading import Reading, find_column, read_numbers
-from .splitting import Line
+from .roles import Cells, Column, ColumnOptions, Role
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,7 @@ class Dataset:
     target: str | None
     notices: list[str]
     groups: list[str] | None = field(default=None, repr=False)  # a column that is no feature
+    n_incomplete: int = 0  # the rows of the file that were left out
 
     def split(
         self, test: float = 0.25, seed: int = 0, *, groups: Iterable[Any] | None = None
@@ -81,6 +83,7 @@ def read_table(
     categorical: Iterable[Column] = (),
     exact: bool = False,
     keep_missing: bool = False,
+    drop_incomplete: bool = False,
     groups: Column | None = None,
     **reading: Any,
 ) -> Dataset:
@@ -92,7 +95,7 @@ def read_table(
     there, and `na` lists the cells that mean missing. `skip` is a count of lines to pass over at
     the top. Give `delimiter`, `decimal`, `header` or `encoding` only if a message asks for it.
     """
-    choice = Choice(
+    choice = ColumnOptions(
         target,
         None if features is None else _listed(features),
         _listed(drop) + ([] if groups is None else [groups]),
@@ -104,7 +107,8 @@ def read_table(
         path, Expected([target] if isinstance(target, str) else []), exact, in_memory=True
     )
     if isinstance(opened, Sheet):
-        return _from_sheet(opened, choice, options, exact, keep_missing)
+        drop_incomplete = arguments.flag("drop_incomplete", drop_incomplete)
+        return _Table(opened, choice, options, exact).read(keep_missing, drop_incomplete)
     if target is not None or choice.categorical or groups is not None:
         raise InputError(
             "a LIBSVM file has its label first and numbers after; leave out --target and "
@@ -117,13 +121,13 @@ def _listed(chosen: Any) -> list[Column]:
     return [chosen] if isinstance(chosen, (str, int)) else list(chosen)
 
 
-def _from_sparse(opened: Iterator[SparseLine], choice: Choice) -> Dataset:
+def _from_sparse(opened: Iterator[SparseLine], choice: ColumnOptions) -> Dataset:
     lines, labels, sparse = map(list, zip(*gathered(opened, lambda line: len(line[2]) + 1)))
     if "" in labels:
         raise unlabelled(lines[labels.index("")])
     indices, X = by_index(sparse)
     names = [str(index) for index in indices]
-    used = choice.among(names, None)
+    used = choice.candidates(names, None)
     if used != list(range(len(names))):
         place = {j: i for i, j in enumerate(used)}
         X = [
@@ -131,84 +135,110 @@ def _from_sparse(opened: Iterator[SparseLine], choice: Choice) -> Dataset:
             for x in X
         ]
     notices: list[str] = []
-    y = _labels("label", labels, lines, ".", notices)
+    y = read_labels("label", labels, lines, ".", False, notices)
     features = [names[j] for j in used]
     return Dataset(
         Rows(as_lists_if_small(X), Origin(features, None, names, lines)), y, features, None, notices
     )
 
 
-def _from_sheet(
-    sheet: Sheet, choice: Choice, options: Reading, exact: bool, keep_missing: bool
-) -> Dataset:
-    names, notices, records = sheet.names, sheet.notices, gathered(sheet, lambda r: len(r[1]))
-    if not records:
-        raise InputError("the file has a header and no rows; if that line is data, use --no-header")
-    lines = [line for line, _ in records]
-    cells = dict(zip(range(len(names)), zip(*(record for _, record in records))))
-    kinds = choice.kinds(sheet, cells, t := choice.target_in(sheet, cells))
-    needed = [t] if keep_missing else [*kinds]
-    kept = complete_rows({names[j]: cells[j] for j in needed}, lines, sheet, names[t])
-    texts = {j: [cells[j][n] for n in kept] for j in kinds}
-    lines = [lines[n] for n in kept]
-    numeric = {j: texts[j] for j, kind in kinds.items() if kind == "number" or j == t}
-    if keep_missing:  # a code for a gap, such as -9.9, shows no decimal mark
-        numeric = {j: [c for c in numeric[j] if c not in sheet.missing] for j in numeric}
-    shown = options.shown_marks(sheet, numeric)
-    *values, y = (_read(sheet, j, kinds[j], texts[j], lines, shown.get(j), exact) for j in kinds)
-    features, marks = [names[j] for j in kinds if j != t], [*map(shown.get, range(len(names)))]
-    na = None if options.na is None else list(options.na)
-    dialect = Dialect(sheet.delimiter, bool(sheet.has_header), options.encoding, marks, na)
-    X = Rows(map(list, zip(*values)), Origin(features, names[t], names, lines, dialect=dialect))
-    groups = None if choice.groups is None else _groups(sheet, choice.groups, t, records, kept)
-    return Dataset(X, y, features, names[t], notices, groups)
+class _Table:
+    """The cells of a file, and the role of each column, on their way to a `Dataset`."""
 
+    def __init__(self, sheet: Sheet, columns: ColumnOptions, options: Reading, exact: bool) -> None:
+        self.sheet, self.columns, self.options, self.exact = sheet, columns, options, exact
+        sheet.refuse_weights([find_column(column, sheet.names) for column in columns.drop])
+        records = gathered(sheet, lambda record: len(record[1]))
+        if not records:
+            raise InputError(
+                "the file has a header and no rows; if that line is data, use --no-header"
+            )
+        self.lines = [line for line, _ in records]
+        self.cells: Cells = dict(zip(range(len(sheet.names)), zip(*(r for _, r in records))))
+        self.target = columns.find_target(sheet, self.cells)
+        self.roles = columns.feature_roles(sheet, self.cells, self.target)
 
-def _groups(
-    sheet: Sheet, column: Column, t: int, records: list[Line], kept: list[int]
-) -> list[str]:
-    """A row without one is refused, since a model that left it out would not verify on the file."""
-    g = find_column(column, sheet.names)
-    name = sheet.names[g]
-    if g == t:
-        raise InputError(f"column {name!r} is the target; choose another for --groups")
-    cells = {line: record[g] for line, record in (records[n] for n in kept)}
-    if gaps := [line for line, cell in cells.items() if cell in sheet.missing]:
-        raise InputError(
-            f"line {gaps[0]} lacks its group, {name!r}; give it one, or delete the line"
+    def read(self, keep_missing: bool, drop_incomplete: bool) -> Dataset:
+        sheet, options, target, names = self.sheet, self.options, self.target, self.sheet.names
+        needed = [target] if keep_missing else [*self.roles, target]
+        n_incomplete = self._leave_out_incomplete(needed, drop_incomplete)
+        numeric = [*(j for j, role in self.roles.items() if role == "number"), target]
+        marks = options.shown_marks(sheet, {j: [*self._present(j).values()] for j in numeric})
+        values = [self._values(j, role, marks.get(j)) for j, role in self.roles.items()]
+        target_role = self.columns.target_role(sheet, target, self.cells[target])
+        y = self._values(target, target_role, marks[target])
+        dialect = Dialect(
+            sheet.delimiter,
+            bool(sheet.has_header),
+            options.encoding,
+            [*map(marks.get, range(len(names)))],
+            None if options.na is None else list(options.na),
+            bool(options.ignore_case),
         )
-    return columns.merged_spellings(name, [*cells.values()], sheet.notices)
+        features = [names[j] for j in self.roles]
+        origin = Origin(features, names[target], names, self.lines, dialect=dialect)
+        X = Rows(map(list, zip(*values)), origin)
+        return Dataset(X, y, features, names[target], sheet.notices, self._groups(), n_incomplete)
 
+    def _leave_out_incomplete(self, needed: list[int], however_many: bool) -> int:
+        """Remove the rows that lack one of these columns, and return how many there were."""
+        names, missing = self.sheet.names, set(self.sheet.missing)
+        with_missing = [j for j in needed if not missing.isdisjoint(self.cells[j])]
+        incomplete, kept, labels = IncompleteRows(), [], self.cells[self.target]
+        for n, line in enumerate(self.lines):
+            if lacking := [names[j] for j in with_missing if self.cells[j][n] in missing]:
+                incomplete.add(line, [f"{name!r} is missing" for name in lacking])
+            else:
+                kept.append(n)
+        if not incomplete.count:
+            return 0
+        if not kept:
+            raise InputError(
+                f"no row is complete ({incomplete}); fill missing features with --impute, or leave "
+                "a column out with --drop"
+            )
+        if not however_many:
+            same = str if self.columns.is_categorical(self.target, names) else folded
+            classes = {same(label) for label in {labels[n] for n in kept}}
+            kept_labels = [label for label in set(labels) if same(label) in classes]
+            incomplete.refuse_unless_few(labels, kept_labels, missing)
+        hint = "; --impute keeps rows that lack a feature" if with_missing != [self.target] else ""
+        self.sheet.notices.append(f"left out {incomplete}{hint}")
+        self.lines = [self.lines[n] for n in kept]
+        self.cells = {j: [column[n] for n in kept] for j, column in self.cells.items()}
+        return incomplete.count
 
-def _read(
-    sheet: Sheet,
-    j: int,
-    kind: Kind,
-    cells: list[str],
-    lines: list[int],
-    mark: str | None,
-    exact: bool,
-) -> list[Any]:
-    """The values of column j, with None in each gap."""
-    if not set(sheet.missing).isdisjoint(cells):
-        present = {n: cell for n, cell in zip(lines, cells) if cell not in sheet.missing}
-        values = _read(sheet, j, kind, [*present.values()], [*present], mark, exact)
-        return [*map(dict(zip(present, values)).get, lines)]
-    name, mark = sheet.names[j], mark or sheet.default_mark(cells)
-    if kind == "number":
-        return read_numbers(cells, mark, name, lines, exact)
-    if kind == "label":
-        return _labels(name, cells, lines, mark, sheet.notices)
-    return columns.merged_spellings(name, cells, sheet.notices) if kind == "level" else cells
+    def _present(self, j: int) -> dict[int, str]:
+        """The cells of column j that are not missing, by line."""
+        missing = self.sheet.missing
+        return {line: cell for line, cell in zip(self.lines, self.cells[j]) if cell not in missing}
 
+    def _values(self, j: int, role: Role, mark: str | None) -> list[Any]:
+        """The values of column j, with None for each missing one."""
+        sheet, present, ignore_case = self.sheet, self._present(j), self.options.ignore_case
+        name, cells, lines = sheet.names[j], [*present.values()], [*present]
+        mark = mark or sheet.default_mark(cells)
+        values: list[Any] = cells
+        if role == "number":
+            values = read_numbers(cells, mark, name, lines, self.exact)
+        elif role == "label":
+            values = read_labels(name, cells, lines, mark, ignore_case, sheet.notices)
+        elif role == "level":
+            values = merge_spellings(name, cells, ignore_case, sheet.notices)
+        is_complete = len(lines) == len(self.lines)
+        return values if is_complete else [*map(dict(zip(lines, values)).get, self.lines)]
 
-def _labels(
-    name: str, cells: list[str], lines: list[int], mark: str | None, notices: list[str]
-) -> list[Any]:
-    if columns.holds_numbers(cells) and not columns.are_codes(cells):
-        labels = columns.numeric_labels(name, cells, lines, mark)
-        columns.notice_merges(name, cells, labels, notices)
-    else:
-        labels = columns.merged_spellings(name, cells, notices)
-    columns.check_labels(name, labels, notices)
-    return labels
+    def _groups(self) -> list[str] | None:
+        """A row with no group is refused, since a model without it would not verify on the file."""
+        if self.columns.groups is None:
+            return None
+        names = self.sheet.names
+        j = find_column(self.columns.groups, names)
+        if j == self.target:
+            raise InputError(f"column {names[j]!r} is the target; choose another for --groups")
+        if lacking := sorted(set(self.lines).difference(self._present(j))):
+            raise InputError(
+                f"line {lacking[0]} lacks its group, {names[j]!r}; give it one, or delete the line"
+            )
+        role: Role = "as written" if self.columns.is_categorical(j, names) else "level"
+        return self._values(j, role, None)

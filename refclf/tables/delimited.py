@@ -4,16 +4,15 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 from typing import NamedTuple
 
 from ..errors import InputError, counted, listing
 from ..inputs.rows import Dialect
 from ..inputs.values import MISSING, folded
-from .cells import decimal_mark, is_number, is_word
+from .cells import decimal_mark, is_number, is_word, plain_number
 from .header import (
-    Declared,
     commented_header,
     commonest,
     has_unheaded_row_names,
@@ -21,13 +20,12 @@ from .header import (
     is_header,
     is_second_header,
     is_title,
-    orange_declarations,
     trimmed,
 )
+from .orange import Declaration, from_prefixes, from_rows
 from .splitting import Line, choose_delimiter, split
 
 SAMPLE = 200  # the records from which a file's form is judged
-_ORANGE_PREFIX = re.compile(r"(?:[cmi][CDST]?|[CDST][cmi])#\w")
 _TOTALS = ("total", "totals", "grandtotal", "sum")
 
 
@@ -51,12 +49,24 @@ class Sheet:
     sample: list[list[str]]  # the first records
     delimiter = ","
     has_header = True
-    declared: Declared | None = None
+    declared: Mapping[int, Declaration] = {}  # what the file says of its own columns
     missing: Collection[str] = MISSING
     starts_with_numbers = False  # then a full row that starts with a word can be no data
 
     def __iter__(self) -> Iterator[Line]:
         raise NotImplementedError
+
+    def is_declared_unused(self, j: int) -> bool:
+        return j in self.declared and self.declared[j].kind in ("unused", "weight")
+
+    def refuse_weights(self, dropped: Collection[int] = ()) -> None:
+        """To fit or score weighted rows as if they were equal would give a wrong answer."""
+        for j, declaration in self.declared.items():
+            if declaration.kind == "weight" and j not in dropped:
+                raise InputError(
+                    f"the file declares {self.names[j]!r} as the rows' weights, which refclf does "
+                    "not read from files; to count each row once, --drop that column when you fit"
+                )
 
     def shown_marks(self, columns: dict[int, list[str]]) -> dict[int, str | None]:
         """Each column's own decimal mark, or failing that the one that the others agree on."""
@@ -82,6 +92,8 @@ class Delimited(Sheet):
         skip: int,
     ) -> None:
         self.notices, self._expected = [], expected
+        self._marks = {"#"}  # the first characters of comments
+        self._rows_so_far: list[list[str]] = []  # to add up, if a last row may hold totals
         self._skipped: dict[str, tuple[int, int]] = {}  # for each kind of line: how many, the first
         blank, head = list(islice(lines, skip)), list(islice(lines, SAMPLE))
         if head and re.fullmatch(r"sep=.\n", head[0]):  # Excel's way to declare it
@@ -97,17 +109,14 @@ class Delimited(Sheet):
                 raise InputError(f"the file has nothing after line {skip}; lower --skip")
             raise InputError("the file is empty; it needs a row for each observation")
         start = self._find_start(sample, header)
-        if self.has_header and self.delimiter == "\t" and sample[start + 2 :]:
+        self._pads_rows = False
+        if self.has_header and sample[start + 2 :]:
             self._take_declarations(sample, start + 1)
         if self.has_header and header is None and is_second_header(self.sample):
             line = next(line for line, cells in sample if cells is self.sample[0])
             raise InputError(
                 f"line {line} looks like a second header; if it is the one to use, give --skip "
                 f"{line - 1}, and otherwise delete it"
-            )
-        if self.has_header and (marked := [*filter(_ORANGE_PREFIX.match, self.names)]):
-            self.notices.append(
-                f"Orange's prefixes, as in {marked[0]!r}, are not read; use --target and --drop"
             )
         firsts = [cells[0] for cells in self.sample if cells[0] not in MISSING]
         self.starts_with_numbers = 2 * sum(map(is_number, firsts)) > len(firsts)
@@ -121,6 +130,8 @@ class Delimited(Sheet):
         width = len(self.names)
         keeps_all = self._expected.every_record
         for (line, cells), is_last in _with_last_marked(self._records):
+            if self._pads_rows and not is_comment(cells):  # Orange leaves out the last tabs
+                cells = cells + [""] * (width - len(cells))
             kind = self._kind_of_aside(cells, is_last)
             if kind is None and (len(cells) < width or any(cells[width:])):
                 raise InputError(
@@ -129,6 +140,8 @@ class Delimited(Sheet):
                     "--delimiter; if the table starts lower down, give --skip"
                 )
             if kind is None:
+                if not keeps_all and not self.starts_with_numbers:
+                    self._rows_so_far.append(cells)
                 yield line, cells
             elif keeps_all and (kind != "comment line" or len(cells) == width > 1):
                 yield line, []
@@ -145,15 +158,29 @@ class Delimited(Sheet):
         is_odd = len(cells) != width or self.starts_with_numbers
         if not any(cells):
             return None if keeps_all and len(cells) >= width else "empty row on line"
-        if is_last and self._may_end_in_total and _is_total(cells[0]) and (is_odd or not keeps_all):
+        is_total = is_last and self._may_end_in_total and _is_total(cells[0])
+        if is_total and (is_odd or (not keeps_all and self._holds_sums(cells))):
             return "the totals on line"
         if cells == self._header:  # files were joined
             return "repeated header on line"
-        if is_odd and is_comment(cells):
+        # "~5" is a value to fix, unless this file starts its comments with that mark.
+        looks_like_data = len(cells) == width and is_number(cells[0][1:].strip())
+        if is_odd and is_comment(cells) and (cells[0][0] in self._marks or not looks_like_data):
+            self._marks.add(cells[0][0])
             return "comment line"
         if is_odd and width > 2 and not any(cells[1:]) and is_word(cells[0]):
             return "line of text"
         return None
+
+    def _holds_sums(self, cells: list[str]) -> bool:
+        """Whether a row has an empty cell, or a number that is the sum of its column."""
+        for cell, column in zip(cells, zip(*self._rows_so_far)):
+            mark = decimal_mark([cell, *column]) or "."
+            total, *terms = (float(plain_number(c, mark) or 0) for c in (cell, *column))
+            has_terms = sum(map(bool, terms)) > 1
+            if not cell or (total and has_terms and abs(total - sum(terms)) <= abs(total) / 100):
+                return True
+        return False
 
     def _skip(self, kind: str, line: int) -> None:
         count, first = self._skipped.get(kind, (0, line))
@@ -192,16 +219,29 @@ class Delimited(Sheet):
         for line, cells in sample[:start]:
             if not any(cells):
                 self._skip("empty row on line", line)
+            elif is_comment(cells):
+                self._skip("comment line", line)
+                self._marks.add(cells[0][0])
             else:
-                self._skip("comment line" if is_comment(cells) else "title line", line)
+                self._skip("title line", line)
         return start
 
     def _take_declarations(self, sample: list[Line], at: int) -> None:
-        (_, types), (_, flags) = sample[at : at + 2]
-        if len(types) == len(self.names) and (declared := orange_declarations(types, flags)):
-            self.declared = declared
-            self.sample = [cells for cells in self.sample if cells not in (types, flags)]
-            del sample[at : at + 2]
+        """Take Orange's rows of types and flags out of the sample, if they start at this place."""
+        (line, types), (next_line, flags) = sample[at : at + 2]
+        if len(types) != len(self.names):
+            return
+        readings = [(from_rows(types, flags), 2), (from_rows(types, None), 1)]
+        if next_line > line + 1:  # the row of flags is a blank line
+            readings = [(from_rows(types, []), 1)]
+        for declared, n_rows in readings:
+            if declared:
+                self.declared, self._pads_rows = declared, True
+                self.missing = {*MISSING, "~"}
+                taken = [id(cells) for _, cells in sample[at : at + n_rows]]
+                self.sample = [cells for cells in self.sample if id(cells) not in taken]
+                del sample[at : at + n_rows]
+                return
 
     def _name_columns(self, first: list[str], body: list[list[str]]) -> list[str]:
         may_split_numbers = self.delimiter == "," and not self._opens_with_quotes
@@ -219,6 +259,7 @@ class Delimited(Sheet):
             )
         if not self.has_header:
             return [f"V{j + 1}" for j in range(width)]
+        first, self.declared = from_prefixes(first)
         names, seen = [], Counter[str]()
         for j, cell in enumerate(first[:width]):
             name = base = " ".join(cell.split()) or (f"V{j + 1}" if j else "row.names")

@@ -6,6 +6,7 @@ import gzip
 import io
 import json
 import os
+import re
 import sys
 import zlib
 from collections.abc import Iterator
@@ -17,6 +18,7 @@ from ..errors import InputError, TooLargeError
 MAX_LINE = 20_000_000  # characters
 MAX_GZIP_RATIO = 300  # tables shrink some tenfold, and the most that gzip can do is a thousandfold
 _GZIP_GRACE = 20_000_000  # characters that any gzip file may unpack to
+_FROM_EXCEL = "cp1252 for a file from Excel in Western Europe or the Americas"
 
 Source = Any  # a path, "-" for standard input, or a binary file
 
@@ -42,12 +44,16 @@ class _Counted(io.RawIOBase):
 
 
 def read_lines(
-    source: Source, encoding: str | None = None, longest: int = MAX_LINE, legacy: str = "cp1252"
+    source: Source,
+    encoding: str | None = None,
+    longest: int = MAX_LINE,
+    likely_encoding: str | None = None,
 ) -> Iterator[str]:
     """The lines of a file, unzipped and decoded, each ending in a plain newline.
 
-    Without an `encoding`, a line that is not Unicode is in the `legacy` one.
+    Without an `encoding` the file must be Unicode. The error then suggests the `likely_encoding`.
     """
+    n_lines = 0
     try:
         with ExitStack() as stack:
             if source == "-":
@@ -63,10 +69,7 @@ def read_lines(
             if raw.head.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
                 raise InputError("the file is a workbook or a zip archive; save the table as CSV")
             codec = encoding or json.detect_encoding(raw.head)
-            is_guess = not encoding and codec.startswith("utf-8")
-            text = io.TextIOWrapper(
-                io.BufferedReader(raw), codec, "surrogateescape" if is_guess else "strict"
-            )
+            text = io.TextIOWrapper(io.BufferedReader(raw), codec)
             while line := text.readline(longest):
                 if raw.count > max(_GZIP_GRACE, MAX_GZIP_RATIO * packed.count):
                     raise TooLargeError(
@@ -77,21 +80,22 @@ def read_lines(
                     raise TooLargeError(f"a line passes the limit of {longest:,} characters")
                 if "\0" in line:
                     raise InputError("the file is not text; save it as CSV, or name its --encoding")
-                yield line if line.isascii() else _mended(line, legacy).lstrip("\ufeff")
+                n_lines += 1
+                yield line.lstrip("\ufeff")
     except (OSError, EOFError, zlib.error) as error:
         raise InputError(
             f"cannot read {_name(source)}: {getattr(error, 'strerror', None) or error}"
         ) from None
+    except UnicodeDecodeError as error:
+        before = error.object[: error.start].decode(codec, "ignore")
+        line_number = n_lines + len(re.findall("\r\n?|\n", before)) + 1
+        example = f"{likely_encoding}, as in training" if likely_encoding else _FROM_EXCEL
+        raise InputError(
+            f"line {line_number} of {_name(source)} is not {encoding or 'Unicode'} text; name its "
+            f"encoding with --encoding, such as {example}"
+        ) from None
     except (UnicodeError, LookupError) as error:
         raise InputError(f"cannot decode {_name(source)}: {error}; name its --encoding") from None
-
-
-def _mended(line: str, legacy: str) -> str:
-    try:
-        line.encode()
-    except UnicodeEncodeError:
-        return line.encode(errors="surrogateescape").decode(legacy)
-    return line
 
 
 def file_name(path: Any) -> str:

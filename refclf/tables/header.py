@@ -16,17 +16,11 @@ from .cells import is_number, is_word
 Cells = list[str]
 
 
-class Declared(NamedTuple):
-    """What a file says of its own columns."""
-
-    kinds: list[str]  # "number", "level", or "other" for what is not to be learnt from
-    target: int | None = None
-
-
 def is_comment(cells: Cells) -> bool:
     """Whether a row starts as a comment does. A spreadsheet's #N/A or #DIV/0! is no comment."""
     has_mark = cells[0].startswith(("#", "%", "~", "//", "; ", ";; ", ";;; ", "! ", "-- ", "* "))
-    return has_mark and not re.fullmatch(r"#N/A|#[A-Z/0]+[!?]", cells[0])
+    is_lone_tilde = cells[0] == "~" and any(cells[1:])  # Orange's missing value
+    return has_mark and not re.fullmatch(r"#N/A|#[A-Z/0]+[!?]", cells[0]) and not is_lone_tilde
 
 
 def trimmed(cells: Cells) -> Cells:
@@ -164,27 +158,3 @@ class _Top(NamedTuple):
     def _counts_up(self) -> bool:
         counts = ([str(j + start) for j in range(len(self.numbers))] for start in (0, 1))
         return len(self.numbers) > 1 and self.numbers in counts
-
-
-def orange_declarations(types: Cells, flags: Cells) -> Declared | None:
-    """What the two rows under the header of Orange's .tab files say, if these are such rows."""
-    kinds = {"c": "number", "continuous": "number", "d": "level", "discrete": "level"}
-    others = ("s", "string", "t", "time", "text")
-    roles = [
-        {flag for flag in re.split(r"(?<!\\) ", cell) if flag and "=" not in flag} for cell in flags
-    ]
-    is_marked = any(cell in kinds for cell in types) or {"class", "meta"} & set().union(*roles)
-    # The type of a column of levels can be the levels themselves, with spaces between.
-    is_typed = is_marked and all(cell in kinds or cell in others or " " in cell for cell in types)
-    is_flagged = all(
-        role <= {"class", "meta", "ignore", "weight", "c", "m", "i", "w"} for role in roles
-    )
-    if not is_typed or not is_flagged or (flags and all(len(cell) == 1 for cell in flags)):
-        return None
-    target = next((j for j, role in enumerate(roles) if role & {"class", "c"}), None)
-    unused = {j for j, role in enumerate(roles) if role - {"class", "c"}}
-    declared = [
-        "other" if j in unused or cell in others else kinds.get(cell, "level")
-        for j, cell in enumerate(types)
-    ]
-    return Declared(declared, target)

@@ -9,17 +9,19 @@ from typing import Any, NamedTuple, TypeVar
 
 from ..errors import InputError, listing
 from ..estimators.base import record_of
-from ..inputs import Origin, Rows
+from ..inputs import Origin, Rows, arguments
 from ..inputs.layout import ByAnyIndex, ByIndex, ByKey, ByName
 from ..inputs.rows import Dialect, gathered
 from ..models.sparse import SparseRow, cells_of
-from .choosing import Column
 from .dataset import Dataset
 from .delimited import Sheet
 from .files import Source
+from .incomplete import IncompleteRows
+from .labels import match_label, refuse_unless_slips
 from .libsvm_data import SparseLine, as_lists_if_small, unlabelled
-from .places import expected_of, find_places, match_label
-from .reading import Reading, Tally, read_numbers
+from .places import expected_of, find_places
+from .reading import Reading, read_numbers
+from .roles import Column
 
 _BATCH_CELLS = 50_000
 Item = TypeVar("Item")
@@ -32,19 +34,40 @@ class _Row(NamedTuple):
 
 
 def read_table_for(
-    fitted: Any, path: Source, target: Column | None = None, **reading: Any
+    fitted: Any,
+    path: Source,
+    target: Column | None = None,
+    *,
+    drop_incomplete: bool = False,
+    **reading: Any,
 ) -> Dataset:
     """Labelled rows in the columns of a fitted model, to evaluate or verify it.
 
-    Rows with a missing cell or a new level are left out, with a notice, unless the model imputes.
+    A few rows with a missing cell or a new level are left out, unless the model imputes.
     """
-    matcher = Matcher(fitted, path, Reading.of(reading), target, needs_labels=True)
-    answered = (row for row in chain.from_iterable(matcher.batches()) if row.x is not None)
-    rows = gathered(answered, lambda row: len(cells_of(row.x or ())[1]))
+    options = Reading.of(reading)
+    matcher = Matcher(fitted, path, options, target, needs_labels=True)
+    every_row = gathered(
+        chain.from_iterable(matcher.batches()), lambda row: len(cells_of(row.x or ())[1])
+    )
+    rows = [row for row in every_row if row.x is not None]
     notices, layout = matcher.notices("left out"), matcher.layout
     if not rows:
         raise InputError("; ".join(["the file has no row that the model can use", *notices]))
-    labels = {cell: match_label(cell, layout.classes) for cell in {row.label for row in rows}}
+    labels = {cell: match_label(cell, layout.classes) for cell in {row.label for row in every_row}}
+    if matcher.unanswered.count and not arguments.flag("drop_incomplete", drop_incomplete):
+        kept = {labels[row.label] for row in rows}
+        matcher.unanswered.refuse_unless_few(
+            [row.label for row in every_row],
+            [cell for cell, label in labels.items() if label in kept],
+            getattr(matcher.opened, "missing", ()),
+        )
+    cells = [row.label for row in rows]
+    if not (options.ignore_case or (layout.dialect and layout.dialect.ignore_case)):
+        refuse_unless_slips(
+            layout.target or "label", cells, lambda c: match_label(c, layout.classes)
+        )
+    labels = {cell: labels[cell] for cell in set(cells)}
     if respelt := [
         f"{cell!r} as {label!r}"
         for cell, label in sorted(labels.items())
@@ -58,6 +81,7 @@ def read_table_for(
         layout.names,
         layout.target,
         notices,
+        n_incomplete=matcher.unanswered.count,
     )
 
 
@@ -75,7 +99,7 @@ class Matcher:
         record = record_of(fitted)
         self.layout, self.encoder, self.exact = record.outer, record.encoder, record.is_exact
         self.options, self.target, self.needs_labels = options, target, needs_labels
-        self.unanswered, self.filled = Tally(), Tally()
+        self.unanswered, self.filled = IncompleteRows(), IncompleteRows()
         self._notices: list[str] = []
         expected = expected_of(self.layout)._replace(every_record=not needs_labels)
         self.opened = options.open(source, expected, self.exact, in_memory=needs_labels)
@@ -125,6 +149,9 @@ class Matcher:
 
     def _from_sheet(self, sheet: Sheet, size: int) -> Iterator[list[_Row]]:
         places, t = find_places(self.layout, sheet, self.target, self.needs_labels, self._notices)
+        if self.needs_labels:  # a column that training had, and did not use, was dropped
+            known = self.layout.file_columns or []
+            sheet.refuse_weights([j for j, name in enumerate(sheet.names) if name in known])
         sheet.starts_with_numbers &= self.needs_labels or 0 in places  # or "#2" is a row's name
         missing = set(sheet.missing)
         shown: dict[int, str | None] = {}

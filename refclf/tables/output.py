@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 import re
 import stat
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
 from ..errors import InputError
@@ -22,23 +22,30 @@ def check_writable(path: Any) -> None:
 
 
 def write_text(path: Any, text: str) -> None:
-    """Write beside the file and rename, so that a failure leaves the old file whole."""
-    name = file_name(path)
-    with _reporting(name):
-        if (descriptor := _descriptor(name)) is not None or _is_device(name):
-            target = name if descriptor is None else os.dup(descriptor)
-            with open(target, "w", encoding="utf-8", newline="\n") as file:
-                file.write(text)
-            return
-        real = os.path.realpath(name)
-        with _draft_beside(name) as draft:
-            with open(draft, "x", encoding="utf-8", newline="\n") as file:
-                if os.path.exists(real):
-                    _take_after(draft, os.stat(real))
-                file.write(text)
-                file.flush()
-                os.fsync(file.fileno())
-            os.replace(draft, real)
+    write_texts({file_name(path): text})
+
+
+def write_texts(texts: Mapping[str, str]) -> None:
+    """Write beside each file and then rename them all, so that a failure leaves the old ones."""
+    with ExitStack() as stack:
+        drafts = {}
+        for name, text in texts.items():
+            with _reporting(name):
+                if (descriptor := _descriptor(name)) is not None or _is_device(name):
+                    target = name if descriptor is None else os.dup(descriptor)
+                    with open(target, "w", encoding="utf-8", newline="\n") as file:
+                        file.write(text)
+                    continue
+                drafts[name] = draft = stack.enter_context(_draft_beside(name))
+                with open(draft, "x", encoding="utf-8", newline="\n") as file:
+                    if os.path.exists(name):
+                        _take_after(draft, os.stat(name))
+                    file.write(text)
+                    file.flush()
+                    os.fsync(file.fileno())
+        for name, draft in drafts.items():
+            with _reporting(name):
+                os.replace(draft, os.path.realpath(name))
 
 
 def _descriptor(name: str) -> int | None:

@@ -4,32 +4,19 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from fractions import Fraction
-from typing import Any
 
 from ..errors import InputError, counted, listing
 from ..inputs.folds import others
 from ..inputs.layout import ByKey, Layout
 from ..inputs.rows import Dialect
 from ..inputs.values import folded
-from .cells import is_number, is_word, read_number
-from .choosing import Column
+from .cells import is_word
 from .delimited import Expected, Sheet
+from .labels import match_label
 from .reading import find_column
+from .roles import Column
 
 _LABEL = "(label)"
-
-
-def match_label(cell: str, classes: list[Any]) -> Any:
-    """The class that a cell names; or else a label that the model does not know."""
-    for same in (str, folded):
-        if len(matches := [label for label in classes if same(str(label)) == same(cell)]) == 1:
-            return matches[0]
-    if isinstance(classes[0], str) or not is_number(cell):
-        return cell
-    exact = Fraction(read_number(cell, "," if "," in cell else ".", "the target", exact=True))
-    value = int(exact) if exact.denominator == 1 else float(exact)
-    return next((label for label in classes if label == value), value)
 
 
 def _has_names(layout: Layout) -> bool:
@@ -61,12 +48,8 @@ def find_places(
         names = _names_by_position(layout, sheet, target)
         if _has_names(layout) or sheet.has_header:
             notices.append(f"matched columns by position, as {listing(map(repr, names))}")
-    place = {
-        **{folded(name).lstrip("#"): j for j, name in enumerate(names)},
-        **{folded(name): j for j, name in enumerate(names)},
-        **{name: j for j, name in enumerate(names)},
-    }
-    absent = [name for name in layout.names if name not in place and folded(name) not in place]
+    place = _match_names([*layout.names, layout.target or _LABEL], names)
+    absent = [name for name in layout.names if name not in place]
     if absent:
         is_lower = any(set(absent) <= set(cells) for cells in sheet.sample)
         hint = "; give --skip to reach a later header" if is_lower else ""
@@ -74,19 +57,33 @@ def find_places(
             f"the file lacks {listing(map(repr, absent))}, which the model needs; it has "
             f"{listing(map(repr, names))}{hint}"
         )
-    places = [place[name if name in place else folded(name)] for name in layout.names]
+    places = [place[name] for name in layout.names]
     if not needs_labels:
         return places, None
     if target is not None:
         return places, find_column(target, sheet.names)
     spare = others(places, len(names))
-    t = place.get(layout.target, place.get(folded(layout.target))) if layout.target else None
-    if t is not None:
-        return places, t
+    if layout.target in place:
+        return places, place[layout.target]
     if not layout.target and len(spare) == 1:
         return places, spare[0]
     named = f", {layout.target!r}" if layout.target else ""
     raise InputError(f"the file lacks the labels{named}; name their column with --target")
+
+
+def _match_names(wanted: list[str], names: list[str]) -> dict[str, int]:
+    """The place of each wanted name that the file has. Case may differ, if that leaves no doubt."""
+    place = {name: j for j, name in enumerate(names)}
+    found = {name: place[name] for name in wanted if name in place}
+    spare = [j for j, name in enumerate(names) if name not in found]
+    lacking = Counter(folded(name) for name in set(wanted) - found.keys())
+    for name in set(wanted) - found.keys():
+        alike = [
+            j for j in spare if folded(name) in (folded(names[j]), folded(names[j]).lstrip("#"))
+        ]
+        if len(alike) == lacking[folded(name)] == 1:
+            found[name] = alike[0]
+    return found
 
 
 def _names_by_position(layout: Layout, sheet: Sheet, target: Column | None) -> list[str]:

@@ -11,10 +11,10 @@ from ..inputs import Rows
 from ..text import number, printable
 from ..textbook.linalg import Vector
 from .cells import inert
-from .choosing import Column
 from .files import Source
 from .matching import Matcher
 from .reading import Reading
+from .roles import Column
 
 
 class Predictions:

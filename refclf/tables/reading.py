@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
-from ..errors import InputError, TooLargeError, counted, listing
+from ..errors import InputError, TooLargeError, listing
 from ..inputs import arguments
 from ..inputs.rows import as_items
 from ..inputs.values import folded
@@ -31,6 +30,7 @@ class Reading(NamedTuple):
     encoding: str | None = None
     na: Iterable[str] | None = None  # the cells that mean missing, besides an empty one
     skip: int = 0  # lines at the top
+    ignore_case: bool = False
 
     @classmethod
     def of(cls, options: dict[str, Any]) -> Reading:
@@ -51,9 +51,8 @@ class Reading(NamedTuple):
             raise InputError(f"delimiter is {delimiter!r}; use one character, 'tab' or 'space'")
         if self.decimal is not None:
             arguments.choice("decimal", self.decimal, ".,")
-        is_legacy = usual.encoding and not folded(usual.encoding).startswith("u")  # not UTF
-        legacy = str(usual.encoding) if is_legacy else "cp1252"
-        lines = read_lines(source, self.encoding, legacy=legacy)
+        arguments.flag("ignore_case", self.ignore_case)
+        lines = read_lines(source, self.encoding, likely_encoding=usual.encoding)
         lines = _limited(lines) if in_memory else lines
         skip = arguments.whole("skip", self.skip, 0)
         lines = ("\n" if n < skip else line for n, line in enumerate(lines))  # the numbers stay
@@ -63,7 +62,7 @@ class Reading(NamedTuple):
         first = next((line for line in head if not is_arff_comment(line)), "")
         sheet: Sheet
         if first.lstrip().lower().startswith("@relation"):
-            sheet = Arff(chain(head, lines))
+            sheet = Arff(chain(head, lines), ignore_weights=expected.every_record)
         elif delimiter is None and usual.delimiter != ":" and looks_sparse(head[skip:]):
             return sparse_rows(chain(head, lines), exact)
         else:
@@ -114,19 +113,3 @@ def find_column(wanted: str | int, names: list[str]) -> int:
         f"there is no column {wanted!r}; use a number from 1 to {len(names)}, or one of "
         f"{listing(map(repr, names), 20)}{hint if any(',' in name for name in names) else ''}"
     )
-
-
-class Tally:
-    """The rows that could not be used, counted by cause, for a notice."""
-
-    def __init__(self) -> None:
-        self.rows, self.first, self.causes = 0, 0, Counter[str]()
-
-    def add(self, line: int, causes: list[str]) -> None:
-        self.rows, self.first = self.rows + 1, self.first or line
-        self.causes.update(causes)
-
-    def notices(self, outcome: str) -> list[str]:
-        causes = listing(f"{cause} ({count:,})" for cause, count in self.causes.most_common())
-        notice = f"{outcome} {counted(self.rows, 'row')}, the first on line {self.first}: {causes}"
-        return [notice] if self.rows else []

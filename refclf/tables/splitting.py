@@ -23,6 +23,7 @@ _END = "\ufffe"  # an unclosed quote swallows this line, which gives it away
 def split(lines: Iterable[str], delimiter: str) -> Iterator[Line]:
     """Records of stripped cells. A delimiter of newline means that there is one column."""
     lines = (_with_doubled_quotes(line, delimiter) if '\\"' in line else line for line in lines)
+    lines = (_with_double_quotes(line, delimiter) if "'" in line else line for line in lines)
     if delimiter not in " \n":
         return _split_csv(lines, delimiter)
     return enumerate(map(_aligned if delimiter == " " else _alone, lines), start=1)
@@ -41,6 +42,19 @@ def _with_doubled_quotes(line: str, delimiter: str) -> str:
     """R writes a quote after a backslash. In CSV such a quote ends its cell, or is doubled."""
     is_inside = re.search(rf'\\"[^"\n{re.escape(delimiter)}]', line)
     return line.replace('\\"', '""') if is_inside or line.count('"') % 2 else line
+
+
+def _with_double_quotes(line: str, delimiter: str) -> str:
+    """Put each cell that is wholly in single quotes into double quotes, as R reads it."""
+    edge = r" \t" if delimiter == " " else re.escape(delimiter)
+    in_single_quotes = rf"(?<![^{edge}]) *'((?:[^'\\]|''|\\.)*)' *?(?![^{edge}\n])"
+
+    def requoted(match: re.Match[str]) -> str:
+        if match[1] is None:
+            return match[0]
+        return '"' + re.sub(r"['\\]'", "'", match[1]).replace('"', '""') + '"'
+
+    return re.sub(rf'"[^"]*(?:"|$)|{in_single_quotes}', requoted, line)
 
 
 def _split_csv(lines: Iterable[str], delimiter: str) -> Iterator[Line]:

@@ -17,10 +17,18 @@ def as_list(values: Any, name: str) -> list[Any]:
     """The items of a sequence. Text, a mapping or a set would give up the wrong ones."""
     if hasattr(values, "columns"):  # a frame, which would give up its names or its columns
         values = values.to_numpy() if hasattr(values, "to_numpy") else None
-    values = values.tolist() if hasattr(values, "tolist") else values
+    values = from_numpy(values) if hasattr(values, "tolist") else values
     if isinstance(values, (str, bytes, Mapping, set)) or not isinstance(values, Iterable):
         raise InputError(f"{name} is of type {type(values).__name__}; it must be a sequence")
     return list(values)
+
+
+def from_numpy(values: Any) -> Any:
+    """An array or a scalar as Python's own. Times in nanoseconds would otherwise be integers."""
+    kind = getattr(getattr(values, "dtype", None), "kind", "")
+    if kind in ("M", "m") and hasattr(values, "itemsize"):
+        values = values.astype(values.dtype if "8[D]" in values.dtype.str else kind + "8[us]")
+    return values.tolist()
 
 
 def as_vector(values: Any, name: str) -> list[Real]:
@@ -115,6 +123,11 @@ def check_positive(value: Real, name: str, or_zero: bool = False) -> None:
     if not _is_numeric(type(value)) or not (0 < value < inf or (or_zero and value == 0)):
         least = "of 0 or more" if or_zero else "above 0"
         raise InputError(f"{name} is {value!r}; use a finite number {least}")
+
+
+def check_whole(value: int, name: str) -> None:
+    if not _is_numeric(type(value)) or not 1 <= value < inf or value % 1:
+        raise InputError(f"{name} is {value!r}; use a whole number of 1 or more")
 
 
 def check_both_classes(y: Vector) -> None:

@@ -10,7 +10,7 @@ from math import comb, dist, exp, factorial, inf, prod, sqrt
 from typing import Any, Union
 
 from ..errors import InputError
-from .checks import Given, as_list, as_vector, check_kernel, plain
+from .checks import Given, as_list, as_vector, check_kernel, check_positive, check_whole, plain
 from .linalg import Matrix, Real, Vector, dot
 
 __all__ = ["RBF", "Linear", "Polynomial", "gram"]
@@ -65,6 +65,9 @@ class Polynomial(Kernel):
     def __post_init__(self) -> None:
         for name in ("gamma", "coef0"):
             object.__setattr__(self, name, plain(getattr(self, name)))
+        check_whole(self.degree, "degree")
+        check_positive(self.gamma, "gamma")
+        check_positive(self.coef0, "coef0", or_zero=True)
 
     def _formula(self, x: Vector, z: Vector) -> Real:
         return (self.gamma * dot(x, z) + self.coef0) ** self.degree
@@ -78,8 +81,6 @@ class Polynomial(Kernel):
         >>> Polynomial(degree=2, coef0=1).features([3])
         [1.0, 4.242640687119286, 9.0]
         """
-        if self.gamma < 0 or self.coef0 < 0:
-            raise InputError("with a negative gamma or coef0 there is no real feature map")
         u = [sqrt(self.gamma) * x_j for x_j in as_vector(x, "x")]
         if self.coef0:
             u.insert(0, sqrt(self.coef0))
@@ -99,6 +100,9 @@ class RBF(Kernel):
     """k(x, z) = exp(-gamma ||x - z||^2)"""
 
     gamma: float = 1.0
+
+    def __post_init__(self) -> None:
+        check_positive(self.gamma, "gamma")
 
     def _formula(self, x: Vector, z: Vector) -> Real:
         d = dist(x, z)

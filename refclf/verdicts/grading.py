@@ -12,7 +12,14 @@ from ..check.likelihood import Likelihood
 from ..check.posed import Posed
 from ..check.verdict import Verdict
 from ..errors import InputError, NotSeparableError, SeparationError, counted, listing
-from ..estimators.base import Estimator, assigned, fit_copy, record_of
+from ..estimators.base import (
+    Estimator,
+    assigned,
+    exported_record,
+    fit_copy,
+    record_of,
+    refuse_own_methods,
+)
 from ..estimators.logistic import LogisticRegression
 from ..estimators.params import clone, settings_of
 from ..estimators.record import Record
@@ -54,6 +61,7 @@ def grade(
     tol = arguments.tolerance(tol, or_zero=True)
     if not isinstance(problem, (SVM, LogisticRegression)):
         raise InputError(f"problem is {problem!r}; use an unfitted SVM or LogisticRegression")
+    refuse_own_methods(problem, "grade", "fit")
     rows, words, machines = _columns_and_machines(answer, X)
     labels = as_labels(y, len(rows))
     rows = Rows(rows, replace(rows.origin, keys=None))  # so that the fit keeps every column
@@ -98,7 +106,7 @@ def _columns_and_machines(answer: Any, X: Any) -> tuple[Rows, list[str], Sequenc
         return rows, [], [Hyperplane(coef, intercept)]
     if not hasattr(answer, "predict"):
         return training_rows(X), [], None
-    record = record_of(answer)
+    record = exported_record(answer, "grade")
     model, layout = record.model, record.layout
     if isinstance(model, Generative):
         raise InputError(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from copy import copy
 from dataclasses import replace
 from typing import Any
 
@@ -11,7 +12,7 @@ from ..check.arithmetic import Rejected, require
 from ..check.posed import Posed
 from ..check.verdict import Verdict
 from ..errors import InputError, NotSeparableError, SeparationError, listing
-from ..estimators.base import record_of
+from ..estimators.base import has_own_predictions, record_of
 from ..estimators.logistic_fit import LogisticRecord
 from ..estimators.params import settings_of
 from ..estimators.perceptron import PerceptronRecord
@@ -124,6 +125,8 @@ def _verify_fit(
         pair = f"for {classes[0]!r} against {classes[1]!r} alone"
         verdict = replace(verdict, reason=f"{pair}, {verdict.reason}")
     unchecked = [claims.UNCHECKED.format("the loss matrix is")] if record.loss else []
+    if has_own_predictions(fitted):
+        unchecked.append(claims.UNCHECKED.format("the subclass's own predictions are"))
     assumed = (*verdict.assumptions, *unchecked)
     return replace(verdict, problem=posed.statement(words(posed), classes), assumptions=assumed)
 
@@ -132,6 +135,8 @@ def _verify_refusal(
     error: NotSeparableError | SeparationError, rows: Rows, labels: list[Any], weights: Any
 ) -> Verdict:
     setting = setting_of(error)
+    if setting.fold and setting.fold[1] == len(rows):
+        return _verify_in_fold(error, setting.fold[0], rows, labels)
     rows = setting.layout.arrange(rows) if setting.layout else rows
     sorted_classes(labels)
     posed = Posed(rows, labels, weights, {"fit_intercept": setting.has_intercept})
@@ -139,3 +144,17 @@ def _verify_refusal(
     if isinstance(error, NotSeparableError):
         return claims.check_not_separable(posed, error, setting.kernel)
     return claims.check_no_maximum(posed, error, ties_of(error), setting.omitted)
+
+
+def _verify_in_fold(
+    error: NotSeparableError | SeparationError, kept: list[int], rows: Rows, labels: list[Any]
+) -> Verdict:
+    """A fold's refusal is checked on the rows that the fold was fitted on."""
+    own = copy(error)
+    own._setting = replace(setting_of(error), fold=None)
+    if isinstance(own, NotSeparableError):
+        own.weights = [own.weights[n] for n in kept]
+    verdict = _verify_refusal(own, rows.part(kept), [labels[n] for n in kept], None)
+    where = f"on the {len(kept):,} of the {len(rows):,} rows that one fold was fitted on"
+    ending = ", and so none does on all the rows" if isinstance(own, NotSeparableError) else ""
+    return replace(verdict, reason=f"{where}, {verdict.reason}{ending}")

@@ -28,12 +28,18 @@ from refclf.check.margin import check_overlap, check_separator, measure_svm
 from refclf.check.separation import check_separation
 from refclf.estimators.base import record_of, restore
 from refclf.kernels import RBF, Linear, Polynomial
+from refclf.models.kernels import NAMED
 from refclf.models.machines import KernelMachine
 
 from ..samples import KINDS, blobs, data_for, fitted
 
 SVMS = [kind for kind in KINDS if kind.startswith(("hard", "soft"))]
 CERTIFIED = [*SVMS, "logistic", "logistic-penalised", "pipeline"]
+
+
+def imported(degree, gamma, coef0):
+    """Another library's polynomial kernel, whose settings are not checked."""
+    return NAMED["poly"].with_settings(degree=degree, gamma=gamma, coef0=coef0)
 
 
 def refusal(model, X, y):
@@ -274,9 +280,9 @@ def test_rbf_bounds_allow_for_rounding():
             ),
             "not its row",
         ),
-        (lambda: check_overlap(Polynomial(2, 1, -1), [1, 1], LINE, SIGNS, True), "semidefinite"),
-        (lambda: check_overlap(Polynomial(2, 0, 1), [1, 1], LINE, SIGNS, True), "semidefinite"),
-        (lambda: check_overlap(Polynomial(0, 1, 1), [1, 1], LINE, SIGNS, True), "semidefinite"),
+        (lambda: check_overlap(imported(2, 1, -1), [1, 1], LINE, SIGNS, True), "semidefinite"),
+        (lambda: check_overlap(imported(2, 0, 1), [1, 1], LINE, SIGNS, True), "semidefinite"),
+        (lambda: check_overlap(imported(0, 1, 1), [1, 1], LINE, SIGNS, True), "semidefinite"),
         (lambda: check_overlap(RBF(), [1, 1], LINE, SIGNS, True), "cancel"),
         (lambda: check_overlap(RBF(), [1, 0], LINE, SIGNS, False), "cancel"),
         (lambda: check_overlap(Linear(), [1, 1], LINE, SIGNS, True), "cancel"),

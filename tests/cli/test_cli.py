@@ -77,7 +77,7 @@ def test_coefficients_are_in_the_file_units(cli):
         ("fit xor --model perceptron", 1, "warning: the perceptron"),
         ("fit iris --max-iter 1", 1, "did not converge"),
         ("fit breast-cancer --kernel rbf", 0, "consider --scale standard"),
-        ("fit xor --gamma 2", 0, "--gamma has no effect"),
+        ("fit xor --gamma 2", 2, "--gamma needs --kernel"),
         ("fit nowhere.csv", 2, "no file 'nowhere.csv'"),
         ("fit .", 2, "cannot read"),
         ("fit iris --target colour", 2, "no column 'colour'"),
@@ -276,5 +276,5 @@ def test_from_a_gappy_file_to_an_exported_predictor(cli, shared, program):
 
 def test_a_positive_class_that_sorts_first_is_not_that_of_the_coefficients(cli):
     command = "fit breast-cancer --features 1,2 --model logistic --threshold 0.3 --positive "
-    assert "scores are still for 'malignant'" in cli(command + "benign")[2]
-    assert cli(command + "malignant")[2] == ""
+    assert "raw scores are in favour of malignant" in cli(command + "benign")[1]
+    assert "in favour of" not in cli(command + "malignant")[1]

@@ -166,8 +166,14 @@ def test_lda_has_planes_in_the_data_units(classes):
 @pytest.mark.parametrize("classes", [2, 3])
 def test_support_vectors_are_the_training_rows(kind, classes, tmp_path):
     save(fitted(kind, classes), tmp_path / "model.json")
-    model, (X, _) = load(tmp_path / "model.json"), data_for(kind, classes)
+    model, (X, _) = fitted(kind, classes), data_for(kind, classes)
     assert flat(model.support_vectors_) == approx(flat(X[n] for n in model.support_))
+    loaded = load(tmp_path / "model.json")
+    assert loaded.support_ == model.support_
+    is_linear = kind in ("soft", "hard-exact")
+    assert getattr(loaded, "support_vectors_", None) == (
+        None if is_linear else model.support_vectors_
+    )
 
 
 def test_gamma_and_the_soft_margin():

@@ -183,11 +183,9 @@ def test_refusals(call, message):
 )
 def test_labels_that_are_no_classes(y, words):
     X = [[n] for n in range(6)]
-    with pytest.raises(SeparationError, match=words) as refusal:
-        LogisticRegression().fit(X, y)
-    assert "penalty" not in str(refusal.value)
-    with pytest.warns(DataWarning, match=words):
+    with pytest.raises(InputError, match=words):
         LogisticRegression(C=1).fit(X, y)
+    assert LogisticRegression(C=1).fit(X, [*map(str, y)]).converged_
 
 
 def test_a_refit_is_seen_whole_or_not_at_all():

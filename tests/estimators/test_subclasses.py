@@ -2,7 +2,18 @@
 
 import pytest
 
-from refclf import RefclfWarning, SoftMarginSVM, datasets, export_python, grid_search
+from refclf import (
+    InputError,
+    LogisticRegression,
+    Pipeline,
+    SoftMarginSVM,
+    cross_validate,
+    datasets,
+    export_libsvm,
+    export_python,
+    grade,
+    grid_search,
+)
 
 IRIS = datasets.load("iris")
 
@@ -32,6 +43,32 @@ def test_scikit_learn_clones_it_whole_and_unfitted():
     assert (twin.C, twin.gamma, hasattr(twin, "classes_")) == (3, 50, False)
 
 
-def test_an_export_says_what_it_leaves_behind():
-    with pytest.warns(RefclfWarning, match="Contrary's own methods"):
-        export_python(Contrary().fit([[0], [1]], [0, 1]))
+class Lopsided(LogisticRegression):
+    def fit(self, X, y, sample_weight=None):
+        return super().fit(X, y, [1e6 if label else 1 for label in y])
+
+
+X, Y = [[n] for n in range(10)], [0] * 5 + [1] * 5
+
+
+def test_cross_validation_calls_a_subclass_s_own_methods():
+    plain = cross_validate(SoftMarginSVM(), X, Y).scores
+    assert cross_validate(Contrary(), X, Y).scores == [1 - score for score in plain]
+    assert cross_validate(Lopsided(C=1e-4), X, Y).mean == 0.5  # it calls every row 1
+    assert grid_search(Lopsided(), {"C": [1e-4]}, X, Y).best.mean == 0.5
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        lambda: export_python(Contrary().fit(X, Y)),
+        lambda: export_libsvm(Contrary().fit(X, Y)),
+        lambda: Pipeline(Contrary()).fit(X, Y),
+        lambda: Pipeline(Lopsided(C=1)).fit(X, Y),
+        lambda: grade(Contrary().fit(X, Y), SoftMarginSVM(), X, Y),
+        lambda: grade(LogisticRegression(C=1).fit(X, Y), Lopsided(C=1), X, Y),
+    ],
+)
+def test_what_cannot_call_them_refuses_the_subclass(use):
+    with pytest.raises(InputError, match="has its own"):
+        use()

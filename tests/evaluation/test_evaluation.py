@@ -64,7 +64,7 @@ def test_evaluate_with_a_label_that_the_model_lacks():
         None,
         0,
     )
-    with pytest.raises(InputError, match="none of the model's classes"):
+    with pytest.raises(InputError, match="both as text, or both as numbers"):
         metrics.evaluate(fitted("logistic"), X, [0] * len(y))
 
 

@@ -11,7 +11,6 @@ import pytest
 from pytest import approx
 
 from refclf import (
-    DataWarning,
     InputError,
     LogisticRegression,
     Perceptron,
@@ -196,7 +195,7 @@ def test_files_from_svm_train(program, classes, options, tmp_path):
     model = load(path)
     assert_svm_predict_agrees(program, model, path, test, 1e-6)  # it prints six digits
     assert (
-        module(model)["predict"](read_table(test).X)
+        module(model)["predict"](read_table_for(model, test).X)
         == model.predict(read_table(test).X)
         == model.predict(read_table_for(model, test).X)
     )
@@ -269,7 +268,7 @@ def test_a_zero_based_file_whose_support_vectors_lack_index_0(program, tmp_path)
     model = load(tmp_path / "model")
     for X in (read_table_for(model, tmp_path / "train").X, read_table(tmp_path / "train").X):
         assert model.predict(X) == [1, -1, 1]
-    with pytest.warns(DataWarning, match="counted from 0"):
+    with pytest.raises(InputError, match="index 0 or index 1"):
         model.predict([[0, 1]])
 
 

@@ -15,7 +15,7 @@ from ..samples import KINDS, ROOT, blobs, data_for, fitted, flat
 KEPT = ROOT / "tests/models/1"  # written by format 1. These files never change.
 ANSWERS = json.loads((KEPT.parent / "answers.json").read_text())
 BY_VERSION = {1: ANSWERS} | {
-    v: json.loads((KEPT.parent / f"answers-{v}.json").read_text()) for v in (2, 3)
+    v: json.loads((KEPT.parent / f"answers-{v}.json").read_text()) for v in (2, 3, 4)
 }
 
 
@@ -104,7 +104,7 @@ def test_a_failed_save_leaves_the_old_file(tmp_path, monkeypatch):
         (lambda text: "a,b\n1,2\n", "not a model"),
         (lambda text: '{"a": 1}', "not a refclf model"),
         (lambda text: '{"a": ' + "[" * 10**6, "damaged"),
-        (lambda text: text.replace('"version": 1', '"version": 4'), "newer"),
+        (lambda text: text.replace('"version": 1', '"version": 5'), "newer"),
         (lambda text: text.replace("SoftMarginSVM", "os.system"), "no estimator"),
         (lambda text: text.replace('"coef": [', '"coef": [1.0, '), "coefficients"),
         (lambda text: text.replace('"coef": [', '"coef": [NaN, '), "'coef'"),

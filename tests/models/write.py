@@ -36,7 +36,9 @@ def models():
     for name, estimator in [("loss", LogisticRegression(C=1)), ("levels", NaiveBayes())]:
         yield (
             name,
-            Pipeline(estimator, "standard", impute=True, loss=loss).fit(data.X, data.y),
+            Pipeline(estimator, "standard", impute=True, loss=loss, positive="a").fit(
+                data.X, data.y
+            ),
             data.X,
             data.y,
         )

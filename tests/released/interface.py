@@ -91,7 +91,6 @@ def objects():
     yield "fold-not-separable", fold_refusal(Pipeline(hard(), "standard"), X, y)
     yield from from_other_rows()
     exercise = refclf.datasets.load("islr-9-3")
-    is_positive = [label > 0 for label in exercise.y]
     others = {
         "hyperplane": refclf.Hyperplane([Fraction(1, 2), 2], -1),
         "linear": refclf.kernels.Linear(),

@@ -97,5 +97,5 @@ def test_a_subclass_with_its_own_predictions_is_not_saved_as_its_parent(tmp_path
         def predict(self, X):
             return super().predict(X)[::-1]
 
-    with pytest.raises(InputError, match="its own predictions"):
+    with pytest.raises(InputError, match="its own predict,"):
         save(Contrary().fit(*subclasses.data(Contrary)), tmp_path / "model.json")

@@ -36,7 +36,7 @@ PRICES = "price\ty\n1.200\thi\n1.500\thi\n300\tlo\n200\tlo\n"
         (PRICES, {"decimal": ","}),
         ("price\tw\ty\n1.200\t0,5\thi\n1.500\t0,5\thi\n300\t0,5\tlo\n200\t0,5\tlo\n", {}),
         ("0,1,2\n9,9,1\n8,7,1\n1,2,0\n0,0,0\n", {"header": True}),
-        ("цвет,y\nда,hi\nда,hi\nнет,lo\nнет,lo\n".encode("cp1251"), {"encoding": "cp1251"}),
+        ("x,y\n1,lo\n2,LO\n8,hi\n9,HI\n", {"ignore_case": True}),
         ("x^y\n9^hi\n8^hi\n1^lo\n2^lo\n", {"delimiter": "^"}),
         ("u,a\nv,b\nv,b\nw,c\nw,c\n", {"header": False}),
         ("region,y\nNA,hi\nNA,hi\nEU,lo\nEU,lo\n", {"na": []}),
@@ -58,8 +58,11 @@ def test_what_a_new_file_shows_still_wins():
     assert (
         answers(russian, "цвет\nнет\n")
         == answers(russian, "цвет\nнет\n".encode("utf-16"))
+        == answers(russian, "цвет\nнет\n".encode("cp1251"), encoding="cp1251")
         == ["lo"]
     )
+    with pytest.raises(InputError, match="--encoding, such as cp1251, as in training"):
+        answers(russian, "цвет\nнет\n".encode("cp1251"))
 
 
 def test_the_spare_column_is_found_or_asked_for():
@@ -93,7 +96,7 @@ def test_a_blank_line_in_one_column_is_a_record():
 
 def test_a_model_that_imputes_answers_every_row():
     content = "x,g,y\n1,u,a\n2,,a\nNA,u,a\n8,v,b\n9,v,b\n7,v,\n"
-    assert "--impute" in read_table(file(content)).notices[0]
+    assert "--impute" in read_table(file(content), drop_incomplete=True).notices[0]
     model = trained(content, Pipeline(SoftMarginSVM(C=9), impute=True), keep_missing=True)
     assert read_table_for(model, file(content)).X[1:3] == [[2, None], [None, "u"]]
     rows, notices = predictions(model, content + ",,\n1,w,a\n")

@@ -93,20 +93,74 @@ def test_tickets_and_units():
         f"{n % 7},{'K/2 ' if n % 4 == 0 else ''}{10_000 + 37 * n},{n % 3} kg,{n % 2}\n"
         for n in range(80)
     )
-    data = read_table(file("age,ticket,load,y\n" + "".join(rows)))
+    content = "age,ticket,load,y\n" + "".join(rows)
+    with pytest.raises(InputError, match="'load' holds amounts with units"):
+        read_table(file(content))
+    data = read_table(file(content), categorical="load")
     assert data.features == ["age", "load"]
     assert "left out column 'ticket'" in data.notices[0]
-    assert "take the units out" in data.notices[1]
 
 
 def test_sparse_arff_with_weights_and_a_quoted_question_mark():
     top = "@relation r\n@attribute k {u,v}\n@attribute n real\n@attribute m {'?',w}\n@data\n"
     dense = read_table(file(top + "u,0,'?'\nv,2,'?'\nu,3,w\nv,?,w\n"), "k")
-    sparse = read_table(file(top + "{}\n{0 v, 1 2}, {5}\n{1 3,2 'w'} % c\n{0 v,1 ?}\n"), "k")
+    sparse = read_table(file(top + "{}\n{0 v, 1 2}, {1}\n{1 3,2 'w'} % c\n{0 v,1 ?}\n"), "k")
     assert dense.X == sparse.X == [[0, "?"], [2, "?"], [3, "w"]]
     assert dense.y == sparse.y
-    assert "weight" in sparse.notices[0]
-    assert "weight" not in str(dense.notices)
+    for weighted in ("{0 v, 1 2}, {5}", "u,0,w,{0.5}", "u 0 w {2} % two"):
+        with pytest.raises(InputError, match="line 6 has the weight"):
+            read_table(file(top + weighted), "k")
+
+
+@pytest.mark.parametrize(
+    ("levels", "rows"),
+    [
+        ("{u,v}", "1 u p\n2 v q"),
+        ("{u,v}", "1,,u,p\n2,v,q,"),
+        ("{u v}", "1,u,p\n2,v,q"),
+        ("{u,v} % was {u,v,w}", "1,u,p % it's\n2,v,q"),
+        ("{u,v}", "1,u,p\n2,v,q\nNaN,u,p"),
+    ],
+)
+def test_arff_is_split_as_weka_splits_it(levels, rows):
+    top = f"@relation r\n@attribute a real\n@attribute b {levels}\n@attribute c {{p,q}}\n@data\n"
+    data = read_table(file(top + rows))
+    assert (data.X, data.y) == ([[1, "u"], [2, "v"]], ["p", "q"])
+
+
+ROWS = "1.5\t1\ta\n2.5\t2\tb\n"
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "x\tg\ty\nc\td\td\n\n" + ROWS,
+        "x\tg\ty\ncontinuous\tdiscrete\tdiscrete\n" + ROWS,
+        "x\tg\ty\nnumeric\tcategorical\tcategorical\n\t\tclass\n" + ROWS,
+        "x\tg\ty\n\td\td\n\t\tclass\n" + ROWS + "~\t1\ta\n",
+        "x\tg\ty\nc\td\td\n\t\tclass\n" + ROWS + "3.5\t1\n",
+        "x,g,y\nc,d,d\n,,class\n" + ROWS.replace("\t", ","),
+        "cD#y\tC#x\tiD#leak\tD#g\tm#note\na\t1.5\tu\t1\tp\nb\t2.5\tv\t2\tq\n",
+    ],
+)
+def test_what_orange_declares_is_obeyed(content):
+    data = read_table(file(content))
+    assert (data.features, data.X, data.y) == (["x", "g"], [[1.5, "1"], [2.5, "2"]], ["a", "b"])
+
+
+def test_orange_s_weights_are_refused_unless_they_are_dropped():
+    content = "x\tw\ty\nc\tc\td\n\tweight\tclass\n" + ROWS
+    with pytest.raises(InputError, match="'w' as the rows' weights"):
+        read_table(file(content))
+    assert read_table(file(content), drop="w").features == ["x"]
+
+
+@pytest.mark.parametrize("delimiter", [",", " ", "\t", "; "])
+def test_single_quotes_are_no_part_of_a_cell(delimiter):
+    rows = [["'x'", "'home town'", "'y'"], ["1", "'Ayr, UK'", "'a'"], ["2", "O'Fallon", "'it''s'"]]
+    data = read_table(file("".join(delimiter.join(row) + "\n" for row in rows)))
+    assert data.features == ["x", "home town"]
+    assert (data.X, data.y) == ([[1, "Ayr, UK"], [2, "O'Fallon"]], ["a", "it's"])
 
 
 def test_orange_lists_levels_as_a_type():

@@ -54,10 +54,7 @@ FORMS = {
     "unicode minus": CLEAN.replace("-", "\u2212"),
     "full-width digits": CLEAN.replace("30", "\uff13\uff10"),
     "sep line": "sep=;\n" + CONTINENTAL,
-    **{
-        name: CLEAN.encode(name)
-        for name in ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
-    },
+    **{name: CLEAN.encode(name) for name in ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")},
     "crlf": CLEAN.replace("\n", "\r\n"),
     "cr": CLEAN.replace("\n", "\r"),
     "no last newline": CLEAN.rstrip(),
@@ -75,7 +72,7 @@ FORMS = {
     "quoted": "".join('"' + line.replace(",", '","') + '"\n' for line in LINES),
     "row names": each_line("{1},{0}"),
     "row names without a heading": each_line("{1},{0}")[1:].replace(",", " "),
-    "case of a level": CLEAN.replace("30,Lyon", "30,lyon "),
+    "single quotes": "".join("'" + line.replace(",", "','") + "'\n" for line in LINES),
 }
 
 
@@ -173,8 +170,8 @@ def test_the_default_target_is_never_a_dropped_column():
 
 def test_labels_that_are_written_differently():
     assert read_table(file("x,y\n1,01\n2,001\n3,01\n")).y == ["01", "001", "01"]
-    data = read_table(file("x,y\n1,1.1\n2,1.10\n3,1.2\n"))
-    assert data.y == [1.1, 1.1, 1.2]
+    data = read_table(file("x,y\n" + "1,1.1\n" * 3 + "2,1.10\n3,1.2\n"))
+    assert data.y == [1.1] * 4 + [1.2]
     assert "'1.10' as 1.1" in data.notices[0]
 
 
@@ -199,16 +196,15 @@ def test_predict_shifts_no_column_and_drops_no_row(model):
 
 def test_notices():
     rows = [
-        f"{n},p{n},2024-01-{n + 1:02},{100 + n},{'NA' if n == 3 else n % 4},{label}"
+        f"{n},p{n},2024-01-{n + 1:02},{100 + n % 5},{'NA' if n == 3 else n % 4},{label}"
         for n, label in enumerate(["no", "Yes", *["no", "yes"] * 5])
     ]
-    data = read_table(file("\n".join(["id,name,day,serial,x,y", *rows])))
-    assert (data.features, len(data.y), set(data.y)) == (["serial", "x"], 11, {"no", "yes"})
+    data = read_table(file("\n".join(["id,name,day,dose,x,y", *rows])))
+    assert (data.features, len(data.y), set(data.y)) == (["dose", "x"], 11, {"no", "yes"})
     for part in (
-        "'id': it is an identifier",
+        "'id': its name says",
         "'name': with 12",
         "'day': it holds dates",
-        "'serial' is used as a number",
         "1 row, the first on line 5: 'x' is missing",
         "'Yes' as 'yes'",
     ):
@@ -308,7 +304,7 @@ words = st.text("ab é\"',;\n", min_size=1, max_size=5).map(lambda text: f"w{tex
 @given(
     st.lists(st.tuples(numbers, numbers, words), min_size=1, max_size=4),
     st.sampled_from(",;\t"),
-    st.sampled_from(["utf-8", "utf-16", "cp1252"]),
+    st.sampled_from(["utf-8", "utf-16"]),
     st.sampled_from(["\n", "\r\n"]),
     st.booleans(),
 )
@@ -389,19 +385,27 @@ def test_any_bytes_give_a_result_or_an_error(model, content):
         ("data/SAheart.data", {}, (462, 9)),
         ("data/breast-cancer-wisconsin.data", {"drop": [1]}, (683, 9)),
         ("data/iris_uci.csv", {}, (150, 4)),
-        ("data/penguins_raw.csv", {"target": "Species", "drop": ["Comments"]}, (324, 13)),
+        ("data/penguins_raw.csv", {"target": "Species", "drop": [15, 16, 17]}, (333, 10)),
         ("data/svmguide2", {}, (391, 20)),
         ("awkward/csvkit_mac_newlines.csv", {"categorical": ["a"]}, (2, 2)),
         ("awkward/csvkit_test_utf16_little.csv", {"categorical": ["c"]}, (2, 2)),
         ("awkward/csvkit_test_utf8_bom.csv", {"target": "foo", "drop": ["baz"]}, (2, 1)),
-        ("awkward/datatable_semicolon_latin1.csv", {"target": "Straße"}, (4, 2)),
+        (
+            "awkward/datatable_semicolon_latin1.csv",
+            {"target": "Straße", "encoding": "cp1252"},
+            (4, 2),
+        ),
         ("awkward/pytorchltr_qid.txt", {}, (39, 45)),
         ("awkward/sparkcsv_comments.csv", {"target": 1}, (3, 4)),
         ("awkward/spectrum_comma_in_quotes.csv", {}, (1, 4)),
         ("awkward/spectrum_newlines_crlf.csv", {"categorical": ["a"]}, (3, 2)),
         ("awkward/spectrum_quotes_and_newlines.csv", {"categorical": ["b"]}, (2, 1)),
         ("awkward/tribuo_test-bom.csv", {"features": ["A"]}, (6, 1)),
-        ("awkward/tribuo_test-missingoutput.csv", {"target": "R1", "drop": ["R2"]}, (3, 4)),
+        (
+            "awkward/tribuo_test-missingoutput.csv",
+            {"target": "R1", "drop": ["R2"], "drop_incomplete": True},
+            (3, 4),
+        ),
         ("awkward/tribuo_zero_based.libsvm", {}, (9, 7)),
     ],
 )
