@@ -21,12 +21,13 @@ from refclf.solvers.logistic.problem import LogisticProblem
 from refclf.textbook import logistic_objective, posterior
 from refclf.textbook.generative import class_frequencies
 from refclf.textbook.losses import entropy
+from refclf.theorems import assume, at_least_zero, either, positive, probability, real
 
 from .any_size import any_class, any_vector, each_class, each_row, for_any_size, termwise
 from .exact import EPS, TINY, error, inner, sixty_digits, square, true_softplus
 from .premises import any_plane, class_distribution, given_that, outcomes, row_distribution
 from .strategies import any_data, distributions, scores, with_plane
-from .theorems import assume, at_least_zero, either, positive, probability, real, theorem
+from .theorems import theorem
 
 LOWEST, HIGHEST = -745.1332191019411, 36.7368005696771  # -1075 log 2 and 53 log 2
 in_range = st.one_of(scores, scores, st.floats(LOWEST, HIGHEST)).map(lambda f: min(f, HIGHEST))

@@ -16,6 +16,7 @@ from refclf import (
 )
 from refclf.textbook import Polynomial, kernel_score, soft_margin_objective
 from refclf.textbook.linalg import norm
+from refclf.theorems import at_least_zero, positive, real
 
 from .any_size import any_vector, attained, each_row, for_any_size, termwise
 from .exact import (
@@ -72,7 +73,6 @@ from .strategies import (
     with_intercept_or_not,
     with_plane,
 )
-from .theorems import at_least_zero, positive, real
 
 HALF = Fraction(1, 2)
 

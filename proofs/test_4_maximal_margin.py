@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from refclf import Hyperplane, NotSeparableError, hard_margin_threshold
 from refclf.textbook.linalg import norm, plus_multiple
+from refclf.theorems import positive, probability, real
 
 from .any_size import any_vector, attained, for_any_size, sampled_size
 from .exact import (
@@ -52,7 +53,6 @@ from .premises import (
     up_to,
 )
 from .strategies import any_data, overlapping, rationals, separable, vectors, with_plane
-from .theorems import positive, probability, real
 
 HALF = Fraction(1, 2)
 

@@ -24,10 +24,10 @@ from refclf import (
     softmax,
     softplus,
 )
-from refclf.estimators.base import record_of
-from refclf.models.kernels import kernel_row
-from refclf.models.voting import tally
-from refclf.solvers.counts import bernoulli, categorical, multinomial
+from refclf.estimators.base import model_of
+from refclf.predictors.kernels import kernel_row
+from refclf.predictors.one_vs_one import tally
+from refclf.solvers.densities import bernoulli, categorical, multinomial
 from refclf.solvers.design import Design
 from refclf.solvers.logistic.problem import LogisticProblem, MultinomialProblem
 from refclf.textbook import RBF, Linear, Polynomial, gram, logistic_objective, posterior
@@ -40,21 +40,12 @@ from refclf.textbook.losses import (
     cross_entropy_from_logit_derivative,
     hinge_subgradient,
 )
+from refclf.theorems import at_least_zero, derivative, either, positive, probability, real
 
 from .exact import EPS, TINY, error, inner, sixty_digits, true_expit, true_softplus
 from .ledger import size
 from .strategies import any_data, scores, small, vectors
-from .theorems import (
-    at_least_zero,
-    derivative,
-    either,
-    points,
-    positive,
-    probability,
-    real,
-    theorem,
-    vector,
-)
+from .theorems import points, theorem, vector
 
 LANDMARKS = [
     sign * f
@@ -294,7 +285,7 @@ def test_densities_integrate_to_one(kind, data, x):
     model = kind().fit([*data.X, *[[-3], [0], [3]] * 2], [*data.y, -1, -1, -1, 1, 1, 1])
     densities = {
         c: lambda x, d=d: exp(d.log_density([x]))
-        for c, d in zip((-1, 1), record_of(model).model.densities)
+        for c, d in zip((-1, 1), model_of(model).predictor.densities)
     }
     # No deviation is below 1/2 or above 5. Steps of 1/4 then leave e^-79, and the tails e^-65.
     for density in densities.values():

@@ -40,6 +40,7 @@ from refclf.textbook import (
 )
 from refclf.textbook.dual import best_alone, improved
 from refclf.textbook.linalg import plus_multiple
+from refclf.theorems import assume, at_least_zero, either, positive, real
 
 from .any_size import for_any_size
 from .exact import (
@@ -70,7 +71,7 @@ from .strategies import (
     with_intercept_or_not,
     with_plane,
 )
-from .theorems import assume, at_least_zero, either, points, positive, real, theorem, vector
+from .theorems import points, theorem, vector
 
 intercepts = st.booleans()
 

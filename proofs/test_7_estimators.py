@@ -3,6 +3,7 @@
 from fractions import Fraction
 from itertools import islice
 from math import log
+from random import Random
 
 import pytest
 from hypothesis import given
@@ -11,9 +12,11 @@ from hypothesis import strategies as st
 from refclf import (
     HardMarginSVM,
     Hyperplane,
+    KernelDensityClassifier,
     LogisticRegression,
     NotSeparableError,
     Perceptron,
+    QuadraticDiscriminant,
     SeparationError,
     SoftMarginSVM,
     verify,
@@ -24,14 +27,18 @@ from refclf.solvers.svm.subgradient import subgradient_descent
 from refclf.textbook import (
     Linear,
     Polynomial,
+    class_priors,
     coordinate_steps,
     dual_objective,
     gram,
+    kernel_density,
     kernel_score,
     logistic_objective,
     maximal_margin,
     newton_steps,
+    normal_density,
     perceptron_steps,
+    posterior,
     smo_steps,
     subgradient_steps,
 )
@@ -54,6 +61,24 @@ HALF = Fraction(1, 2)
 
 def fractions(X):
     return [[Fraction(x_j) for x_j in x] for x in X]
+
+
+@given(st.integers(0, 10**6), st.integers(1, 3), st.sampled_from([0.5, 1, 4]))
+def test_the_generative_estimators_are_the_textbook_s(seed, p, bandwidth):
+    """basis; holds
+    QDA and the kernel density classifier are `posterior`, with the textbook's priors and densities.
+    """
+    draw, y = Random(seed).gauss, [*"aaaaaabbbbbbbbcccccccccc"]
+    X = [[draw(ord(c) % 3, 1) for _ in range(p)] for c in y]
+    members = {c: [x for x, y_n in zip(X, y) if y_n == c] for c in "abc"}
+    for model, estimate in [
+        (QuadraticDiscriminant(), normal_density),
+        (KernelDensityClassifier(bandwidth=bandwidth), lambda xs: kernel_density(xs, bandwidth)),
+    ]:
+        densities = {c: estimate(points) for c, points in members.items()}
+        for x, theirs in zip(X, model.fit(X, y).predict_proba(X)):
+            ours = posterior(x, class_priors(y), densities)
+            assert [*ours.values()] == pytest.approx(theirs, abs=1e-9)
 
 
 @given(with_intercept_or_not())

@@ -71,7 +71,7 @@ def test_formulas_keep_to_their_domains():
     for value in (None, nan, inf, -inf):
         assert refuses(Custom(lambda x, z, k=value: k), [1], [1])
     for gamma, coef0 in ((-0.5, 1), (1, -0.5)):
-        assert refuses(Polynomial(2, gamma, coef0).features, [1])
+        assert refuses(Polynomial, 2, gamma, coef0)
     for density in (None, lambda x: -TINY, lambda x: 0):
         assert refuses(posterior, 0, {"a": 1}, {"a": density})
     for loss in ([[]], [5], {1: {0: 1}}):

@@ -1,30 +1,14 @@
-"""The words of `refclf.theorems`, and a few more for data of a fixed size."""
+"""Theorems about data of a fixed size, which note that size in the ledger."""
 
 from functools import wraps
 from math import prod
 
 from refclf import Hyperplane
-from refclf.theorems import assume, at_least_zero, derivative, either, positive, probability, real
+from refclf.theorems import assume, at_least_zero, real
 from refclf.theorems import theorem as _theorem
 from refclf.theorems import vector as _vector
 
 from . import ledger
-
-__all__ = [
-    "any_plane",
-    "assume",
-    "at_least_zero",
-    "derivative",
-    "distribution",
-    "either",
-    "is_sum_of_nonnegative",
-    "points",
-    "positive",
-    "probability",
-    "real",
-    "theorem",
-    "vector",
-]
 
 
 def theorem(statement):

@@ -11,8 +11,7 @@ from importlib import import_module as _import_module
 # Much is loaded on first use, and by then the program may be in another folder.
 __path__[:] = map(_os.path.abspath, __path__)
 
-from . import textbook
-from ._moved import keep_old_names as _keep_old_names
+from . import kernels, textbook
 from .errors import (
     ConvergenceWarning,
     DataWarning,
@@ -25,7 +24,7 @@ from .errors import (
     SlowFitWarning,
     TooLargeError,
 )
-from .textbook import kernels
+from .migrations import serve_former_modules as _serve_former_modules
 from .textbook.decision import bayes_decision, expected_loss
 from .textbook.hyperplane import Hyperplane
 from .textbook.links import expit, logit, softmax, softplus
@@ -39,60 +38,56 @@ from .textbook.losses import (
 
 if _typing.TYPE_CHECKING:
     from . import datasets, metrics, plots, theorems
-    from .check.verdict import Verdict
-    from .estimators.generative import (
-        KernelDensityClassifier,
-        LinearDiscriminant,
-        NaiveBayes,
-        QuadraticDiscriminant,
-    )
-    from .estimators.limit import hard_margin_threshold, soft_margin_path
+    from .checker.verdict import Verdict
+    from .estimators.discriminant import LinearDiscriminant, QuadraticDiscriminant
+    from .estimators.generative import KernelDensityClassifier, NaiveBayes
     from .estimators.logistic import LogisticRegression
+    from .estimators.path import hard_margin_threshold, soft_margin_path
     from .estimators.perceptron import Perceptron
     from .estimators.pipeline import Pipeline
     from .estimators.svm import HardMarginSVM, SoftMarginSVM
-    from .evaluation.selection import cross_validate, grid_search
-    from .formats.libsvm_export import export_libsvm
+    from .formats.libsvm import export_libsvm
     from .formats.model_file import load, save
     from .formats.python_export import export_python
     from .formats.textbook_export import export_textbook
+    from .grading import grade
     from .interop.adapter import as_sklearn
     from .interop.convert import from_sklearn
+    from .model_selection import cross_validate, grid_search
     from .tables.dataset import Dataset, read_table
     from .tables.matching import read_table_for
     from .tables.predictions import predict_table
     from .theorems import prove
-    from .verdicts.grading import grade
-    from .verdicts.verification import verify
+    from .verification import verify
 
 __version__ = "0.4.0"
 
-_keep_old_names(__name__)
+_serve_former_modules()
 
 # These load on first use, since imports are most of a short command's time.
 _LAZY_MODULES = "datasets", "metrics", "plots", "theorems"
 _LAZY = {
-    "check.verdict": "Verdict",
-    "estimators.generative": "KernelDensityClassifier LinearDiscriminant NaiveBayes "
-    "QuadraticDiscriminant",
-    "estimators.limit": "hard_margin_threshold soft_margin_path",
+    "checker.verdict": "Verdict",
+    "estimators.discriminant": "LinearDiscriminant QuadraticDiscriminant",
+    "estimators.generative": "KernelDensityClassifier NaiveBayes",
     "estimators.logistic": "LogisticRegression",
+    "estimators.path": "hard_margin_threshold soft_margin_path",
     "estimators.perceptron": "Perceptron",
     "estimators.pipeline": "Pipeline",
     "estimators.svm": "HardMarginSVM SoftMarginSVM",
-    "evaluation.selection": "cross_validate grid_search",
-    "formats.libsvm_export": "export_libsvm",
+    "formats.libsvm": "export_libsvm",
     "formats.model_file": "load save",
     "formats.python_export": "export_python",
     "formats.textbook_export": "export_textbook",
+    "grading": "grade",
     "interop.adapter": "as_sklearn",
     "interop.convert": "from_sklearn",
+    "model_selection": "cross_validate grid_search",
     "tables.dataset": "Dataset read_table",
     "tables.matching": "read_table_for",
     "tables.predictions": "predict_table",
     "theorems": "prove",
-    "verdicts.grading": "grade",
-    "verdicts.verification": "verify",
+    "verification": "verify",
 }
 
 __all__ = [

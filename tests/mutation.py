@@ -80,7 +80,7 @@ def function_at(source, line):
     return None
 
 
-class Survey:
+class Grid:
     """A pytest plugin that notes how long each test takes, and which functions it calls."""
 
     def __init__(self):
@@ -134,7 +134,7 @@ def main(target, sample, seed, only):
     patterns, tests = TARGETS[target]
     everything = list(enumerate(mutants(patterns)))
     random.Random(seed).shuffle(everything)
-    passed, survey = run(tests, Survey())
+    passed, survey = run(tests, Grid())
     assert passed, "the tests must pass before any mutation"
     tried, killed, kills = 0, 0, Counter()
     for index, (path, operator, occurrence) in everything:

@@ -109,7 +109,7 @@ def table(seed):
     return rows
 
 
-def spelt(rows, names, rng):
+def normalize_text(rows, names, rng):
     """The table as some program might write it."""
     delimiter, mark = rng.choice(
         [(",", "."), (";", ","), ("\t", ","), ("\t", "."), (" ", "."), ("|", ".")]
@@ -122,7 +122,7 @@ def spelt(rows, names, rng):
             for v in row
         ]
         lines.append([f"r{n}", *cells] if has_row_names else cells)
-    text = rng.choice(["", "# a comment\n", "Survey\n\n"]) + "".join(
+    text = rng.choice(["", "# a comment\n", "Grid\n\n"]) + "".join(
         delimiter.join(line) + "\n" for line in lines
     )
     data = text.replace("\n", rng.choice(["\n", "\r\n"])).encode(
@@ -153,13 +153,15 @@ def job(seed, folder):
     guesses = iter(model.predict(X))
     expected = [next(guesses) if row in used else "" for row in rows]
 
-    content = spelt(rows, names, rng)
+    content = normalize_text(rows, names, rng)
     data = refclf.read_table(io.BytesIO(content), keep_missing=impute, drop_incomplete=True)
     refclf.save(model.fit(data.X, data.y), path := folder / "model.json")
     loaded = refclf.load(path)
     assert loaded.decision_function(X) == scores
     order = rng.sample(range(4), 4)
-    reordered = spelt([[row[j] for j in order] for row in rows], [names[j] for j in order], rng)
+    reordered = normalize_text(
+        [[row[j] for j in order] for row in rows], [names[j] for j in order], rng
+    )
     for file in (content, reordered):
         refclf.predict_table(loaded, io.BytesIO(file), out := io.StringIO())
         assert [line.strip('"') for line in out.getvalue().splitlines()[1:]] == expected

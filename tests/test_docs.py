@@ -23,7 +23,7 @@ def blocks(page, kind):
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if blocks(page, "pycon")], ids=lambda page: page.name
 )
-def test_python_examples(page, tmp_path, monkeypatch):
+def test_python_examples_print_what_they_show(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(tmp_path)
     examples = [b for b in blocks(page, "pycon") if "from sklearn" not in b or find_spec("sklearn")]
@@ -38,7 +38,7 @@ def test_python_examples(page, tmp_path, monkeypatch):
     [block for page in PAGES for block in blocks(page, "console")],
     ids=lambda block: block.split()[4],
 )
-def test_commands(block, cli, request):
+def test_commands_print_what_they_show(block, cli, request):
     if "Heart.csv" in block:
         shutil.copy(request.getfixturevalue("shared") / "data/Heart.csv", ".")
     for example in block.split("$ python3 -m refclf ")[1:]:
@@ -62,7 +62,7 @@ def test_the_first_command_of_the_readme(cli):
 
 
 @each_page
-def test_links(page):
+def test_each_link_leads_somewhere(page):
     text = page.read_text(encoding="utf-8")
     assert set(re.findall(r"^```(\w+)", text, re.M)) <= {"pycon", "console", "sh", "python"}
     for label, target, anchor in re.findall(r"\[([^\]]*)\]\(([^)#]*)#?([^)]*)\)", text):

@@ -9,13 +9,13 @@ import pytest
 from .samples import ROOT
 
 ROWS = [
-    "errors text _moved",
+    "errors text migrations",
     "textbook",
-    "models theorems",
-    "solvers check",
+    "kernels predictors theorems",
+    "solvers checker",
     "inputs",
     "estimators",
-    "evaluation metrics verdicts",
+    "metrics model_selection verification grading",
     "tables",
     "formats plots datasets",
     "interop",
@@ -54,9 +54,15 @@ def test_imports_go_down_and_never_in_a_circle():
 
 
 def test_the_checker_shares_no_code_with_a_solver():
-    used = {b[0] for a in GRAPH if a[0] == "check" for b in GRAPH[a]}
-    assert used == {"check", "errors", "text", "textbook", "models"}  # the last two as data alone
-    assert "check" not in {b[0] for a in GRAPH if a[0] == "solvers" for b in GRAPH[a]}
+    used = {b[0] for a in GRAPH if a[0] == "checker" for b in GRAPH[a]}
+    assert used == {
+        "checker",
+        "errors",
+        "text",
+        "textbook",
+        "predictors",
+    }  # the last two as data alone
+    assert "checker" not in {b[0] for a in GRAPH if a[0] == "solvers" for b in GRAPH[a]}
 
 
 @pytest.mark.skipif(sys.version_info < (3, 10), reason="3.9 has no list of its standard library")
@@ -71,4 +77,4 @@ def test_only_the_bridge_imports_peers_and_only_when_called():
                 if name.split(".")[0] not in sys.stdlib_module_names:
                     assert node not in tree.body
                     outside.add(module)
-    assert outside == {("interop", "adapter"), ("estimators", "params")}
+    assert outside == {("interop", "adapter"), ("estimators", "base")}

@@ -8,7 +8,6 @@ import signal
 import sys
 import warnings
 from collections.abc import Sequence
-from contextlib import suppress
 from contextvars import copy_context
 from typing import NoReturn
 
@@ -16,65 +15,49 @@ from ..errors import NotSeparableError, RefclfError, RefclfWarning, SeparationEr
 from ..text import SPELLING
 from . import commands
 from .choices import as_flag
-from .console import prepare_streams, print_json, reader_may_leave, say, silence
+from .console import ignoring_closed_pipe, notify, prepare_streams, print_json, silence
 from .parser import build_parser
-
-
-class _Stopped(BaseException):
-    """A signal asked us to stop. As an exception, it cleans up as Ctrl-C does."""
-
-
-def _stop(number: int, _: object) -> NoReturn:
-    raise _Stopped(number)
 
 
 def main(argv: Sequence[str] | None = None) -> NoReturn:
     prepare_streams()
     atexit.register(gc.freeze)  # so that Python does not search for garbage on its way out
-    stops = signal.SIGTERM, getattr(signal, "SIGHUP", None)
-    handled = [n for n in stops if n and signal.getsignal(n) == signal.SIG_DFL]
+    # As an exception, SIGTERM cleans up as Ctrl-C does.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
-        with suppress(ValueError):  # only the main thread can have handlers
-            for n in handled:
-                signal.signal(n, _stop)
         status = copy_context().run(_run, argv)
     except KeyboardInterrupt:
-        say("interrupted")
+        notify("interrupted")
         status = 130
-    except _Stopped as stop:
-        status = 128 + stop.args[0]
     except OSError as error:
         silence(sys.stdout)
-        say(f"error: {error}")
+        notify(f"error: {error}")
         status = 2
-    finally:
-        with suppress(ValueError):
-            for n in handled:
-                signal.signal(n, signal.SIG_DFL)
     sys.exit(status)
 
 
 def _run(argv: Sequence[str] | None) -> int:
     try:
-        args = build_parser(*(sys.argv[1:] if argv is None else argv)[:1]).parse_args(argv)
+        words = sys.argv[1:] if argv is None else argv
+        args = build_parser(words[0] if words else None).parse_args(words)
     except BrokenPipeError:  # argparse ignores it too, from Python 3.11 on
         return 0
     finally:
-        with reader_may_leave():  # of --help
+        with ignoring_closed_pipe():  # of --help
             sys.stdout.flush()
     SPELLING.set(as_flag)
     with warnings.catch_warnings():
         warnings.simplefilter("always", RefclfWarning)
-        warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")
+        warnings.showwarning = lambda message, *_, **__: notify(f"warning: {message}")
         try:
             return int(getattr(commands, args.command)(args))
         except (NotSeparableError, SeparationError) as refusal:
-            say(str(refusal))
+            notify(str(refusal))
             if args.json:
                 print_json(commands.refusal_report(refusal))
             return 1
         except RefclfError as error:
-            say(f"error: {error}")
+            notify(f"error: {error}")
         except MemoryError:
-            say("error: out of memory; use fewer rows or columns, or a smaller --cache-size")
+            notify("error: out of memory; use fewer rows or columns, or a smaller --cache-size")
     return 2

@@ -11,16 +11,20 @@ from math import inf
 from typing import Any, cast
 
 from ..errors import InputError, listing
-from ..estimators.base import Estimator, record_of
-from ..estimators.pipeline import Pipeline, around
-from ..estimators.record import Preparation
+from ..estimators.base import Estimator, model_of
+from ..estimators.fitted import Preprocessing
+from ..estimators.pipeline import Pipeline, assemble_pipeline
 from ..estimators.svm import HardMarginSVM, SoftMarginSVM
 from ..inputs import arguments
+from ..inputs.encoder import mean_and_deviation
 from ..inputs.labels import positive_class, sorted_classes
-from ..models.kernels import NAMED
-from ..models.machines import Voting
+from ..predictors.kernels import KERNELS_BY_NAME
+from ..predictors.one_vs_one import OneVsOne
+from ..predictors.vectors import SparseRow
+from ..tables.dataset import Dataset
 from ..tables.labels import match_label
-from .console import say
+from ..textbook.linalg import Matrix
+from .console import notify
 
 # By name, so that a command loads only the model that it uses.
 MODELS = {
@@ -81,7 +85,7 @@ def choose(args: Namespace, labels: list[Any]) -> tuple[Pipeline, dict[str, list
             raise InputError(
                 f"{as_flag(name)} does not apply to --model {args.model}; leave it out"
             )
-        users = [kind.name for kind in NAMED.values() if name in kind.settings]
+        users = [kind.name for kind in KERNELS_BY_NAME.values() if name in kind.settings]
         if users and set(users).isdisjoint(given.get("kernel", [])):
             raise InputError(
                 f"{as_flag(name)} needs --kernel {' or '.join(users)}; add that, or leave it out"
@@ -138,18 +142,19 @@ def _named_positive(args: Namespace, labels: list[Any]) -> Any:
     return positive_class(match_label(args.positive, classes), classes)
 
 
-def deciding(fitted: Any, args: Namespace) -> Any:
+def with_decision_options(fitted: Estimator, args: Namespace) -> Estimator:
     """A stored model, with the loss and the positive class of the flags in place of its own."""
-    record, named = record_of(fitted), _named_positive(args, fitted.classes_)
+    model, named = model_of(fitted), _named_positive(args, fitted.classes_)
     if not getattr(fitted, "converged_", True):
-        say("warning: this model's fit did not converge")
-    positive = record.positive if named is None else named
+        notify("warning: this model's fit did not converge")
+    positive = model.positive if named is None else named
     loss = _loss(args, fitted.classes_, positive)
     if loss is None and named is None:
         return fitted
-    preparation = record.preparation or Preparation("none", record.layout, record.encoder)
-    model = around(getattr(fitted, "estimator_", fitted), replace(preparation, positive=positive))
-    return model if loss is None else model.with_loss(loss)
+    preprocessing = model.preprocessing or Preprocessing("none", model.schema, model.encoder)
+    inner = fitted.estimator_ if isinstance(fitted, Pipeline) else fitted
+    pipeline = assemble_pipeline(inner, replace(preprocessing, positive=positive))
+    return pipeline if loss is None else pipeline.with_loss(loss)
 
 
 def _loss(args: Namespace, labels: list[Any], positive: Any) -> dict[Any, dict[Any, float]] | None:
@@ -181,18 +186,18 @@ def _loss(args: Namespace, labels: list[Any], positive: Any) -> dict[Any, dict[A
     return {guess: {c: 0 if c == guess else costs.get(c, 1) for c in classes} for guess in classes}
 
 
-def problem_for(fitted: Any, C: str) -> Estimator:
+def problem_for(fitted: Estimator, C: str) -> Estimator:
     """The problem that a model would solve at this C, as far as the model shows it."""
-    record = record_of(fitted)
-    value = value_of("C", C, record.is_exact)
-    if record.family.__name__ in ("SoftMarginSVM", "LogisticRegression"):
-        return cast(Estimator, record.family(**{**record.arguments, "lam": None, "C": value}))
-    if isinstance(record.model, Voting):
-        kernel = record.model.kernel
+    model = model_of(fitted)
+    value = value_of("C", C, model.is_exact)
+    if model.base_class.__name__ in ("SoftMarginSVM", "LogisticRegression"):
+        return cast(Estimator, model.base_class(**{**model.arguments, "lam": None, "C": value}))
+    if isinstance(model.predictor, OneVsOne):
+        kernel = model.predictor.kernel
         return (
             HardMarginSVM(kernel=kernel) if value == inf else SoftMarginSVM(kernel=kernel, C=value)
         )
-    source = getattr(record.result, "source", record.kind.__name__)
+    source = getattr(model.result, "source", model.estimator_class.__name__)
     if not source.endswith("LogisticRegression"):
         raise InputError(
             f"-C states the problem of an SVC or a logistic regression, and this model is {source}"
@@ -200,3 +205,29 @@ def problem_for(fitted: Any, C: str) -> Estimator:
     from .. import LogisticRegression
 
     return LogisticRegression(C=value)
+
+
+def _unlike_scales(X: Matrix) -> tuple[int, int, float] | None:
+    """The widest and the narrowest numeric column and their ratio, if that is 100 or more."""
+    columns = ([float(v) for v in c if v is not None and not isinstance(v, str)] for c in zip(*X))
+    spreads = {j: mean_and_deviation(column)[1] for j, column in enumerate(columns) if column}
+    varying = sorted((j for j in spreads if spreads[j]), key=spreads.__getitem__)
+    ratio = spreads[varying[-1]] / spreads[varying[0]] if varying else 1
+    is_mostly_zeros = ratio >= 100 and 10 * sum(1 for x in X for v in x if v) < len(X) * len(X[0])
+    return (varying[-1], varying[0], ratio) if ratio >= 100 and not is_mostly_zeros else None
+
+
+def suggest_scaling(model: Pipeline, data: Dataset) -> None:
+    """Counts and other sparse columns share a unit, and scaling would fill in their zeros."""
+    feels_units = (
+        model._requirements().depends_on_scale and model._requirements().benefits_from_scaling
+    )
+    if model.scale != "none" or not feels_units or isinstance(data.X[0], SparseRow):
+        return
+    if found := _unlike_scales(data.X):
+        wide, narrow, ratio = found
+        notify(
+            f"column {data.features[wide]!r} varies {ratio:.3g} times as much as "
+            f"{data.features[narrow]!r}, and this model feels the scale of its columns; consider "
+            "--scale standard"
+        )

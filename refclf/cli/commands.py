@@ -12,30 +12,28 @@ from dataclasses import asdict
 from typing import Any, TextIO
 
 from ..errors import InputError, NotSeparableError, SeparationError
-from ..estimators.base import record_of
+from ..estimators.base import Estimator, model_of
 from ..estimators.pipeline import Pipeline
 from ..inputs import arguments
 from ..inputs.encoder import Encoder
-from ..inputs.layout import ByAnyIndex
 from ..inputs.rows import as_rows
-from ..inputs.training import Needs, Training
+from ..inputs.schema import ByAnyIndex
+from ..inputs.training import InputRequirements, TrainingSet
 from ..tables.dataset import Dataset, read_table
-from ..tables.output import write_text
+from ..tables.files import write_text
 from ..tables.reading import find_column
 from ..text import facts, number, table
-from .advice import suggest_scaling
-from .choices import choose, deciding, problem_for
-from .console import print_json, reader_may_leave, say, show, working
+from .choices import choose, problem_for, suggest_scaling, with_decision_options
+from .console import ignoring_closed_pipe, notify, print_json, progress_line, show, worker_pool
 from .files import (
     check_outputs,
     column_list,
-    noticed,
+    print_notices,
     reading,
     source,
     training_data,
     write_outputs,
 )
-from .workers import worker_pool
 
 # The fitted attributes that --json prints, where a model has them.
 _REPORTED = (
@@ -66,7 +64,7 @@ def fit(args: Namespace) -> int:
         shown = [find_column(column, data.features) for column in column_list([args.plot_features])]
     suggest_scaling(model, data)
     try:
-        with working("fitting"):
+        with progress_line("fitting"):
             model.fit(data.X, data.y)
     except NotSeparableError as error:
         if args.plot and args.kernel in (None, "linear"):
@@ -76,7 +74,7 @@ def fit(args: Namespace) -> int:
         raise
     figures = {}
     if args.plot:
-        with working("drawing"):
+        with progress_line("drawing"):
             from .. import plots
 
             figures[args.plot] = plots.boundary(model, data.X, data.y, shown).svg
@@ -88,6 +86,11 @@ def tune(args: Namespace) -> int:
 
     data = training_data(args, args.exact, groups=args.groups)
     groups = data.groups
+    if groups is None and (repeated := as_rows(data.X).metadata.repeated_identifiers):
+        raise InputError(
+            f"several rows have the same {repeated[0]!r}, so a fold could be tested on what it has "
+            "seen; name that column in --groups, or in --drop if the rows are independent"
+        )
     model, grid = choose(args, data.y)
     suggest_scaling(model, data)
     folds, unit = (
@@ -95,9 +98,9 @@ def tune(args: Namespace) -> int:
         "groups" if groups else "rows",
     )
     if folds < args.folds:
-        say(f"there are only {folds} {unit}, so each is a fold")
+        notify(f"there are only {folds} {unit}, so each is a fold")
     jobs = min(arguments.whole("--jobs", args.jobs), max(folds, 1))
-    with worker_pool(jobs) as executor, working("tuning") as progress:
+    with worker_pool(jobs) as executor, progress_line("tuning") as progress:
         search = grid_search(
             model,
             grid,
@@ -129,7 +132,7 @@ def predict(args: Namespace) -> int:
     from .. import load
     from ..tables.predictions import Predictions, predict_table
 
-    model = deciding(load(args.model_file), args)
+    model = with_decision_options(load(args.model_file), args)
     if args.proba and not hasattr(model, "predict_proba"):
         raise InputError(
             "this model has no probabilities; fit an svm with --probability, or use --scores"
@@ -152,21 +155,21 @@ def predict(args: Namespace) -> int:
             **reading(args),
         }
         notices = []
-        with reader_may_leave():
+        with ignoring_closed_pipe():
             notices = predict_table(model, source(args.data), _results(), **options)
     for notice in notices:
-        say(notice)
+        notify(notice)
     return 0
 
 
 def evaluate(args: Namespace) -> int:
-    from ..evaluation import metrics
+    from .. import metrics
 
     model, data = _model_and_data(args)
-    model = deciding(model, args)
+    model = with_decision_options(model, args)
     if args.roc and len(model.classes_) != 2:
         raise InputError(f"--roc is for two classes, and the model has {len(model.classes_)}")
-    with working("evaluating"):
+    with progress_line("evaluating"):
         result = metrics.evaluate(model, data.X, data.y)
     _print(args, data, asdict(result), result.summary())
     if args.roc:
@@ -183,7 +186,7 @@ def verify(args: Namespace) -> int:
     from .. import verify as verify_model
 
     model, data = _model_and_data(args)
-    with working("checking"):
+    with progress_line("checking"):
         if args.C is None:
             verdict = verify_model(model, data.X, data.y, tol=args.tol)
         else:
@@ -197,10 +200,10 @@ def path(args: Namespace) -> int:
     from .. import soft_margin_path
 
     data = training_data(args, exact=True)
-    needs = Needs("the path")
-    training = Training.of(data.X, data.y, needs)
-    with working("following the path"):
-        encoder = Encoder.learn(training, "none", False, needs)
+    requirements = InputRequirements("the path")
+    training = TrainingSet.of(as_rows(data.X), data.y, requirements)
+    with progress_line("following the path"):
+        encoder = Encoder.learn(training, "none", False, requirements)
         solution = soft_margin_path(encoder.encode(training.X), data.y, not args.no_intercept)
         lams, threshold = solution.breakpoints[::-1], solution.threshold
         planes = [solution.at(lam) for lam in lams]
@@ -256,7 +259,7 @@ def _write_source(args: Namespace, text: str) -> int:
     if args.output:
         write_text(args.output, text)
     else:
-        with reader_may_leave():
+        with ignoring_closed_pipe():
             _results().write(text)
     return 0
 
@@ -276,7 +279,7 @@ def _finish(
         from ..formats.model_file import model_text
 
         files[args.output] = model_text(model)
-    with working("scoring"):
+    with progress_line("scoring"):
         n_right = len(data.y) - _training_errors(model, data)
     accuracy = n_right / len(data.y)
     report = {
@@ -319,17 +322,17 @@ def _print(args: Namespace, data: Dataset, report: dict[str, Any], text: str) ->
         show(text)
 
 
-def _model_and_data(args: Namespace) -> tuple[Any, Dataset]:
+def _model_and_data(args: Namespace) -> tuple[Estimator, Dataset]:
     from .. import load, read_table_for
 
     check_outputs(args)
     model = load(args.model_file)
     options = {**reading(args), "drop_incomplete": args.drop_incomplete}
     if (
-        getattr(args, "C", None) and record_of(model).layout.lookup == ByAnyIndex()
+        getattr(args, "C", None) and model_of(model).schema.lookup == ByAnyIndex()
     ):  # it may lack features
-        return model, noticed(read_table(source(args.data), args.target, **options))
-    return model, noticed(read_table_for(model, source(args.data), args.target, **options))
+        return model, print_notices(read_table(source(args.data), args.target, **options))
+    return model, print_notices(read_table_for(model, source(args.data), args.target, **options))
 
 
 def _results() -> TextIO:

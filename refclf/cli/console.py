@@ -1,20 +1,25 @@
-"""Results go to standard output; notices and progress to standard error."""
+"""The command's streams and processes: results, notices, progress, and the workers of `--jobs`."""
 
 from __future__ import annotations
 
 import errno
 import json
 import os
+import signal
 import sys
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from fractions import Fraction
 from math import isfinite
-from typing import TextIO
+from typing import TYPE_CHECKING, Any, TextIO
 
-from ..models.sparse import SparseRow
-from ..text import number, printable
+from ..errors import InputError
+from ..predictors.vectors import SparseRow
+from ..text import SPELLING, number, printable
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
 
 _CLEAR_LINE = "\r" + " " * 60 + "\r"
 
@@ -24,17 +29,19 @@ def prepare_streams() -> None:
         if getattr(sys, name) is None:  # it was closed before we started
             setattr(sys, name, open(os.devnull, "w"))  # noqa: SIM115
         if hasattr(stream := getattr(sys, name), "reconfigure"):
-            stream.reconfigure(errors="backslashreplace")  # a label that it cannot show is no crash
+            stream.reconfigure(
+                errors="backslashreplace"
+            )  # a label that it cannot show must not cause a crash
 
 
 def silence(stream: TextIO) -> None:
-    """Python flushes once more as it exits, and must not fail again."""
+    """Send a broken stream to nowhere, since Python flushes it once more as it exits."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 @contextmanager
-def reader_may_leave() -> Iterator[None]:
-    """A reader who has seen enough stops the printing, not the work or its exit status."""
+def ignoring_closed_pipe() -> Iterator[None]:
+    """A closed pipe, as from `head`, stops the printing but not the work or its exit status."""
     try:
         yield
         sys.stdout.flush()
@@ -45,7 +52,7 @@ def reader_may_leave() -> Iterator[None]:
         silence(sys.stdout)
 
 
-def say(message: str) -> None:
+def notify(message: str) -> None:
     start = _CLEAR_LINE if sys.stderr.isatty() else ""
     try:
         print(f"{start}refclf: {printable(message)}", file=sys.stderr, flush=True)
@@ -54,7 +61,7 @@ def say(message: str) -> None:
 
 
 def show(text: str) -> None:
-    with reader_may_leave():
+    with ignoring_closed_pipe():
         print(*map(printable, text.split("\n")), sep="\n")
 
 
@@ -76,8 +83,10 @@ def _plain(value: object) -> object:
 
 
 @contextmanager
-def working(activity: str) -> Iterator[Callable[[int, int], None]]:
-    """On a terminal, tick once a second. The value is called with the folds done, of how many."""
+def progress_line(activity: str) -> Iterator[Callable[[int, int], None]]:
+    """On a terminal, show the time once a second. Call the value with the folds done and their
+    total.
+    """
     if not sys.stderr.isatty():
         yield lambda done, total: None
         return
@@ -100,3 +109,46 @@ def working(activity: str) -> Iterator[Callable[[int, int], None]]:
         finished.set()
         ticker.join()
         print(_CLEAR_LINE, end="", file=sys.stderr, flush=True)
+
+
+def _start_worker(spell: Callable[[str, object], str]) -> None:
+    """A worker leaves Ctrl-C to its parent, and ends when its parent does."""
+    from multiprocessing import parent_process
+    from threading import Thread
+
+    def end_with_parent() -> None:
+        if parent := parent_process():
+            parent.join()
+            os._exit(1)
+
+    SPELLING.set(spell)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    Thread(target=end_with_parent, daemon=True).start()
+
+
+@contextmanager
+def worker_pool(jobs: int) -> Iterator[Executor | None]:
+    """The processes of `tune --jobs`."""
+    if jobs == 1:
+        yield None
+        return
+    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+    from multiprocessing import active_children
+
+    class Pool(ProcessPoolExecutor):
+        def map(self, fn: Any, *arguments: Any, **_: Any) -> Iterator[Any]:
+            """Cancel nothing: a pool whose workers have ended would fail on a cancelled task."""
+            return (f.result() for f in [self.submit(fn, *each) for each in zip(*arguments)])
+
+    # No file is being written yet, so SIGTERM has nothing to clean up.
+    usual = signal.signal(signal.SIGTERM, lambda code, _: os._exit(128 + code))
+    with Pool(jobs, None, _start_worker, (SPELLING.get(),)) as executor:
+        try:
+            yield executor
+        except BrokenExecutor:
+            raise InputError("a worker died, perhaps out of memory; use fewer --jobs") from None
+        except KeyboardInterrupt:
+            for worker in active_children():
+                worker.kill()
+            raise
+    signal.signal(signal.SIGTERM, usual)

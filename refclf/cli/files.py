@@ -11,13 +11,12 @@ from typing import Any
 from .. import datasets
 from ..errors import InputError
 from ..tables.dataset import Dataset, read_table
-from ..tables.files import Source
-from ..tables.output import check_writable, write_texts
-from .console import say, working
+from ..tables.files import Source, check_writable, write_texts
+from .console import notify, progress_line
 
 
 def source(name: str) -> Source:
-    """A file of that name comes before an example."""
+    """The file of that name, or else the example of that name."""
     if name in datasets.NAMES and not os.path.isfile(name):
         return datasets.open_example(name)
     if name != "-" and not os.path.exists(name):
@@ -49,22 +48,22 @@ def training_data(args: Namespace, exact: bool, **more: Any) -> Dataset:
         "keep_missing": getattr(args, "impute", False),
         "drop_incomplete": args.drop_incomplete,
     }
-    with working("reading"):
-        return noticed(
+    with progress_line("reading"):
+        return print_notices(
             read_table(
                 source(args.data), args.target, exact=exact, **more, **chosen, **reading(args)
             )
         )
 
 
-def noticed(data: Dataset) -> Dataset:
+def print_notices(data: Dataset) -> Dataset:
     for notice in data.notices:
-        say(notice)
+        notify(notice)
     return data
 
 
 def check_outputs(args: Namespace) -> None:
-    """Before any work: each output can be written, and is no other file in use."""
+    """Check, before any work, that each output can be written and is not another file in use."""
     inputs = [name for key in ("data", "model_file") if (name := getattr(args, key, None))]
     taken = {
         _identity(0 if name == "-" else name)
@@ -72,7 +71,7 @@ def check_outputs(args: Namespace) -> None:
         if name == "-" or os.path.isfile(name)
     }
     for name in filter(None, (getattr(args, key, None) for key in ("plot", "roc"))):
-        from ..plots.svg import check_figure_name  # most commands draw nothing
+        from ..plots.svg import check_figure_name
 
         check_figure_name(name)
     for name in filter(None, (getattr(args, key, None) for key in ("output", "plot", "roc"))):
@@ -89,13 +88,13 @@ def check_outputs(args: Namespace) -> None:
 def write_outputs(texts: dict[str, str], has_failed: bool = False) -> None:
     """Write a command's files, as its last step. One that has failed replaces no file."""
     for name in [name for name in texts if has_failed and os.path.isfile(name)]:
-        say(f"{name!r} was left as it is, since the command failed; give a new name to keep this")
+        notify(f"{name!r} was left as it is, since the command failed; name a new file")
         del texts[name]
     write_texts(texts)
 
 
 def _identity(file: str | int) -> object:
-    """What is the same for every name of one file, even one yet to be made. None for a device."""
+    """A value that is the same for every name of one file, even a new one. None for a device."""
     try:
         status = os.stat(file)
     except OSError:

@@ -3,51 +3,120 @@
 from __future__ import annotations
 
 from argparse import ArgumentParser, BooleanOptionalAction, RawDescriptionHelpFormatter
-from collections.abc import Callable
 
 from .. import __version__
 from ..datasets import NAMES
 from ..inputs.encoder import SCALES
 from .choices import MODELS, VALUED, as_flag
 
+
+def _fit(parser: ArgumentParser) -> None:
+    _add_training(parser)
+    parser.add_argument(
+        "--plot-features",
+        metavar="A,B",
+        help="the two features to draw (default: two that show the model well)",
+    )
+    _add_model(parser, "the model")
+
+
+def _tune(parser: ArgumentParser) -> None:
+    from ..model_selection import SCORERS  # no other command needs to load this
+
+    _add_training(parser)
+    add = parser.add_argument
+    add("--folds", type=int, default=5, metavar="K", help="default: 5")
+    add("--jobs", type=int, default=1, metavar="N", help="processes to run folds in (default: 1)")
+    add("--scoring", choices=list(SCORERS), default="accuracy", help="default: accuracy")
+    add("--groups", metavar="COLUMN", help="keep rows that agree in this column in one fold")
+    _add_model(parser, "the model (numbers may be lists, as in -C 0.1,1,10)")
+
+
+def _predict(parser: ArgumentParser) -> None:
+    _add_model_file(parser)
+    _add_data(parser, is_labelled=False)
+    add = parser.add_argument
+    add("--target", metavar="COLUMN", help="a column to pass over, if a message asks")
+    add("--proba", action="store_true", help="add the probability of each class")
+    add("--scores", action="store_true", help="add the decision function")
+    _add_decision(parser)
+
+
+def _evaluate(parser: ArgumentParser) -> None:
+    _add_model_file(parser)
+    _add_data(parser)
+    parser.add_argument("--target", metavar="COLUMN", help="the labels (default: as in training)")
+    parser.add_argument("--roc", metavar="FILE.svg", help="draw the ROC curve, for two classes")
+    _add_decision(parser)
+
+
+def _verify(parser: ArgumentParser) -> None:
+    _add_model_file(parser)
+    _add_data(parser)
+    add = parser.add_argument
+    add("--target", metavar="COLUMN", help="the labels (default: as in training)")
+    add("--tol", type=float, help="the largest duality gap to accept (default: the model's own)")
+    add("-C", help="grade the model, such as one of LIBSVM's, against the problem with this C")
+
+
+def _path(parser: ArgumentParser) -> None:
+    _add_data(parser)
+    add = parser.add_argument
+    add("--plot", metavar="FILE.svg", help="draw the result")
+    add("--no-intercept", action="store_true", help="keep the plane through the origin")
+    add("--exact", action="store_true", help="print even long fractions in full")
+    _add_columns(parser)
+
+
+def _export(parser: ArgumentParser) -> None:
+    _add_model_file(parser)
+    parser.add_argument("--to", choices=("python", "libsvm"), required=True)
+    parser.add_argument("-o", "--output", metavar="FILE", help="default: standard output")
+
+
+def _textbook(parser: ArgumentParser) -> None:
+    parser.add_argument("-o", "--output", metavar="FILE", help="default: standard output")
+
+
+# The function that adds each command's options, with the command's purpose and examples.
 _COMMANDS = {
-    "fit": (
+    _fit: (
         "fit a classifier and print its summary",
         "fit iris --kernel rbf --scale standard",
         "fit islr-9-3 --model hard-margin --exact --plot margin.svg",
         "fit heart.csv --target AHD --model logistic -o model.json",
     ),
-    "tune": (
+    _tune: (
         "cross-validate a grid of settings, and refit the best",
         "tune iris --kernel rbf --scale standard -C 0.1,1,10 --gamma 0.5,1 -o model.json",
     ),
-    "predict": (
+    _predict: (
         "write a CSV row of predictions for each row of data",
         "predict model.json new.csv --proba > predictions.csv",
     ),
-    "evaluate": ("measure a model on labelled data", "evaluate model.json test.csv --roc roc.svg"),
-    "verify": (
+    _evaluate: ("measure a model on labelled data", "evaluate model.json test.csv --roc roc.svg"),
+    _verify: (
         "check a model's certificate against its training data",
         "verify model.json train.csv",
         "verify train.model train.svm -C 10",
     ),
-    "path": (
+    _path: (
         "print the soft margin for every lam, down to the hard margin",
         "path islr-9-3 --plot path.svg",
     ),
-    "export": (
+    _export: (
         "write a model as a Python module or a LIBSVM model file",
         "export model.json --to python -o classifier.py",
     ),
-    "textbook": (
+    _textbook: (
         "write the textbook as one module, which also trains on MicroPython",
         "textbook -o textbook.py",
     ),
 }
 
 
-def build_parser(first: str = "") -> ArgumentParser:
-    """If the `first` argument names a command, the others need not be built."""
+def build_parser(wanted: str | None) -> ArgumentParser:
+    """Only the `wanted` command gets its options, so that a command starts sooner."""
     parser = ArgumentParser(
         prog="refclf",
         description="Classification in pure Python, with answers that can be checked.",
@@ -57,9 +126,8 @@ def build_parser(first: str = "") -> ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"refclf {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
-    for name, (purpose, *examples) in _COMMANDS.items():
-        if first in _COMMANDS and name != first:
-            continue
+    for add_options, (purpose, *examples) in _COMMANDS.items():
+        name = add_options.__name__.lstrip("_")
         command = commands.add_parser(
             name,
             help=purpose,
@@ -68,24 +136,8 @@ def build_parser(first: str = "") -> ArgumentParser:
             formatter_class=RawDescriptionHelpFormatter,
             allow_abbrev=False,
         )
-        if name == "textbook":
-            command.add_argument("-o", "--output", metavar="FILE", help="default: standard output")
-            continue
-        _add_files(command.add_argument, name)
-        if name == "tune":
-            _add_cross_validation(command.add_argument)
-        if name in ("fit", "tune", "predict", "evaluate"):
-            _add_decision(command.add_argument)
-        _add_own_options(command.add_argument, name)
-        if name in ("fit", "tune", "path"):
-            _add_columns(
-                command.add_argument_group("columns, by name or by number from 1").add_argument
-            )
-        if name in ("fit", "tune"):
-            lists = " (numbers may be lists, as in -C 0.1,1,10)" if name == "tune" else ""
-            _add_model(command.add_argument_group(f"the model{lists}").add_argument)
-        if name != "export":
-            _add_reading(command.add_argument_group("reading DATA, if a message asks").add_argument)
+        if name == wanted:
+            add_options(command)
     return parser
 
 
@@ -93,79 +145,39 @@ def _examples(examples: list[str]) -> str:
     return "examples:" + "".join(f"\n  refclf {example}" for example in examples)
 
 
-def _add_files(add: Callable[..., object], name: str) -> None:
-    if name not in ("fit", "tune", "path"):
-        add("model_file", metavar="MODEL", help="refclf's JSON, or a LIBSVM model file")
-    if name != "export":
-        add(
-            "data",
-            metavar="DATA",
-            help="a CSV-like, ARFF or LIBSVM file, - for standard input, or one of "
-            f"{', '.join(NAMES)}",
-        )
-    if name in ("fit", "tune"):
-        add("-o", "--output", metavar="MODEL", help="save the fitted model here")
-    if name in ("fit", "tune", "path"):
-        add("--plot", metavar="FILE.svg", help="draw the result")
-    if name == "fit":
-        add(
-            "--plot-features",
-            metavar="A,B",
-            help="the two features to draw (default: two that show the model well)",
-        )
+def _add_model_file(parser: ArgumentParser) -> None:
+    parser.add_argument("model_file", metavar="MODEL", help="refclf's JSON, or a LIBSVM model file")
 
 
-def _add_cross_validation(add: Callable[..., object]) -> None:
-    from ..evaluation.scoring import SCORERS  # no other command needs the metrics
+def _add_data(parser: ArgumentParser, is_labelled: bool = True) -> None:
+    add = parser.add_argument
+    sources = f"a CSV-like, ARFF or LIBSVM file, - for standard input, or one of {', '.join(NAMES)}"
+    add("data", metavar="DATA", help=sources)
+    add("--json", action="store_true", help="print one JSON object instead of text")
+    if is_labelled:
+        add("--drop-incomplete", action="store_true", help="leave out all rows with a missing cell")
+    _add_reading(parser)
 
-    add("--folds", type=int, default=5, metavar="K", help="default: 5")
-    add("--jobs", type=int, default=1, metavar="N", help="processes to run folds in (default: 1)")
+
+def _add_training(parser: ArgumentParser) -> None:
+    _add_data(parser)
+    parser.add_argument("-o", "--output", metavar="MODEL", help="save the fitted model here")
+    parser.add_argument("--plot", metavar="FILE.svg", help="draw the result")
+    _add_decision(parser)
+    _add_columns(parser)
+
+
+def _add_decision(parser: ArgumentParser) -> None:
+    add = parser.add_argument
     add(
-        "--scoring",
-        choices=list(SCORERS),
-        default="accuracy",
-        help="what to choose by (default: accuracy)",
+        "--positive", metavar="LABEL", help="the positive class (default: the model's, or the last)"
     )
-    add("--groups", metavar="COLUMN", help="keep rows that agree in this column in one fold")
-
-
-def _add_decision(add: Callable[..., object]) -> None:
-    add(
-        "--positive",
-        metavar="LABEL",
-        help="the positive class (default: the model's, or the last in order)",
-    )
-    add("--threshold", type=float, metavar="P", help="predict it above this probability")
+    add("--threshold", type=float, metavar="P", help="predict that class above this probability")
     add("--cost", metavar="COSTS", help="of getting a row of each class wrong: yes=4,no=1")
 
 
-def _add_own_options(add: Callable[..., object], name: str) -> None:
-    if name == "verify":
-        add("--tol", type=float, help="the pass mark for the gap (default: the model's own)")
-        add("-C", help="grade the model, such as one of LIBSVM's, against the problem with this C")
-    if name == "predict":
-        add("--target", metavar="COLUMN", help="a column to pass over, if a message asks")
-        add("--proba", action="store_true", help="add the probability of each class")
-        add("--scores", action="store_true", help="add the decision function")
-    if name in ("evaluate", "verify"):
-        add("--target", metavar="COLUMN", help="the labels (default: as in training)")
-    if name not in ("predict", "export"):
-        add(
-            "--drop-incomplete", action="store_true", help="leave out every row with a missing cell"
-        )
-    if name == "evaluate":
-        add("--roc", metavar="FILE.svg", help="draw the ROC curve, for two classes")
-    if name == "path":
-        add("--no-intercept", action="store_true", help="keep the plane through the origin")
-        add("--exact", action="store_true", help="print even long fractions in full")
-    if name == "export":
-        add("--to", choices=("python", "libsvm"), required=True)
-        add("-o", "--output", metavar="FILE", help="default: standard output")
-    if name != "export":
-        add("--json", action="store_true", help="print one JSON object instead of text")
-
-
-def _add_columns(add: Callable[..., object]) -> None:
+def _add_columns(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("columns, by name or by number from 1").add_argument
     add("--target", metavar="COLUMN", help="the labels (default: the last column)")
     add("--features", metavar="A,B", action="append", help="use only these")
     add("--drop", metavar="A,B", action="append", help="leave these out")
@@ -177,7 +189,8 @@ def _add_columns(add: Callable[..., object]) -> None:
     )
 
 
-def _add_model(add: Callable[..., object]) -> None:
+def _add_model(parser: ArgumentParser, heading: str) -> None:
+    add = parser.add_argument_group(heading).add_argument
     add("--model", choices=list(MODELS), default="svm", help="default: svm, the soft margin")
     add(
         "--scale",
@@ -195,7 +208,8 @@ def _add_model(add: Callable[..., object]) -> None:
     add("--seed", type=int, default=0, help="for folds and calibration (default: 0)")
 
 
-def _add_reading(add: Callable[..., object]) -> None:
+def _add_reading(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("reading DATA, if a message asks").add_argument
     add("--delimiter", help="one character, tab or space")
     add("--decimal", choices=(".", ","), metavar="MARK", help="the decimal mark: . or ,")
     add("--header", action=BooleanOptionalAction, help="whether the first row names the columns")

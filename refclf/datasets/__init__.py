@@ -6,7 +6,8 @@ import io
 from dataclasses import replace
 from typing import Any
 
-from ..inputs import Rows, arguments
+from ..inputs import arguments
+from ..inputs.rows import Rows
 from ..tables.dataset import Dataset, read_table
 
 __all__ = ["NAMES", "load"]
@@ -15,14 +16,19 @@ NAMES = ("iris", "penguins", "breast-cancer", "islr-9-3", "origin", "square", "n
 
 
 def load(name: str, target: Any = None, **options: Any) -> Dataset:
-    """An example, with the options of `read_table`.
+    """Return one of the examples as a `Dataset`.
+
+    Args:
+        name: One of `NAMES`, such as "iris" or "penguins".
+        target: The column of labels. By default it is the last.
+        options: Any other options of `read_table`.
 
     >>> load("xor").X
     [[1.0, 1.0], [-1.0, -1.0], [1.0, -1.0], [-1.0, 1.0]]
     """
     data = read_table(open_example(name), target, **options)
     if isinstance(data.X, Rows):  # the caller sees X and no file, so messages should name rows
-        data.X.origin = replace(data.X.origin, lines=None)
+        data.X.metadata = replace(data.X.metadata, lines=None)
     return data
 
 

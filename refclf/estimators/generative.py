@@ -1,31 +1,42 @@
-"""The generative classifiers, as estimators: a prior times a density, for each class."""
+"""4.2.1: generative classifiers, which estimate a prior and a density for each class.
+
+Naive Bayes and the kernel density classifier are here. `discriminant` has LDA and QDA.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
-from math import fsum
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from math import fsum, inf
 from typing import Any, Literal, NamedTuple, Union
 
 from ..errors import DataWarning, InputError, listing
 from ..inputs import arguments
 from ..inputs.rows import as_items, as_mapping
-from ..inputs.training import Needs, Training
-from ..models.densities import Counted, Density, Gaussian, Generative
-from ..solvers.cost import announce, announce_matrix_work, kernel_values
-from ..solvers.densities import independent_gaussians, kernel_density, scott_bandwidths
-from ..text import argument
+from ..inputs.schema import Schema
+from ..inputs.training import InputRequirements, TrainingSet
+from ..migrations import serve_stored_names, upgrade_pickle
+from ..predictors.densities import Counted, Density, Generative
+from ..predictors.vectors import cells_of, transpose
+from ..solvers.cost import kernel_values, warn_if_slow
+from ..solvers.densities import (
+    FLOOR,
+    Sample,
+    bernoulli,
+    categorical,
+    floors_of,
+    independent_gaussians,
+    kernel_density,
+    multinomial,
+    scott_bandwidths,
+)
+from ..text import argument, table
 from ..textbook.checks import check_distribution
 from ..textbook.generative import class_frequencies
-from .base import Classifier, Memory
-from .generative_fit import (
-    ClassSamples,
-    GenerativeFit,
-    GenerativeRecord,
-    LinearDiscriminantRecord,
-    count_classes,
-    normal_shapes,
-)
-from .record import one_or_all
+from ..textbook.hyperplane import Hyperplane
+from ..textbook.linalg import Matrix, dot
+from .base import Estimator, FitCache
+from .fitted import Description, FittedModel
 
 Priors = Union[Mapping[Any, Any], Iterable[Any], None]
 Variance = Literal["unbiased", "ml"]
@@ -37,24 +48,120 @@ class Estimates(NamedTuple):
     spreads: list[list[list[float]]]
 
 
-class GenerativeClassifier(Classifier[GenerativeRecord]):
-    """What they share. Each supplies its own `_estimate`."""
+@dataclass(frozen=True)
+class GenerativeFit:
+    predictor: Generative
+    means: list[list[float]]
+    # For each class a covariance, or one row of variances or bandwidths, or for counts nothing.
+    spreads: list[list[list[float]]]
+    __setstate__ = upgrade_pickle
 
-    _record_type = GenerativeRecord
+
+class FittedGenerative(FittedModel[GenerativeFit]):
+    why_unscaled = "they are counted"
+
+    @staticmethod
+    def predictor_of(result: GenerativeFit, schema: Schema) -> Generative:
+        return result.predictor
+
+    def describe(self) -> Description:
+        names = self.schema.names
+        by_feature = transpose(self.result.means)
+        shown, rest = self.features_to_show([max(means) - min(means) for means in by_feature])
+        rows: list[list[object]] = [
+            ["", *self.schema.classes],
+            ["prior", *self.result.predictor.priors],
+        ]
+        rows += [[f"mean {names[j]}", *by_feature[j]] for j in shown]
+        settings = {name: value for name, value in self.arguments.items() if name != "priors"}
+        if not isinstance(self.result.predictor.densities[0], Counted):
+            settings.pop("smoothing", None)
+        if settings.get("density", "gaussian") != "gaussian":
+            del settings["variance"]
+        elif "smoothing" in settings:
+            settings["density"] = "gaussian, with each text column counted by level"
+        tables = [table(rows) + rest, *self.coefficient_table()]
+        return Description(
+            f"{self.base_class._title} (4.2.1): prior times class density",
+            [*settings.items()],
+            tables,
+        )
+
+
+class ClassSamples:
+    """The training rows of each class, and of all classes together."""
+
+    def __init__(self, data: TrainingSet) -> None:
+        self.data = data
+        self.classes = [self._sample(data.rows_of(k)) for k in range(len(data.classes))]
+        self.whole = Sample(list(data.X), data.weights)
+        self.floors = floors_of(self.whole)
+
+    def _sample(self, rows: list[int]) -> Sample:
+        return Sample([self.data.X[n] for n in rows], [self.data.weights[n] for n in rows])
+
+    def ddof(self, variance: Any, is_pooled: bool = False) -> list[float]:
+        """What to subtract from each class's count to get the divisor of its variance.
+
+        For an unbiased variance that is one row. If a class's weights sum to less than 2 they
+        cannot be counts, and the correction is sum(w^2) / sum(w). For equal weights that is again
+        the weight of one row.
+        """
+        if arguments.choice("variance", variance, ("unbiased", "ml")) == "ml":
+            return [0.0] * len(self.classes)
+        effective = [dot(s.weights, s.weights) / s.count for s in self.classes]
+        ddof = [1.0 if s.count >= 2 else min(own, 1.0) for s, own in zip(self.classes, effective)]
+        left = [s.count - used for s, used in zip(self.classes, ddof)]
+        if (sum(left) if is_pooled else min(left)) > 1e-9 * min(s.count for s in self.classes):
+            return ddof
+        label = self.data.classes[left.index(min(left))]
+        raise InputError(
+            f"{'each class' if is_pooled else f'class {label!r}'} has one row, too few rows for an "
+            f"unbiased variance; add rows, or use {argument('variance', 'ml')}"
+        )
+
+    def floored(self, variances: Matrix, columns: Sequence[int]) -> list[list[float]]:
+        """Each class's variances, with a floor in place of zero, and a warning if `columns` need
+        one.
+        """
+        for label, row in zip(self.data.classes, variances):
+            flat = [j for j in columns if self.floors[j] and not row[j]]
+            self.warn_of_floor(f"class {label!r}", flat)
+        return [[v or floor for v, floor in zip(row, self.floors)] for row in variances]
+
+    def warn_of_floor(
+        self, where: str, columns: list[int], remedy: str = "you leave such columns out"
+    ) -> None:
+        if columns:
+            message = (
+                f"within {where} there is no spread of its own in "
+                f"{self.data.X.metadata.name_columns(columns)}, so {FLOOR:g} of the overall "
+                f"variance stands in; probabilities will be extreme unless {remedy}"
+            )
+            self.data.warnings.append(DataWarning(message))
+
+
+class GenerativeClassifier(Estimator):
+    """What the generative classifiers share. Each supplies its own `_estimate` of the densities."""
+
+    _model: FittedGenerative
+    _model_type = FittedGenerative
     priors: Priors
 
     @property
     def priors_(self) -> list[float]:
-        return self._record.result.model.priors
+        """P(y = c) for each class in `classes_`."""
+        return self._model.result.predictor.priors
 
     @property
     def means_(self) -> list[list[float]]:
-        return self._record.result.means
+        """The mean row of each class in `classes_`."""
+        return self._model.result.means
 
-    def _estimate(self, data: Training) -> Estimates:
+    def _estimate(self, data: TrainingSet) -> Estimates:
         raise NotImplementedError
 
-    def _learn(self, data: Training, memory: Memory) -> GenerativeFit:
+    def _solve(self, data: TrainingSet, cache: FitCache) -> GenerativeFit:
         if self.priors is None:
             members = map(data.rows_of, range(len(data.classes)))
             priors = class_frequencies([fsum(data.weights[n] for n in rows) for rows in members])
@@ -64,27 +171,36 @@ class GenerativeClassifier(Classifier[GenerativeRecord]):
         return GenerativeFit(Generative(priors, densities), means, spreads)
 
 
-def _given_priors(given: Priors, data: Training) -> list[float]:
+def _given_priors(given: Priors, data: TrainingSet) -> list[float]:
     classes = data.classes
     if isinstance(given, Mapping):
         given = [given[c] for c in classes] if set(given) == set(classes) else []
     priors = [arguments.positive("an entry of priors", p) for p in as_items(given, "priors")]
     if len(priors) != len(classes):
-        why = f", and none for {listing(map(repr, data.weightless))}, which has no weight"
+        why = f", and none for {listing(map(repr, data.classes_left_out))}, which has no weight"
         raise InputError(
             f"priors must have one entry for each of {listing(map(repr, classes))}"
-            + why * bool(data.weightless)
+            + why * bool(data.classes_left_out)
         )
     check_distribution(priors, "priors")
     return priors
 
 
 class NaiveBayes(GenerativeClassifier):
-    """Within a class the columns are independent.
+    """4.2.1: a generative classifier that takes the columns to be independent within each class.
 
-    The `density` of the numeric ones is "gaussian"; "bernoulli", for whether a cell is above
-    zero; or "multinomial", for counts. In a `Pipeline` a text column is counted by level.
-    `smoothing` is added to every count.
+    In a `Pipeline`, a text column is modelled by the frequency of each of its levels.
+
+    Args:
+        priors: P(y = c) for each class, as a mapping or in sorted order. By default, the
+            proportions in y.
+        variance: "unbiased" divides by n - 1, and "ml" by n.
+        density: The model of each numeric column: "gaussian"; "bernoulli", for whether a cell is
+            above zero; or "multinomial", for counts.
+        smoothing: The number that is added to every count, so that no probability is zero.
+
+    >>> NaiveBayes().fit([[1], [2], [8], [9]], ["low", "low", "high", "high"]).predict([[3]])
+    ['low']
     """
 
     _title = "Naive Bayes"
@@ -104,22 +220,23 @@ class NaiveBayes(GenerativeClassifier):
 
     @property
     def variances_(self) -> list[list[float]]:
-        record = self._record
-        if not record.result.spreads[0]:
-            raise record.unavailable("variances_", "only the gaussian density has them")
-        return [spread[0] for spread in record.result.spreads]
+        """The variance of each column within each class, for the gaussian density."""
+        model = self._model
+        if not model.result.spreads[0]:
+            raise model.unavailable("variances_", "only the gaussian density has them")
+        return [spread[0] for spread in model.result.spreads]
 
-    def _needs(self) -> Needs:
+    def _requirements(self) -> InputRequirements:
         densities = ("gaussian", "bernoulli", "multinomial")
         if arguments.choice("density", self.density, densities) != "gaussian":
-            return Needs("NaiveBayes", feels_scale=False, takes_sparse=True)
-        least_rows = 1 if self.variance == "ml" else 2
+            return InputRequirements("NaiveBayes", depends_on_scale=False, takes_sparse=True)
+        min_class_rows = 1 if self.variance == "ml" else 2
         name = f"NaiveBayes with {argument('density', 'gaussian')}"
-        return Needs(name, counts_levels=True, least_rows=least_rows)
+        return InputRequirements(name, keeps_indicators=True, min_class_rows=min_class_rows)
 
-    def _estimate(self, data: Training) -> Estimates:
+    def _estimate(self, data: TrainingSet) -> Estimates:
         smoothing = arguments.positive("smoothing", self.smoothing, or_zero=True)
-        numeric = sorted(set(range(len(data.X[0]))).difference(*data.X.origin.indicators))
+        numeric = sorted(set(range(len(data.X[0]))).difference(*data.X.metadata.indicators))
         if self.density == "gaussian":
             return self._normal_estimates(data, numeric, smoothing)
         planes, means = count_classes(data, numeric, self.density, smoothing)
@@ -127,10 +244,12 @@ class NaiveBayes(GenerativeClassifier):
         densities: list[Density] = [Counted(plane, threshold, None) for plane in planes]
         return Estimates(densities, means, [[] for _ in means])
 
-    def _normal_estimates(self, data: Training, numeric: list[int], smoothing: float) -> Estimates:
+    def _normal_estimates(
+        self, data: TrainingSet, numeric: list[int], smoothing: float
+    ) -> Estimates:
         samples = ClassSamples(data)
-        lost = samples.lost(self.variance if numeric else "ml")
-        variances = [s.variances(used) for s, used in zip(samples.classes, lost)]
+        ddof = samples.ddof(self.variance if numeric else "ml")
+        variances = [s.variances(used) for s, used in zip(samples.classes, ddof)]
         variances = samples.floored(variances, numeric)
         _warn_of_zeros_and_ones(data, numeric)
         is_normal = set(numeric)
@@ -139,14 +258,14 @@ class NaiveBayes(GenerativeClassifier):
             for s, row in zip(samples.classes, variances)
         ]
         densities: list[Density] = [*normals]
-        if any(data.X.origin.indicators):
+        if any(data.X.metadata.indicators):
             planes, _ = count_classes(data, [], "multinomial", smoothing)
             densities = [Counted(plane, None, normal) for plane, normal in zip(planes, normals)]
         return Estimates(densities, [s.mean for s in samples.classes], [[v] for v in variances])
 
 
-def _warn_of_zeros_and_ones(data: Training, numeric: list[int]) -> None:
-    """Two values, whether or not they were scaled, in every numeric column."""
+def _warn_of_zeros_and_ones(data: TrainingSet, numeric: list[int]) -> None:
+    """Warn if no numeric column has more than two values, whether or not it was scaled."""
     sizes = [len({x[j] for x in data.X}) for j in numeric]
     if sizes and max(sizes) == 2 and len(data.X) > 4:
         message = (
@@ -156,11 +275,56 @@ def _warn_of_zeros_and_ones(data: Training, numeric: list[int]) -> None:
         data.warnings.append(DataWarning(message))
 
 
-class KernelDensityClassifier(GenerativeClassifier):
-    """Each class's density is a mean of normal bumps, one at each of its rows.
+def count_classes(
+    data: TrainingSet, numeric: list[int], density: str, smoothing: float
+) -> tuple[list[Hyperplane], list[list[float]]]:
+    """Each class's log density of the `numeric` and the indicator columns, and its means."""
+    p = len(data.X[0])
+    planes, means = [], []
+    for rows in map(data.rows_of, range(len(data.classes))):
+        totals, present = [0.0] * p, [0.0] * p
+        for n in rows:
+            w = data.weights[n]
+            for j, x_j in zip(*cells_of(data.X[n])):
+                totals[j] += w * x_j
+                if x_j > 0:
+                    present[j] += w
+                elif x_j < 0 and numeric:
+                    place = f"{data.X.metadata.name_rows([n])}, {data.X.metadata.name_columns([j])}"
+                    raise InputError(
+                        f"X has {x_j:g} in {place}, and a count cannot be negative; use "
+                        f"{argument('density', 'gaussian')}"
+                    )
+        if not max(totals) < inf:
+            raise OverflowError
+        count = fsum(data.weights[n] for n in rows)
+        parts: list[tuple[Sequence[int], Hyperplane]] = [
+            (group, categorical([totals[j] for j in group], count, smoothing))
+            for group in data.X.metadata.indicators
+        ]
+        if density == "bernoulli":
+            parts.append((numeric, bernoulli([present[j] for j in numeric], count, smoothing)))
+        else:
+            parts.append((numeric, multinomial([totals[j] for j in numeric], smoothing)))
+        coef = [0.0] * p
+        for columns, part in parts:
+            for j, c in zip(columns, part.coef):
+                coef[j] = c
+        planes.append(Hyperplane(coef, fsum(part.intercept for _, part in parts)))
+        means.append([total / count for total in totals])
+    return planes, means
 
-    `bandwidth` is their standard deviation, in the data's units. By default Scott's rule
-    chooses one for each class and column.
+
+class KernelDensityClassifier(GenerativeClassifier):
+    """4.2.1: a generative classifier whose densities are those of `textbook.kernel_density`.
+
+    Each class's density is the mean of a normal bump at each of its rows.
+
+    Args:
+        priors: P(y = c) for each class, as a mapping or in sorted order. By default, the
+            proportions in y.
+        bandwidth: The standard deviation of a bump, in the data's units. "scott" chooses one for
+            each class and column, by Scott's rule.
     """
 
     _title = "Kernel density classifier"
@@ -171,9 +335,9 @@ class KernelDensityClassifier(GenerativeClassifier):
         self.priors = priors
         self.bandwidth = bandwidth
 
-    def _estimate(self, data: Training) -> Estimates:
+    def _estimate(self, data: TrainingSet) -> Estimates:
         p = len(data.X[0])
-        announce(kernel_values(len(data.X) ** 2, p))
+        warn_if_slow(kernel_values(len(data.X) ** 2, p))
         samples = ClassSamples(data)
         is_scott = isinstance(self.bandwidth, str) and self.bandwidth == "scott"
         if is_scott or self.bandwidth is None:
@@ -185,66 +349,4 @@ class KernelDensityClassifier(GenerativeClassifier):
         return Estimates(densities, [s.mean for s in samples.classes], [[h] for h in widths])
 
 
-class Discriminant(GenerativeClassifier):
-    """Each class is normal. `shrinkage`, from 0 to 1, pulls a covariance towards its diagonal."""
-
-    _is_pooled: bool
-
-    def __init__(
-        self, *, priors: Priors = None, variance: Variance = "unbiased", shrinkage: float = 0
-    ) -> None:
-        self.priors = priors
-        self.variance = variance
-        self.shrinkage = shrinkage
-
-    @property
-    def covariances_(self) -> list[list[list[float]]]:
-        return self._record.result.spreads
-
-    def _needs(self) -> Needs:
-        least_rows = 1 if self.variance == "ml" or self._is_pooled else 2
-        return Needs(type(self).__name__, least_rows=least_rows)
-
-    def _bytes_for(self, rows: int, cells: int, classes: int) -> float:
-        return 150 * rows + 185 * cells + 120 * classes * (cells // rows) ** 2
-
-    def _estimate(self, data: Training) -> Estimates:
-        shrinkage = arguments.positive("shrinkage", self.shrinkage, or_zero=True)
-        if shrinkage > 1:
-            raise InputError(f"shrinkage is {self.shrinkage!r}; use a number from 0 to 1")
-        K = len(data.classes)
-        announce_matrix_work(len(data.X) // K, len(data.X[0]), rounds=2 * K)
-        samples = ClassSamples(data)
-        lost = samples.lost(self.variance, self._is_pooled)
-        shapes = normal_shapes(samples, lost, shrinkage, self._is_pooled)
-        means = [s.mean for s in samples.classes]
-        densities: list[Density] = [
-            Gaussian(mean, W, log_det) for mean, (_, W, log_det) in zip(means, shapes)
-        ]
-        return Estimates(densities, means, [S for S, _, _ in shapes])
-
-
-class LinearDiscriminant(Discriminant):
-    """LDA: normal classes that share one covariance, so the log-odds are linear in x.
-
-    With more than two classes, `coef_` and `intercept_` have an entry for each.
-    """
-
-    _record_type = LinearDiscriminantRecord
-    _title = "Linear discriminant analysis"
-    _is_pooled = True
-
-    @property
-    def coef_(self) -> list[float] | Any:
-        return one_or_all([plane.coef for plane in self._record.planes().values()])
-
-    @property
-    def intercept_(self) -> float | Any:
-        return one_or_all([plane.intercept for plane in self._record.planes().values()])
-
-
-class QuadraticDiscriminant(Discriminant):
-    """QDA: normal classes, each with its own covariance."""
-
-    _title = "Quadratic discriminant analysis"
-    _is_pooled = False
+serve_stored_names(__name__)

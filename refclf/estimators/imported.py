@@ -3,54 +3,63 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Union
 
 from ..errors import InputError
-from ..inputs.layout import ByAnyIndex, Layout
-from ..inputs.training import Training
-from ..models.model import Model
-from ..models.scores import LinearScores
+from ..inputs.schema import ByAnyIndex, Schema
+from ..inputs.training import TrainingSet
+from ..migrations import serve_stored_names, upgrade_pickle
+from ..predictors.densities import Generative
+from ..predictors.one_vs_one import OneVsOne
+from ..predictors.scores import LinearScores
 from ..textbook.hyperplane import Hyperplane
-from .base import Classifier, Memory, restore
-from .record import Description, Facts, Record, headed
+from .base import Estimator, FitCache
+from .fitted import Description, Facts, FittedModel, with_headings
+
+AnyPredictor = Union[LinearScores, OneVsOne, Generative]
 
 
 @dataclass(frozen=True)
 class ImportedFit:
-    model: Model
+    predictor: AnyPredictor
     source: str
+    __setstate__ = upgrade_pickle
 
 
-class ImportedRecord(Record[ImportedFit]):
+class FittedImport(FittedModel[ImportedFit]):
     @staticmethod
-    def model_of(result: ImportedFit, layout: Layout) -> Model:
-        return result.model
+    def predictor_of(result: ImportedFit, schema: Schema) -> AnyPredictor:
+        return result.predictor
 
     def planes(self) -> dict[str, Hyperplane]:
-        planes = self.model.planes if isinstance(self.model, LinearScores) else []
-        return headed(planes, self.layout.classes)
+        planes = self.predictor.planes if isinstance(self.predictor, LinearScores) else []
+        return with_headings(planes, self.schema.classes)
 
     def describe(self) -> Description:
         details: Facts = []
-        if self.layout.lookup == ByAnyIndex():
-            first = self.layout.indices[0]
+        if self.schema.lookup == ByAnyIndex():
+            first = self.schema.indices[0]
             details.append(("columns", f"the first column of an array is index {first}"))
         return Description(f"Imported from {self.result.source}", details, self.coefficient_table())
 
 
-class ImportedModel(Classifier[ImportedRecord]):
+class ImportedModel(Estimator):
     """It predicts as its maker did, and can be saved, exported and graded."""
 
-    _record_type = ImportedRecord
+    _model_type = FittedImport
 
     @classmethod
-    def of(cls, model: Model, layout: Layout, source: str) -> ImportedModel:
+    def of(cls, predictor: AnyPredictor, schema: Schema, source: str) -> ImportedModel:
         imported = cls()
-        restore(imported, layout, ImportedFit(model, source))
+        imported._set_result(schema, ImportedFit(predictor, source))
         return imported
 
-    def _learn(self, data: Training, memory: Memory) -> ImportedFit:
+    def _solve(self, data: TrainingSet, cache: FitCache) -> ImportedFit:
         raise InputError("an imported model cannot be fitted again; fit one of refclf's estimators")
 
     def _require_probabilities(self) -> None:
-        if not self._record.model.has_probabilities:
+        if not self._model.predictor.has_probabilities:
             raise self._without_probabilities("it was fitted without probabilities")
+
+
+serve_stored_names(__name__)

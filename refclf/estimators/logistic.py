@@ -1,48 +1,166 @@
-"""Logistic regression, as an estimator."""
+"""Logistic regression: the estimator, and the fitted model that it leads to."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import replace
 from fractions import Fraction
-from math import fsum, inf, log
+from math import erfc, fsum, inf, log, nan, sqrt
 from typing import Any, Literal
 
-from ..check.arithmetic import Rejected
-from ..check.likelihood import Likelihood
+from ..checker.arithmetic import Rejected
+from ..checker.likelihood import Likelihood
 from ..errors import ConvergenceWarning, InputError, TooLargeError
 from ..inputs import arguments
-from ..inputs.encoder import would_gain_by_scaling
+from ..inputs.arguments import finite_numbers
+from ..inputs.encoder import is_badly_scaled
 from ..inputs.rows import as_items
-from ..inputs.training import Needs, Training
-from ..models.fits import LogisticFit
+from ..inputs.schema import Schema
+from ..inputs.training import InputRequirements, TrainingSet
+from ..migrations import serve_stored_names
+from ..predictors.fits import LogisticFit
+from ..predictors.scores import LinearScores
 from ..solvers.logistic.maximum import MaximumLikelihood
 from ..solvers.logistic.newton import Estimate
 from ..solvers.logistic.penalised import fit_penalised
 from ..solvers.logistic.separation import Unbounded
 from ..solvers.svm.policy import PROVABLE_GAP
-from ..text import argument
+from ..text import argument, number, table
 from ..textbook.hyperplane import Hyperplane
 from ..textbook.linalg import Matrix, Vector
-from .base import Classifier, Memory, assigned
-from .logistic_fit import LogisticRecord, logistic_penalty, p_value
-from .record import one_or_all
+from .base import Estimator, FitCache
+from .fitted import Description, Facts, FittedModel, one_or_all, with_headings
 from .refusals import collinearity, separated
 
 
-class LogisticRegression(Classifier[LogisticRecord]):
-    """4.2.1: minimise sum_n cross_entropy(Expit(f(x_n)), y_n) + lam ||beta||^2.
+def logistic_penalty(lam: Any, C: Any) -> float:
+    """lam, which is zero if neither is given."""
+    return (arguments.penalty(lam, C) or (0.0, inf))[0]
 
-    With neither `lam` nor `C` there is no penalty, and on separated data `fit` raises
-    `SeparationError`. More than two classes get the multinomial model, and then each fitted
-    attribute has an entry for each class.
+
+class FittedLogistic(FittedModel[LogisticFit]):
+    what_scaling_affects = "the penalty or margin"
+
+    @staticmethod
+    def predictor_of(result: LogisticFit, schema: Schema) -> LinearScores:
+        return LinearScores(result.planes)
+
+    def planes(self) -> dict[str, Hyperplane]:
+        return with_headings(self.result.planes, self.schema.classes)
+
+    def errors(self, name: str) -> list[list[float]]:
+        """The standard errors.
+
+        A penalised fit has none, and so lacks the attribute of this name.
+        """
+        if self.result.standard_errors is None:
+            raise self.unavailable(name, "only a fit without a penalty has")
+        return self.result.standard_errors
+
+    def estimates(self) -> list[list[tuple[float, float]]]:
+        """For each plane, each estimate and its standard error. Any intercept comes first."""
+        return [
+            list(zip([plane.intercept, *plane.coef][-len(errors) :], errors))
+            for plane, errors in zip(self.result.planes, self.errors("p_values_"))
+        ]
+
+    @property
+    def n_estimated(self) -> int:
+        in_a_plane = len(self.errors("aic_")[0]) - len(self.result.omitted)
+        return (len(self.schema.classes) - 1) * in_a_plane
+
+    @property
+    def aic(self) -> float:
+        return 2 * self.result.objective + 2 * self.n_estimated
+
+    def describe(self) -> Description:
+        fit = self.result
+        lam = logistic_penalty(self.arguments["lam"], self.arguments["C"])
+        gap = f"{fit.gap:.1e} (tol {float(self.arguments['tol']):g})"
+        status = f"{'yes' if fit.converged else 'NO'} ({len(fit.history)} steps)"
+        if not lam and fit.standard_errors is not None:
+            lines = [*self._likelihood_facts(), ("estimated gap", gap), ("converged", status)]
+            return Description(
+                "Logistic regression (4.2.1): maximum likelihood", lines, self._wald_tables()
+            )
+        penalty = "unknown: the arguments were changed after the fit"
+        if lam and fit.standard_errors is None:
+            penalty = f"lam = {number(lam)} (C = {number(1 / (2 * lam))})"
+        title = "Logistic regression (4.2.1): minimises sum(cross-entropy) + lam ||beta||^2"
+        lines = [
+            ("penalty", penalty),
+            ("objective", fit.objective),
+            ("duality gap", gap),
+            ("converged", status),
+        ]
+        return Description(title, lines, self.coefficient_table())
+
+    def _likelihood_facts(self) -> Facts:
+        fit, others = self.result, len(self.schema.classes) - 1
+        intercepts = others * (len(self.errors("deviance_")[0]) - self.schema.width)
+
+        def with_freedom(deviance: float, n_estimated: int) -> str:
+            if fit.n_observations is None:
+                return f"{deviance:.2f}"
+            freedom = others * fit.n_observations - n_estimated
+            return f"{deviance:.2f} on {freedom} degrees of freedom"
+
+        return [
+            ("penalty", "none"),
+            ("null deviance", with_freedom(fit.null_deviance, intercepts)),
+            ("deviance", with_freedom(2 * fit.objective, self.n_estimated)),
+            ("AIC", f"{self.aic:.2f}"),
+        ]
+
+    def _wald_tables(self) -> list[str]:
+        first, *others = self.schema.classes
+        tables = []
+        for label, estimates in zip(others, self.estimates()[-len(others) :]):
+            heading = f"{label} vs {first}" if len(others) > 1 else ""
+            rows = [[heading, "Estimate", "Std. Error", "z value", "Pr(>|z|)"]]
+            names = ["(Intercept)", *self.schema.names][-len(estimates) :]
+            rows += [[name, *_wald_cells(*pair)] for name, pair in zip(names, estimates)]
+            tables.append(table(rows))
+        return tables
+
+
+def _wald_cells(estimate: float, error: float) -> list[str]:
+    if not 0 < error < inf:
+        return ["NA"] * 4
+    z, p = estimate / error, p_value(estimate, error)
+    return [number(estimate), number(error), f"{z:.3f}", f"{p:.3g}"]
+
+
+def p_value(estimate: float, error: float) -> float:
+    """Wald's test: the estimate over its standard error, against the standard normal."""
+    return erfc(abs(estimate / error) / sqrt(2)) if 0 < error < inf else nan
+
+
+class LogisticRegression(Estimator):
+    """4.2.1: the model that minimises sum_n cross_entropy(Expit(f(x_n)), y_n) + lam ||beta||^2.
+
+    With neither lam nor C there is no penalty, unlike in scikit-learn. The fit then has standard
+    errors, and if a plane separates the classes it raises `SeparationError`. More than two classes
+    get the multinomial model, in which each fitted attribute has an entry for each class.
+
+    Args:
+        lam: The weight of the penalty. A larger lam gives smaller coefficients.
+        C: The same setting as scikit-learn writes it, 1 / (2 lam). Give lam or C, and not both.
+        fit_intercept: Whether to learn an intercept. Without one, the boundary goes through the
+            origin.
+        class_weight: A mapping from each label to a weight for its rows, or "balanced" to give each
+            class the same total weight.
+        tol: The relative duality gap to reach. A fit that misses it warns, and `converged_` is
+            False.
+        max_iter: The most steps to take.
 
     >>> model = LogisticRegression().fit([[0], [0], [1], [1], [1]], [0, 1, 0, 1, 1])
     >>> round(model.coef_[0], 6)  # log 2
     0.693147
     """
 
-    _record_type = LogisticRecord
+    _model: FittedLogistic
+    _model_type = FittedLogistic
 
     def __init__(
         self,
@@ -63,94 +181,103 @@ class LogisticRegression(Classifier[LogisticRecord]):
 
     @property
     def coef_(self) -> list[float] | Any:
-        return one_or_all([plane.coef for plane in self._record.result.planes])
+        """beta, the change in the log-odds of `classes_[1]` for one unit of each feature."""
+        return one_or_all([plane.coef for plane in self._model.result.planes])
 
     @coef_.setter
     def coef_(self, coef: Any) -> None:
-        planes = self._record.result.planes
+        planes = self._model.result.planes
         given = as_items(coef, "coef_") if len(planes) > 1 else [coef]
-        rows = [assigned(row, "coef_") for row in given]
+        rows = [finite_numbers(row, "coef_") for row in given]
         if [*map(len, rows)] != [len(plane.coef) for plane in planes]:
             raise InputError("coef_ has the wrong shape; give that of the present one")
         self._set_planes([Hyperplane(row, plane.intercept) for row, plane in zip(rows, planes)])
 
     @property
     def intercept_(self) -> float | Any:
-        return one_or_all([plane.intercept for plane in self._record.result.planes])
+        """beta_0, the log-odds where every feature is zero."""
+        return one_or_all([plane.intercept for plane in self._model.result.planes])
 
     @intercept_.setter
     def intercept_(self, intercept: Any) -> None:
-        planes = self._record.result.planes
-        values = assigned(intercept if len(planes) > 1 else [intercept], "intercept_")
+        planes = self._model.result.planes
+        values = finite_numbers(intercept if len(planes) > 1 else [intercept], "intercept_")
         if len(values) != len(planes):
             raise InputError(f"intercept_ has {len(values)} entries; give one for each class")
         self._set_planes([Hyperplane(plane.coef, b) for plane, b in zip(planes, values)])
 
     @property
     def objective_(self) -> float:
-        return self._record.result.objective
+        """The total cross-entropy plus the penalty."""
+        return self._model.result.objective
 
     @property
     def converged_(self) -> bool:
-        return self._record.result.converged
+        """Whether the fit reached `tol`."""
+        return self._model.result.converged
 
     @property
     def gap_(self) -> float:
-        """The relative duality gap: the objective is within this share of the optimum.
+        """The relative duality gap, which bounds the relative error in the objective.
 
-        Without a penalty it may be an estimate, from Newton's last step. `verify` proves a bound.
+        Without a penalty it may be an estimate from Newton's last step. `verify` proves a bound.
         """
-        return self._record.result.gap
+        return self._model.result.gap
 
     @property
     def standard_errors_(self) -> list[float] | Any:
-        """The intercept's first. A collinear column's is infinite."""
-        return one_or_all(self._record.errors("standard_errors_"))
+        """The standard errors of the intercept and then of each coefficient, without a penalty.
+
+        That of a collinear column is infinite.
+        """
+        return one_or_all(self._model.errors("standard_errors_"))
 
     @property
     def p_values_(self) -> list[float] | Any:
-        """In the order of `standard_errors_`; nan for what was not estimated."""
-        return one_or_all([[p_value(*pair) for pair in row] for row in self._record.estimates()])
+        """Wald's p-values, in the order of `standard_errors_`; nan for what was not estimated."""
+        return one_or_all([[p_value(*pair) for pair in row] for row in self._model.estimates()])
 
     @property
     def covariance_(self) -> list[list[float]]:
-        """Of the estimates, intercept first; with more classes, class by class after the first."""
-        record = self._record
-        record.errors("covariance_")
-        if record.result.covariance is None:
-            raise record.unavailable("covariance_", "it was stored without one; fit it again")
-        return record.result.covariance
+        """The covariance of the estimates, intercept first, for each class after the
+        first in turn.
+        """
+        model = self._model
+        model.errors("covariance_")
+        if model.result.covariance is None:
+            raise model.unavailable("covariance_", "it was stored without one; fit it again")
+        return model.result.covariance
 
     @property
     def deviance_(self) -> float:
         """Minus twice the log-likelihood."""
-        record = self._record
-        record.errors("deviance_")
-        return 2 * record.result.objective
+        model = self._model
+        model.errors("deviance_")
+        return 2 * model.result.objective
 
     @property
     def aic_(self) -> float:
-        return self._record.aic
+        """Akaike's criterion: the deviance plus twice the number of estimates."""
+        return self._model.aic
 
     def _set_planes(self, planes: list[Hyperplane]) -> None:
-        record = self._record
-        self._state = record.with_result(replace(record.result, planes=planes))
+        model = self._model
+        self._state = model.with_result(replace(model.result, planes=planes))
 
-    def _needs(self) -> Needs:
+    def _requirements(self) -> InputRequirements:
         has_penalty = logistic_penalty(self.lam, self.C) > 0
         name = "LogisticRegression" if has_penalty else "LogisticRegression without a penalty"
-        needs = Needs(name, gains_by_scaling=True, class_weight=self.class_weight)
-        return needs._replace(feels_scale=has_penalty, takes_sparse=has_penalty)
+        requirements = InputRequirements(
+            name, benefits_from_scaling=True, class_weight=self.class_weight
+        )
+        return requirements._replace(depends_on_scale=has_penalty, takes_sparse=has_penalty)
 
-    def _bytes_for(self, rows: int, cells: int, classes: int) -> float:
-        return 290 * classes * rows + 105 * cells
-
-    def _learn(self, data: Training, memory: Memory) -> LogisticFit:
+    def _solve(self, data: TrainingSet, cache: FitCache) -> LogisticFit:
         lam = logistic_penalty(self.lam, self.C)
         tol = arguments.tolerance(self.tol)
         has_intercept = arguments.flag("fit_intercept", self.fit_intercept)
         max_iter = arguments.whole("max_iter", self.max_iter)
-        X, y, weights = data.narrow[0], data.y, data.weights
+        X, y, weights = data.used.X, data.y, data.weights
         omitted: list[int] = []
         if lam:
             found = fit_penalised(X, y, weights, lam, has_intercept, max_iter, tol)
@@ -166,7 +293,7 @@ class LogisticRegression(Classifier[LogisticRecord]):
                 gap = inf
         converged = gap <= max(tol, PROVABLE_GAP)
         if not converged:
-            data.warnings.append(_stopped_short(X, gap, len(found.history), tol, max_iter))
+            data.warnings.append(_convergence_warning(X, gap, len(found.history), tol, max_iter))
         planes = [*map(data.in_all_columns, found.planes)]
         *_, history, errors, covariance = found
         null = _null_deviance(y, weights, has_intercept)
@@ -176,7 +303,7 @@ class LogisticRegression(Classifier[LogisticRecord]):
         )
 
 
-def _maximum(data: Training, has_intercept: bool, max_iter: int) -> tuple[Estimate, list[int]]:
+def _maximum(data: TrainingSet, has_intercept: bool, max_iter: int) -> tuple[Estimate, list[int]]:
     """The fit without a penalty, and the collinear columns that it left out."""
     likelihood = MaximumLikelihood(data.X, data.y, data.weights, has_intercept, data.unrounded)
     omitted = sorted(likelihood.basis.collinear)
@@ -191,13 +318,13 @@ def _maximum(data: Training, has_intercept: bool, max_iter: int) -> tuple[Estima
     return found, omitted
 
 
-def _stopped_short(
+def _convergence_warning(
     X: Matrix, gap: float, steps: int, tol: float, max_iter: int
 ) -> ConvergenceWarning:
     remedy = f"drop nearly collinear columns, or raise {argument('lam')}"
     if steps == max_iter:
         remedy = f"raise {argument('max_iter')}"
-    elif would_gain_by_scaling(X):
+    elif is_badly_scaled(X):
         remedy = f"centre and scale the columns, {remedy}"
     return ConvergenceWarning(
         f"logistic regression did not converge: its duality gap is {gap:.2g} after {steps} steps, "
@@ -211,3 +338,6 @@ def _null_deviance(y: list[int], weights: Vector, has_intercept: bool) -> float:
     if not has_intercept:
         return 2 * sum(totals) * log(len(totals))
     return 2 * fsum(total * (log(sum(totals)) - log(total)) for total in totals)
+
+
+serve_stored_names(__name__)

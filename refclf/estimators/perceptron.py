@@ -7,19 +7,20 @@ from itertools import islice
 from math import isfinite
 from random import Random
 
-from ..check.arithmetic import Rejected
-from ..check.margin import check_separator
+from ..checker.arithmetic import Rejected
+from ..checker.margin import check_separator
 from ..errors import ConvergenceWarning
 from ..inputs import arguments
-from ..inputs.training import Needs, Training
-from ..models.fits import PairFit
-from ..models.sparse import cells_of, score
+from ..inputs.training import InputRequirements, TrainingSet
+from ..migrations import serve_stored_names
+from ..predictors.fits import PairFit
+from ..predictors.vectors import cells_of, score
 from ..solvers.perceptron import perceptron
 from ..text import argument
 from ..textbook.linalg import Matrix, Vector, norm
-from .base import Memory
-from .pairwise import Pairwise, PairwiseRecord, two_class_parts
-from .record import Description, Facts
+from .base import FitCache
+from .fitted import Description, Facts
+from .pairwise import FittedPairs, PairwiseEstimator, two_class_parts
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ class PerceptronFit(PairFit):
     epochs: int
 
 
-class PerceptronRecord(PairwiseRecord[PerceptronFit]):
+class FittedPerceptron(FittedPairs[PerceptronFit]):
     def describe(self) -> Description:
         details: Facts = [
             ("updates", sum(fit.updates for fit in self.result)),
@@ -38,15 +39,27 @@ class PerceptronRecord(PairwiseRecord[PerceptronFit]):
         return Description("Perceptron (4.2.2)", details, self.coefficient_table())
 
 
-class Perceptron(Pairwise[PerceptronRecord]):
-    """4.2.2: some separating hyperplane, if there is one. Which one depends on the row order.
+class Perceptron(PairwiseEstimator):
+    """4.2.2: the perceptron, which finds some plane that separates the classes, if there is one.
+
+    Which plane it finds depends on the order of the rows. More than two classes are fitted one pair
+    at a time: see `pairs_`.
+
+    Args:
+        fit_intercept: Whether to learn an intercept. Without one, the boundary goes through the
+            origin.
+        max_epochs: The most passes to make over the rows. If they run out, the fit warns, and
+            `converged_` is False.
+        shuffle: Whether each pass takes the rows in a new random order.
+        seed: The seed for that order.
 
     >>> model = Perceptron().fit([[1], [2], [3], [4], [5], [6]], [0, 0, 0, 0, 1, 1])
     >>> model.coef_, model.intercept_, model.n_updates_
     ([5.0], -23.0, 87)
     """
 
-    _record_type = PerceptronRecord
+    _model: FittedPerceptron
+    _model_type = FittedPerceptron
 
     def __init__(
         self,
@@ -63,12 +76,13 @@ class Perceptron(Pairwise[PerceptronRecord]):
 
     @property
     def n_updates_(self) -> int:
-        return sum(fit.updates for fit in self._record.result)
+        """The number of mistakes that moved the plane."""
+        return sum(fit.updates for fit in self._model.result)
 
-    def _needs(self) -> Needs:
-        return Needs("Perceptron", gains_by_scaling=True, takes_sparse=True)
+    def _requirements(self) -> InputRequirements:
+        return InputRequirements("Perceptron", benefits_from_scaling=True, takes_sparse=True)
 
-    def _learn(self, data: Training, memory: Memory) -> list[PerceptronFit]:
+    def _solve(self, data: TrainingSet, cache: FitCache) -> list[PerceptronFit]:
         fits = []
         for (a, b), rows, y in two_class_parts(data):
             X = [data.X[n] for n in rows]
@@ -109,3 +123,6 @@ class Perceptron(Pairwise[PerceptronRecord]):
 
     def _require_probabilities(self) -> None:
         raise self._without_probabilities(f"use {argument('LogisticRegression')} for probabilities")
+
+
+serve_stored_names(__name__)

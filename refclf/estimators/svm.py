@@ -1,47 +1,38 @@
-"""The hard-margin and the soft-margin SVM, as estimators. `solvers.svm.policy` does the solving."""
+"""The hard-margin and the soft-margin SVM, as estimators. `svm_pairs` fits each pair of classes."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from fractions import Fraction
-from functools import partial
 from math import inf, sqrt
 from typing import Any, Literal, Union, get_args
 
-from ..errors import DataWarning, InputError
+from ..errors import InputError
 from ..inputs import arguments
-from ..inputs.training import Needs, Training
-from ..models.fits import MarginFit
-from ..models.sparse import SparseRow
-from ..solvers.svm.pair import Inseparable, PairProblem
-from ..solvers.svm.policy import Settings, Solver, WarmStart, announce_work, solve_pair
+from ..inputs.arguments import finite_numbers
+from ..inputs.training import InputRequirements, TrainingSet
+from ..predictors.fits import MarginFit
+from ..predictors.vectors import SparseRow
+from ..solvers.svm.policy import Settings, Solver, WarmStart, check_work
+from ..solvers.svm.problem import PairProblem
 from ..text import argument
 from ..textbook.hyperplane import Hyperplane
 from ..textbook.kernels import KernelFunction, Linear
 from ..textbook.linalg import Real, Vector
-from .base import Memory, assigned
-from .kernel_choice import choose_kernel
-from .pairwise import Pairwise, two_class_parts
-from .refusals import not_separable
-from .svm_fit import (
-    SVMRecord,
-    alpha_bounds,
-    calibrate,
-    judge,
-    margin_fit_of,
-    soft_penalty,
-    stopped_short,
-)
+from .base import FitCache
+from .pairwise import PairwiseEstimator, two_class_parts
+from .svm_pairs import FittedSVM, alpha_bounds, choose_kernel, fit_pair, soft_penalty
 
 KernelArgument = Union[Literal["linear", "poly", "rbf"], KernelFunction]
 Gamma = Union[Literal["scale", "auto"], float, Fraction]
 
 
-class SVM(Pairwise[SVMRecord]):
+class SVM(PairwiseEstimator):
     """What the two SVMs share."""
 
-    _record_type = SVMRecord
+    _model: FittedSVM
+    _model_type = FittedSVM
     _is_hard: bool
     kernel: KernelArgument
     gamma: Gamma
@@ -56,70 +47,66 @@ class SVM(Pairwise[SVMRecord]):
     @property
     def alpha_(self) -> list[float]:
         """The dual solution, one entry a training row."""
-        record = self._record
-        fit = record.only("alpha_")
-        return record.for_each_row(fit, fit.alpha)
+        model = self._model
+        fit = model.only_pair("alpha_")
+        return model.for_each_row(fit, fit.alpha)
 
     @alpha_.setter
     def alpha_(self, alpha: list[float]) -> None:
-        record = self._record
-        fit = record.only("alpha_")
-        values = assigned(alpha, "alpha_", record.is_exact)
-        if len(values) != record.layout.n_rows:
+        model = self._model
+        fit = model.only_pair("alpha_")
+        values = finite_numbers(alpha, "alpha_", model.is_exact)
+        if len(values) != model.schema.n_rows:
             raise InputError(f"alpha_ has {len(values)} entries; give one for each training row")
         self._change(fit, alpha=[values[n] for n in fit.rows], vectors=None)
 
     @property
     def support_(self) -> list[int]:
-        """The rows with alpha > 0, which alone determine the fit.
+        """The indices of the rows with alpha > 0, which alone determine the fit.
 
-        The others can move as long as they keep outside the margin. Moving one
-        of these may move the plane, but need not.
+        Any other row can move without changing the fit, as long as it stays outside the margin.
         """
-        return self._record.support
+        return self._model.support
 
     @property
     def support_vectors_(self) -> list[Vector]:
         """The training row at each place in `support_`."""
-        record = self._record
+        model = self._model
         found: dict[int, Vector] = {}
-        for fit in record.result:
+        for fit in model.result:
             vectors = fit.vectors if isinstance(fit.machine, Hyperplane) else fit.machine.vectors
             if vectors is None or len(vectors) != len(fit.support):
-                raise record.unavailable(
+                raise model.unavailable(
                     "support_vectors_", "a linear model's file holds no rows; see support_"
                 )
             found.update(zip(fit.support, vectors))
         rows = (found[n] for n in sorted(found))
-        return [x if isinstance(x, SparseRow) else [*map(record.shown, x)] for x in rows]
+        return [x if isinstance(x, SparseRow) else [*map(model.as_reported, x)] for x in rows]
 
     @property
     def gamma_(self) -> float:
         """The kernel's gamma, as a number."""
-        record = self._record
-        if "gamma" not in (settings := vars(record.kernel)):
-            raise record.unavailable("gamma_", "its kernel has none")
-        return record.shown(settings["gamma"])
+        model = self._model
+        if "gamma" not in (settings := vars(model.kernel)):
+            raise model.unavailable("gamma_", "its kernel has none")
+        return model.as_reported(settings["gamma"])
 
     @property
     def margin_(self) -> float:
         """M = 1 / ||beta||, the distance from the plane to where the score is -1 or +1."""
-        record = self._record
-        return sqrt(record.squared_margin(record.only("margin_")))
+        model = self._model
+        return sqrt(model.squared_margin(model.only_pair("margin_")))
 
     @property
     def gap_(self) -> float:
-        """The relative duality gap: the objective is within this share of the optimum."""
-        return self._record.gap
+        """The relative duality gap, which bounds the relative error in the objective."""
+        return self._model.gap
 
-    def _needs(self) -> Needs:
+    def _requirements(self) -> InputRequirements:
         exact = arguments.flag("exact", self.exact)
-        return Needs(type(self).__name__, exact=exact, exact_scaling=exact, gains_by_scaling=True)
-
-    def _bytes_for(self, rows: int, cells: int, classes: int) -> float:
-        """Without a kernel's cache, which many fits never fill."""
-        is_linear = self.kernel in ("linear", Linear())
-        return (1000 + 100 * classes) * rows + (105 if is_linear else 40) * cells
+        return InputRequirements(
+            type(self).__name__, exact=exact, exact_scaling=exact, benefits_from_scaling=True
+        )
 
     def _settings(self, solver: Solver) -> Settings:
         return Settings(
@@ -131,9 +118,8 @@ class SVM(Pairwise[SVMRecord]):
         )
 
     def _fit_pairs(
-        self, data: Training, C: Real, settings: Settings, memory: Memory, seed: int | None = None
+        self, data: TrainingSet, C: Real, settings: Settings, cache: FitCache
     ) -> Iterator[MarginFit]:
-        """With a seed, each is calibrated."""
         has_intercept = arguments.flag("fit_intercept", self.fit_intercept)
         kernel = choose_kernel(
             self.kernel, self.gamma, self.degree, self.coef0, data.X, settings.exact
@@ -143,46 +129,39 @@ class SVM(Pairwise[SVMRecord]):
                 f"{argument('solver', settings.solver)} is for the linear kernel; use 'auto' "
                 "or 'smo'"
             )
-        announce_work(settings.solver, kernel == Linear(), data.narrow[0])
+        check_work(settings.solver, kernel == Linear(), data.used.X)
         # Only one pair's kernel values are kept for a later fit, so that cache_size holds.
-        shared = memory.setdefault(SVM, WarmStart()) if len(data.classes) == 2 else None
+        shared = cache.setdefault(SVM, WarmStart()) if len(data.classes) == 2 else None
         for classes, rows, y in two_class_parts(data):
-            X = [data.narrow[0][n] for n in rows]
+            X = [data.used.X[n] for n in rows]
             pair = PairProblem(X, y, alpha_bounds(C, data, rows), kernel, has_intercept)
             if pair.is_hard and data.unrounded:
                 pair = replace(pair, unrounded=[data.unrounded[n] for n in rows])
-            outcome = solve_pair(pair, settings, partial(judge, pair), shared or WarmStart())
-            if isinstance(outcome, Inseparable):
-                raise not_separable(data, classes, rows, pair, outcome.ray)
-            fit = margin_fit_of(pair, rows, *outcome, tol=0 if settings.exact else settings.tol)
-            if not fit.converged:
-                data.warnings.append(stopped_short(classes, pair, fit, settings))
-            if seed is not None:
-                weights = [data.weights[n] for n in rows]
-                fit = replace(fit, sigmoid=calibrate(pair, fit.machine, weights, settings, seed))
-            if fit.sigmoid and not fit.sigmoid.slope:
-                message = (
-                    f"the SVM's scores did not tell {classes[0]!r} from {classes[1]!r} in "
-                    "calibration, so their probabilities, which predict follows, are the same for "
-                    "every row"
-                )
-                data.warnings.append(DataWarning(message))
-            yield _in_given_rows(fit, data)
-
-
-def _in_given_rows(fit: MarginFit, data: Training) -> MarginFit:
-    """A fit in the caller's own row numbers and columns. A plane keeps its support vectors."""
-    if isinstance(fit.machine, Hyperplane):
-        vectors = [x if isinstance(x := data.X[n], SparseRow) else tuple(x) for n in fit.support]
-        fit = replace(fit, machine=data.in_all_columns(fit.machine), vectors=vectors)
-    return replace(fit, rows=[data.numbers[n] for n in fit.rows])
+            yield fit_pair(data, classes, rows, pair, settings, shared or WarmStart())
 
 
 class HardMarginSVM(SVM):
-    """9.1.3: of the planes that separate, the one farthest from the data.
+    """9.1.3: of the planes that separate the classes, the one farthest from the data.
 
-    It is `textbook.maximal_margin` for data of any size, and with any kernel. Unless the classes
-    are separable, `fit` raises `NotSeparableError`.
+    This is `textbook.maximal_margin` for data of any size, and with any kernel. If no plane
+    separates the classes, `fit` raises `NotSeparableError`. More than two classes are fitted one
+    pair at a time: see `pairs_`.
+
+    Args:
+        kernel: "linear"; "poly", (gamma x . z + coef0)^degree; "rbf", exp(-gamma ||x - z||^2); or
+            your own function k(x, z).
+        gamma: The kernel's gamma. "scale" is 1 / (columns x the variance of all cells), and "auto"
+            is 1 / columns.
+        degree: The degree of the polynomial kernel.
+        coef0: The constant term of the polynomial kernel, 0 or more.
+        fit_intercept: Whether to learn an intercept. Without one, the boundary goes through the
+            origin.
+        exact: Whether to solve in fractions, with no rounding. It needs a linear or polynomial
+            kernel.
+        tol: The relative duality gap to reach. A fit that misses it warns, and `converged_` is
+            False.
+        max_iter: The most steps to take. With it, only one solver runs.
+        cache_size: The memory for kernel values, in MB.
 
     >>> model = HardMarginSVM(exact=True).fit([[0, 0], [2, 0], [3, 1]], ["no", "yes", "yes"])
     >>> model.hyperplane_, model.support_
@@ -217,14 +196,14 @@ class HardMarginSVM(SVM):
     @property
     def squared_margin_(self) -> float:
         """M^2 = 1 / ||beta||^2; zero if the fit stopped before it separated the classes."""
-        record = self._record
-        return record.squared_margin(record.only("squared_margin_"))
+        model = self._model
+        return model.squared_margin(model.only_pair("squared_margin_"))
 
-    def _needs(self) -> Needs:
-        return super()._needs()._replace(exact_scaling=True)
+    def _requirements(self) -> InputRequirements:
+        return super()._requirements()._replace(exact_scaling=True)
 
-    def _learn(self, data: Training, memory: Memory) -> list[MarginFit]:
-        return list(self._fit_pairs(data, inf, self._settings("auto"), memory))
+    def _solve(self, data: TrainingSet, cache: FitCache) -> list[MarginFit]:
+        return list(self._fit_pairs(data, inf, self._settings("auto"), cache))
 
     def _require_probabilities(self) -> None:
         raise self._without_probabilities(
@@ -233,9 +212,35 @@ class HardMarginSVM(SVM):
 
 
 class SoftMarginSVM(SVM):
-    """4.2.2: minimise sum_n hinge(y_n f(x_n)) + lam ||beta||^2, where C = 1 / (2 lam).
+    """4.2.2: the SVM that minimises sum_n hinge(y_n f(x_n)) + lam ||beta||^2.
 
-    On separable data a small enough lam gives the hard margin.
+    With neither lam nor C, it uses C = 1. More than two classes are fitted one pair at a time: see
+    `pairs_`.
+
+    Args:
+        lam: The weight of the penalty. A larger lam gives smaller coefficients.
+        C: The same setting as scikit-learn writes it, 1 / (2 lam). Give lam or C, and not both.
+        kernel: "linear"; "poly", (gamma x . z + coef0)^degree; "rbf", exp(-gamma ||x - z||^2); or
+            your own function k(x, z).
+        gamma: The kernel's gamma. "scale" is 1 / (columns x the variance of all cells), and "auto"
+            is 1 / columns.
+        degree: The degree of the polynomial kernel.
+        coef0: The constant term of the polynomial kernel, 0 or more.
+        fit_intercept: Whether to learn an intercept. Without one, the boundary goes through the
+            origin.
+        exact: Whether to solve in fractions, with no rounding. It needs a linear or polynomial
+            kernel.
+        tol: The relative duality gap to reach. A fit that misses it warns, and `converged_` is
+            False.
+        max_iter: The most steps to take. With it, only one solver runs.
+        cache_size: The memory for kernel values, in MB.
+        class_weight: A mapping from each label to a weight for its rows, or "balanced" to give each
+            class the same total weight.
+        probability: Whether to calibrate the scores by Platt's method, which gives the model a
+            `predict_proba`.
+        solver: "auto", "smo", "interior-point" (for the linear kernel) or "subgradient" (for
+            teaching, with a tol near 0.01).
+        seed: The seed for the folds of the calibration.
 
     >>> model = SoftMarginSVM(lam=0.5).fit([[0], [1]], [0, 1])
     >>> model.coef_, model.intercept_, model.objective_
@@ -282,32 +287,37 @@ class SoftMarginSVM(SVM):
     @property
     def slacks_(self) -> list[float]:
         """xi_n = hinge(y_n f(x_n)) for each training row; zero for a row that took no part."""
-        record = self._record
-        fit = record.only("slacks_")
-        return record.for_each_row(fit, fit.slacks)
+        model = self._model
+        fit = model.only_pair("slacks_")
+        if not fit.slacks:
+            raise model.unavailable("slacks_", "it was saved without them; see hyperplane_.slacks")
+        return model.for_each_row(fit, fit.slacks)
 
     @property
     def objective_(self) -> float:
         """sum_n weight_n xi_n + lam ||beta||^2. LIBSVM's objective is C times this."""
-        record = self._record
-        return record.objective(record.only("objective_"))
+        model = self._model
+        return model.objective(model.only_pair("objective_"))
 
-    def _needs(self) -> Needs:
-        needs = super()._needs()._replace(class_weight=self.class_weight)
+    def _requirements(self) -> InputRequirements:
+        requirements = super()._requirements()._replace(class_weight=self.class_weight)
         if self.kernel not in ("linear", Linear()):
-            return needs._replace(name="an SVM with this kernel")
-        if needs.exact or self.solver == "interior-point":
-            name = argument("exact", True) if needs.exact else argument("solver", self.solver)
-            return needs._replace(name=name)
-        return needs._replace(takes_sparse=True)
+            return requirements._replace(name="an SVM with this kernel")
+        if requirements.exact or self.solver == "interior-point":
+            name = (
+                argument("exact", True) if requirements.exact else argument("solver", self.solver)
+            )
+            return requirements._replace(name=name)
+        return requirements._replace(takes_sparse=True)
 
-    def _learn(self, data: Training, memory: Memory) -> list[MarginFit]:
+    def _solve(self, data: TrainingSet, cache: FitCache) -> list[MarginFit]:
         settings = self._settings(arguments.choice("solver", self.solver, get_args(Solver)))
         C = soft_penalty(self.lam, self.C, settings.exact)
         seed = arguments.seed(self.seed)
         probability = arguments.flag("probability", self.probability)
-        return list(self._fit_pairs(data, C, settings, memory, seed if probability else None))
+        settings = settings._replace(probability=probability, seed=seed)
+        return list(self._fit_pairs(data, C, settings, cache))
 
     def _require_probabilities(self) -> None:
-        if not (self._state.model.has_probabilities if self._state else self.probability):
+        if not (self._model.predictor.has_probabilities if self._state else self.probability):
             raise self._without_probabilities(f"fit it with {argument('probability', True)}")

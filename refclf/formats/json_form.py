@@ -16,15 +16,15 @@ from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
 from ..errors import InputError
 from ..inputs.rows import as_items
-from ..models.kernels import KINDS, NAMED
+from ..predictors.kernels import KERNEL_TYPES, KERNELS_BY_NAME
 from ..text import is_too_long
-from ..textbook.kernels import Custom
+from ..textbook.kernels import Custom, Kernel
 from ..textbook.linalg import Real
 
 _MAY_BE_INFINITE = {"gap", "primal", "objective", "history", "standard_errors", "covariance"}
 _ANY_VALUES = {"classes"}  # fields of labels
 _FRACTION = re.compile(r"(-?(?:0x[0-9a-f]+|\d+))/(0x[0-9a-f]+|\d+)", re.ASCII)
-_KERNELS: Any = tuple(kind.make for kind in NAMED.values())
+_KERNELS: Any = tuple(kind.kernel_class for kind in KERNELS_BY_NAME.values())
 _ANY_KERNEL: Any = Union[_KERNELS]
 _hints = cache(partial(get_type_hints, include_extras=True))
 
@@ -55,6 +55,7 @@ def write(value: Any, field: str = "") -> Any:
 
 def read(value: Any, hint: Any, field: str) -> Any:
     """The value as the type `hint`. ValueError names the field that is not of its type."""
+    hint = _ANY_KERNEL if hint is Kernel else hint
     origin, inner = get_origin(hint), get_args(hint)
     if field in _ANY_VALUES and isinstance(value, list):
         return [read_value(item) for item in value]
@@ -80,7 +81,7 @@ def read(value: Any, hint: Any, field: str) -> Any:
         and hint is not Custom
     ):
         if value.keys() == {"type", *_hints(hint)} and value["type"] == hint.__name__:
-            build = KINDS[hint].with_settings if hint in KINDS else hint
+            build = KERNEL_TYPES[hint].with_settings if hint in KERNEL_TYPES else hint
             return build(**{name: read(value[name], h, name) for name, h in _hints(hint).items()})
     elif type(value) is hint or (origin is Literal and value in inner):
         return value

@@ -8,20 +8,19 @@ from math import inf, log, pi
 from typing import Any
 
 from ..errors import InputError
-from ..estimators.base import exported_record
-from ..estimators.record import Record
-from ..inputs.layout import ByIndex, ByKey
-from ..models.densities import Counted, Density, Gaussian, GaussianBumps, Generative
-from ..models.kernels import KINDS, kernel_row
-from ..models.machines import KernelMachine, Voting
-from ..models.model import Model
-from ..models.scores import LinearScores
-from ..models.vectors import EPSILON
+from ..estimators.base import Estimator, plain_model_of
+from ..estimators.fitted import FittedModel
+from ..inputs.schema import ByIndex, ByKey
+from ..predictors.densities import Counted, Density, Gaussian, Generative, KernelDensity
+from ..predictors.kernels import KERNEL_TYPES, kernel_row
+from ..predictors.one_vs_one import KernelMachine, OneVsOne
+from ..predictors.scores import LinearScores, Predictor
+from ..predictors.vectors import EPSILON
 from ..textbook.hyperplane import Hyperplane
 from ..textbook.linalg import Matrix, dot
-from .runtime import KERNELS, PARTS, RUNTIME
+from .runtime import PARTS, RUNTIME
 
-_MOST_IN_DIGITS = 400  # a larger table is packed
+_MAX_IN_DIGITS = 400  # a larger table is packed
 _ROW = 100  # numbers. Vectors share a row, since each row costs a board some 80 bytes.
 
 _HEAD = '''"""A fitted {kind}, exported by refclf.
@@ -33,89 +32,99 @@ the end, as data.
 '''
 
 
-def export_python(fitted: Any) -> str:
-    """The source of a module with `predict`, `decision_function` and `predict_proba`."""
-    record = exported_record(fitted)
-    scores = _scores(record)
-    model = {**_reading(record), **_deciding(record), "scores": scores}
+def export_python(fitted: Estimator) -> str:
+    """Return the source of a module that predicts as the model does, without refclf.
+
+    The module has `predict`, `decision_function` and `predict_proba`.
+
+    Args:
+        fitted: Any fitted estimator, unless its kernel is your own function.
+    """
+    model = plain_model_of(fitted)
+    scores = _scores(model)
+    predictor = {**_reading(model), **_deciding(model), "scores": scores}
     data = {
-        "CLASSES": tuple(record.outer.classes),
-        "FEATURES": tuple(record.outer.names),
-        "MODEL": model,
+        "CLASSES": tuple(model.input_schema.classes),
+        "FEATURES": tuple(model.input_schema.names),
+        "MODEL": predictor,
     }
-    head = _HEAD.format(kind=re.sub(r"\W", "", record.kind.__name__, flags=re.ASCII))
-    parts = [code for name, code in PARTS.items() if name == scores[0] or model.get(name)]
+    head = _HEAD.format(kind=re.sub(r"\W", "", model.estimator_class.__name__, flags=re.ASCII))
+    parts = [code for name, code in PARTS.items() if name == scores[0] or predictor.get(name)]
+    if isinstance(model.predictor, OneVsOne) and scores[0] == "machines":
+        kind = KERNEL_TYPES[type(model.predictor.kernel)]
+        parts.append(f"def kernel(x, z, {', '.join(kind.settings)}):\n    return {kind.source}\n")
     lines = "".join(f"{name} = {_literal(value)}\n" for name, value in data.items())
     return "\n\n".join([head + RUNTIME, *parts, f"{lines}KNOWN = set(FEATURES)\n"])
 
 
-def _reading(record: Record[Any]) -> dict[str, object]:
-    layout, encoder = record.outer, record.encoder
-    levels = {name: tuple(known) for name, known in zip(layout.names, encoder.levels) if known}
-    unused = set(layout.file_columns or ()).difference(layout.names)
+def _reading(model: FittedModel[Any]) -> dict[str, object]:
+    schema, encoder = model.input_schema, model.encoder
+    levels = {name: tuple(known) for name, known in zip(schema.names, encoder.levels) if known}
+    unused = set(schema.file_columns or ()).difference(schema.names)
     return {
-        "lookup": type(layout.lookup).__name__,
-        "is_named": layout.columns is not None,
-        "usual": tuple(layout.lookup.usual if isinstance(layout.lookup, ByKey) else ()),
-        "ignored": tuple(sorted(unused) if isinstance(layout.lookup, ByIndex) else ()),
-        "missing": tuple(sorted(layout.missing)),
+        "lookup": type(schema.lookup).__name__,
+        "is_named": schema.columns is not None,
+        "usual": tuple(schema.lookup.required if isinstance(schema.lookup, ByKey) else ()),
+        "ignored": tuple(sorted(unused) if isinstance(schema.lookup, ByIndex) else ()),
+        "missing": tuple(sorted(schema.missing)),
         "levels": levels,
+        "loose": tuple(j for j, loose in enumerate(encoder.loose_levels) if loose),
         "fill": tuple(f if isinstance(f, str) else float(f) for f in encoder.fill or ()),
         "scaling": encoder.centre and encoder.spread and _table([encoder.centre, encoder.spread]),
     }
 
 
-def _deciding(record: Record[Any]) -> dict[str, object]:
-    model, loss = record.model, record.loss or {}
-    votes = model if isinstance(model, Voting) else Voting([], [])
+def _deciding(model: FittedModel[Any]) -> dict[str, object]:
+    predictor, loss = model.predictor, model.loss or {}
+    votes = predictor if isinstance(predictor, OneVsOne) else OneVsOne([], [])
     return {
-        "has_probabilities": model.has_probabilities,
-        "is_generative": isinstance(model, Generative),
+        "has_probabilities": predictor.has_probabilities,
+        "is_generative": isinstance(predictor, Generative),
         "order": tuple(votes.order),
         "rule": votes.rule,
         "sigmoids": [(s.slope, s.offset) for s in votes.sigmoids or []],
         "coupling": votes.sigmoids and votes.coupling_tolerance,
         "guesses": tuple(loss),
-        "loss": _table([[row[c] for c in record.outer.classes] for row in loss.values()]),
+        "loss": _table([[row[c] for c in model.input_schema.classes] for row in loss.values()]),
     }
 
 
-def _scores(record: Record[Any]) -> list[object]:
+def _scores(model: FittedModel[Any]) -> list[object]:
     """The name of a function of the runtime, and the tables that it takes."""
-    model, layout, encoder = record.model, record.outer, record.encoder
-    is_wide = isinstance(layout.lookup, ByIndex) and layout.width > _MOST_IN_DIGITS
+    predictor, schema, encoder = model.predictor, model.input_schema, model.encoder
+    is_wide = isinstance(schema.lookup, ByIndex) and schema.width > _MAX_IN_DIGITS
     is_plain = not (encoder.centre or encoder.fill or encoder.has_text)
-    if (isinstance(layout.lookup, ByKey) or is_wide) and is_plain and model.takes_sparse_rows:
-        return _by_name(model, layout.names)
-    if isinstance(model, Generative):
-        functions, constants, rows = zip(*map(_density, model.densities))
-        joint = tuple(log(prior) + c for prior, c in zip(model.priors, constants))
+    if (isinstance(schema.lookup, ByKey) or is_wide) and is_plain and predictor.takes_sparse_rows:
+        return _by_name(predictor, schema.names)
+    if isinstance(predictor, Generative):
+        functions, constants, rows = zip(*map(_density, predictor.densities))
+        joint = tuple(log(prior) + c for prior, c in zip(predictor.priors, constants))
         return ["densities", functions[0], joint, [*map(_table, rows)]]
-    if isinstance(model, Voting) and not _planes(model):
-        return _machines(model)
-    return ["planes", _table([(f.intercept, *f.coef) for f in _planes(model)])]
+    if isinstance(predictor, OneVsOne) and not _planes(predictor):
+        return _machines(predictor)
+    return ["planes", _table([(f.intercept, *f.coef) for f in _planes(predictor)])]
 
 
-def _by_name(model: Model, names: list[str]) -> list[object]:
+def _by_name(predictor: Predictor, names: list[str]) -> list[object]:
     """For a linear model whose rows are sparse."""
     threshold = None
-    if isinstance(model, Generative):
-        densities = [d for d in model.densities if isinstance(d, Counted)]
+    if isinstance(predictor, Generative):
+        densities = [d for d in predictor.densities if isinstance(d, Counted)]
         planes = [
             Hyperplane(d.plane.coef, d.plane.intercept + log(p))
-            for d, p in zip(densities, model.priors)
+            for d, p in zip(densities, predictor.priors)
         ]
         threshold = densities[0].threshold
     else:
-        planes = _planes(model)
+        planes = _planes(predictor)
     columns = zip(names, zip(*(plane.coef for plane in planes)))
     weights = {name: tuple(map(float, w)) for name, w in columns if any(w)}
     return ["by_name", tuple(float(plane.intercept) for plane in planes), weights, threshold]
 
 
-def _planes(model: LinearScores | Voting) -> list[Hyperplane]:
-    machines = model.planes if isinstance(model, LinearScores) else model.machines
-    return [machine for machine in machines if isinstance(machine, Hyperplane)]
+def _planes(predictor: Predictor) -> list[Hyperplane]:
+    assert isinstance(predictor, (LinearScores, OneVsOne))
+    return [machine for machine in predictor.machines if isinstance(machine, Hyperplane)]
 
 
 def _density(d: Density) -> tuple[str, float, Matrix]:
@@ -123,19 +132,19 @@ def _density(d: Density) -> tuple[str, float, Matrix]:
     if isinstance(d, Gaussian):
         constant = -(d.log_determinant + len(d.whitener) * log(2 * pi)) / 2
         return "gaussian", constant, [d.mean, *d.whitener]
-    if isinstance(d, GaussianBumps):
+    if isinstance(d, KernelDensity):
         return "bumps", d.log_height, [d.origin, d.precisions, d.log_weights, *d.centres]
     _, constant, rows = _density(d.normal) if d.normal else ("", 0.0, [])
     cut = [] if d.threshold is None else [d.threshold]
     return "counts", constant, [cut, [d.plane.intercept, *d.plane.coef], *rows]
 
 
-def _machines(model: Voting) -> list[object]:
-    vectors, places = model.pool
+def _machines(predictor: OneVsOne) -> list[object]:
+    vectors, places = predictor.pool
     terms: list[list[float]] = [[] for _ in vectors]
-    machines = [m for m in model.machines if isinstance(m, KernelMachine)]
+    machines = [m for m in predictor.machines if isinstance(m, KernelMachine)]
     for i, (machine, own) in enumerate(zip(machines, places)):
-        _refuse_unfaithful(machine, model.is_exact)
+        _refuse_unfaithful(machine, predictor.is_exact)
         for n, weight in zip(own, machine.weights):
             terms[n] += [i, weight]
     rows: list[list[float]] = []
@@ -143,13 +152,15 @@ def _machines(model: Voting) -> list[object]:
         if not rows or len(rows[-1]) > _ROW:
             rows.append([])
         rows[-1] += [*vector, len(own_terms) / 2, *own_terms]
-    settings = tuple(v if key == "degree" else float(v) for key, v in vars(model.kernel).items())
+    settings = tuple(
+        v if key == "degree" else float(v) for key, v in vars(predictor.kernel).items()
+    )
     intercepts = tuple(float(m.intercept) for m in machines)
-    return ["machines", KINDS[type(model.kernel)].name, settings, intercepts, _table(rows)]
+    return ["machines", settings, intercepts, _table(rows)]
 
 
 def _refuse_unfaithful(machine: KernelMachine, is_exact: bool) -> None:
-    if KINDS[type(machine.kernel)].name not in KERNELS:
+    if KERNEL_TYPES[type(machine.kernel)].source is None:
         raise InputError("a callable kernel cannot be exported; use 'linear', 'poly' or 'rbf'")
     if is_exact:
         sizes = [abs(w) for w in machine.weights]
@@ -169,7 +180,7 @@ def _table(rows: Matrix) -> list[object]:
         raise InputError(
             "a number in this model passes the range of floats; scale the columns and fit again"
         ) from None
-    is_packed = sum(map(len, numbers)) > _MOST_IN_DIGITS
+    is_packed = sum(map(len, numbers)) > _MAX_IN_DIGITS
     return [struct.pack(f"<{len(row)}d", *row) if is_packed else tuple(row) for row in numbers]
 
 

@@ -4,8 +4,6 @@ It is text, so that it is there even where refclf ships without its sources. It 
 that MicroPython knows, and a differential test holds it to the library for every kind of model.
 """
 
-KERNELS = ("poly", "rbf")
-
 RUNTIME = '''\
 from math import exp, log
 from struct import unpack
@@ -33,7 +31,7 @@ except ImportError:
 
 
 def decision_function(rows):
-    """With two classes, a score that is positive for CLASSES[1]; otherwise one a class."""
+    """With two classes, a score that is positive for CLASSES[1]; otherwise one for each class."""
     return [f[0] if len(f) == 1 else class_scores(f) for f in raw_scores(rows)]
 
 
@@ -117,7 +115,7 @@ def unseen(cells):
         cell_of(cells, name, True)
     others = [name for name in cells if name not in KNOWN and name not in MODEL["ignored"]]
     values = [cells[name] for name in others if isinstance(cells[name], (int, float))]
-    return sum(v * v for v in values if v == v) ** 0.5
+    return tuple(v for v in values if v == v)
 
 
 def is_missing(cell):
@@ -138,9 +136,8 @@ def encoded(cell, j):
         cell = MODEL["fill"][j]
     if not levels:
         return [finite(cell)]
-    if isinstance(cell, str) and cell not in levels and not is_missing(cell):
-        spellings = {folded(level): level for level in levels}
-        cell = spellings.get(folded(cell), cell) if len(spellings) == len(levels) else cell
+    if j in MODEL["loose"] and isinstance(cell, str) and not (cell in levels or is_missing(cell)):
+        cell = {folded(level): level for level in levels}.get(folded(cell), cell)
     if not isinstance(cell, str) or cell not in levels:
         raise ValueError(repr(cell) + " is a level never seen in training")
     return [float(cell == level) for level in levels[1:]]
@@ -150,13 +147,13 @@ def point(row):
     """A row as the model takes it: filled, with indicators, scaled. And its unseen length."""
     p, is_table = len(FEATURES), MODEL["lookup"] == "ByName"
     if isinstance(row, dict):
-        away = 0 if is_table else unseen(row)
+        away = () if is_table else unseen(row)
         row = [cell_of(row, name, is_table) for name in FEATURES]
     else:
-        away, row = getattr(row, "unseen", 0), list(row)
+        away, row = getattr(row, "unseen", ()), list(row)
         if len(row) < p or (len(row) > p and (MODEL["lookup"], FEATURES[0]) != ("ByAnyIndex", "0")):
             raise ValueError("a row has " + str(len(row)) + " values; give " + str(p))
-        away = (away**2 + sum(finite(cell) ** 2 for cell in row[p:])) ** 0.5
+        away += tuple(map(finite, row[p:]))
     x = [x_j for j in range(p) for x_j in encoded(row[j], j)]
     if MODEL["scaling"]:
         centre, spread = map(numbers, MODEL["scaling"])
@@ -256,21 +253,12 @@ def by_name(row, intercepts, weights, threshold):
     return [b + total for b, total in zip(intercepts, sums)]
 ''',
     "machines": '''\
-def rbf(x, away, z, gamma):
-    d = dist(x, z)
-    return exp(-gamma * d * d) * exp(-gamma * away * away)
-
-
-def poly(x, away, z, degree, gamma, coef0):
-    return (gamma * dot(z, x) + coef0) ** degree
-
-
-def machines(point, kernel, settings, intercepts, vectors):
+def machines(point, settings, intercepts, vectors):
     """A row has some support vectors. After each is a count, and so many machines with weights."""
     (x, away), sums = point, [0.0] * len(intercepts)
     for row in map(numbers, vectors):  # one at a time, since a small heap has no room for them all
         while row:
-            k = globals()[kernel](x, away, row[: len(x)], *settings)
+            k = kernel(x + away, row[: len(x)] + (0,) * len(away), *settings)
             end = len(x) + 1 + 2 * int(row[len(x)])
             for i in range(len(x) + 1, end, 2):
                 sums[int(row[i])] += row[i + 1] * k

@@ -6,7 +6,7 @@ It is generated from refclf/textbook/, which has the derivations. Where there is
 all answers are floats: maximal_margin still works exactly, and rounds its plane at the end.
 """
 from collections import namedtuple
-from math import exp, inf, log, sqrt
+from math import exp, inf, log, pi, sqrt
 
 
 class RefclfError(ValueError):

@@ -17,7 +17,7 @@ _FILES = (  # each after those that it imports
 
 
 def export_textbook() -> str:
-    """The source of one module with the public names of `textbook`, for CPython and MicroPython."""
+    """Return the source of one module that holds the textbook, for CPython and MicroPython."""
     try:
         sources = [getsource(import_module(f".{name}", textbook.__name__)) for name in _FILES]
         sources.append(getsource(listing))

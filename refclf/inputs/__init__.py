@@ -1,5 +1,5 @@
 """A caller's rows, labels and arguments: checked, copied, and made ready for a solver."""
 
-from .rows import Origin, Rows
+from ..migrations import serve_stored_names
 
-__all__ = ["Origin", "Rows"]
+serve_stored_names(__name__)

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 from ..errors import InputError
 from ..textbook.linalg import Real
+from .rows import as_items
 from .values import as_number
 
 Word = TypeVar("Word", bound=str)
@@ -71,3 +72,10 @@ def penalty(lam: Any, C: Any, exact: bool = False) -> tuple[Real, Real] | None:
     if not 0 < other < inf:
         raise InputError(f"{name} is {value!r}, which is too extreme for floats; use one nearer 1")
     return (given, other) if C is None else (other, given)
+
+
+def finite_numbers(values: Any, name: str, exact: bool = False) -> list[Real]:
+    numbers = [as_number(v, exact) for v in as_items(values, name)]
+    if None in numbers:
+        raise InputError(f"{name} must hold finite numbers")
+    return [v for v in numbers if v is not None]

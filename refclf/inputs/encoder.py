@@ -14,15 +14,13 @@ from math import inf, sqrt
 from typing import Any, Literal, Optional, Union
 
 from ..errors import InputError, TooLargeError, listing
-from ..models.scores import unscaled
-from ..models.sparse import SparseRow, cells_of
-from ..models.vectors import is_fraction, transpose
-from ..solvers.cost import ask_for_memory
+from ..predictors.scores import unscaled
+from ..predictors.vectors import SparseRow, cells_of, is_fraction, transpose
 from ..textbook.hyperplane import Hyperplane
 from ..textbook.linalg import Matrix, Real, Vector, as_fraction, norm
-from .rows import MAX_CELLS, Origin, Rows, as_dense, as_numbers
-from .training import Needs, Training
-from .values import MISSING, as_number, folded, is_missing, loose_spellings
+from .rows import MAX_CELLS, RowMetadata, Rows, as_dense, as_numbers
+from .training import InputRequirements, TrainingSet
+from .values import MISSING, as_number, is_missing, loose_spellings, spelling_key
 
 MAX_LEVELS = 1000
 MISSING_LEVEL = "(missing)"
@@ -42,15 +40,20 @@ class Encoder:
     centre: Optional[list[Real]] = None
     spread: Optional[list[Real]] = None
     fill: Optional[list[Union[float, str]]] = None  # for each column, what a missing cell becomes
+    verbatim: tuple[int, ...] = ()  # the columns whose levels must be spelt exactly
 
     @classmethod
-    def learn(cls, data: Training, scale: str, impute: bool, needs: Needs) -> Encoder:
+    def learn(
+        cls, data: TrainingSet, scale: str, impute: bool, requirements: InputRequirements
+    ) -> Encoder:
         rows = data.X
         found = text_levels(rows, impute)
-        encoder = cls([found.get(j) for j in range(len(rows[0]))])
+        encoder = cls(
+            [found.get(j) for j in range(len(rows[0]))], verbatim=(*rows.metadata.verbatim,)
+        )
         if not encoder.width:
             raise InputError(
-                f"{rows.origin.name_columns(list(found))} has only one level, and there is no "
+                f"{rows.metadata.name_columns(list(found))} has only one level, and there is no "
                 "other column to learn from"
             )
         if found and len(rows) * encoder.width > MAX_CELLS:
@@ -59,32 +62,37 @@ class Encoder:
                 "columns with many levels"
             )
         if found or scale != "none" or impute:
-            rows = in_full(rows, found, "scaling" if scale != "none" else "this Pipeline")
-            ask_for_memory(len(rows) * (200 + 100 * encoder.width))
+            rows = dense_for_encoding(
+                rows, found, "scaling" if scale != "none" else "this Pipeline"
+            )
         if impute:
             columns = list(zip(transpose(rows), encoder.levels))
             numeric = [(j, cells) for j, (cells, levels) in enumerate(columns) if not levels]
             if empty := [j for j, cells in numeric if all(map(is_missing, cells))]:
                 raise InputError(
-                    f"{rows.origin.name_columns(empty)} has no value in any training row, so there "
-                    "is nothing to fill it with; leave it out"
+                    f"{rows.metadata.name_columns(empty)} has no value in any training row, so "
+                    "there is nothing to fill it with; leave it out"
                 )
             encoder = replace(
                 encoder,
-                fill=[_filling(*c, data.sample_weights, needs.exact_scaling) for c in columns],
+                fill=[
+                    _filling(*c, data.sample_weights, requirements.exact_scaling) for c in columns
+                ],
             )
         if scale == "none":
             return encoder
         encoded = as_numbers(encoder.encode(rows))
         measure = mean_and_deviation if scale == "standard" else _middle_and_half_range
         measures = [measure(column) for column in transpose(encoded)]
-        for j in chain(*encoded.origin.indicators) if needs.counts_levels else ():
+        for j in chain(*encoded.metadata.indicators) if requirements.keeps_indicators else ():
             measures[j] = 0.0, 1.0
         centre = [c for c, _ in measures]
         spread = [s or 1.0 for _, s in measures]
         if not all(abs(c) + s + 1 / s < inf for c, s in zip(centre, spread)):
             raise InputError("a column is too large or small to scale in floats; change its units")
-        if needs.exact_scaling:  # multiplying by a float keeps the denominators powers of two
+        if (
+            requirements.exact_scaling
+        ):  # multiplying by a float keeps the denominators powers of two
             centre = [*map(as_fraction, centre)]
             spread = [1 / as_fraction(1 / s) for s in spread]
         return replace(encoder, centre=centre, spread=spread)
@@ -95,7 +103,7 @@ class Encoder:
 
     @property
     def parts(self) -> tuple[Any, Any, Any, Any]:
-        """As plain data, for the checker."""
+        """The levels, fillings, centres and spreads, as plain data for the checker."""
         return self.levels, self.fill, self.centre, self.spread
 
     @property
@@ -103,25 +111,21 @@ class Encoder:
         return sum(1 if levels is None else len(levels) - 1 for levels in self.levels)
 
     @cached_property
-    def spellings(self) -> list[dict[str, str]]:
-        """For each column, its levels by their own spellings and by their loose ones."""
-        known = (levels or [] for levels in self.levels)
-        return [{**loose_spellings(own), **{v: v for v in own}} for own in known]
-
-    @cached_property
-    def are_spelt_loosely(self) -> list[bool]:
-        return [bool(loose_spellings(levels or [])) for levels in self.levels]
+    def loose_levels(self) -> list[dict[str, str]]:
+        """For each column, its levels under their `spelling_key`, if case and spacing may vary."""
+        columns = enumerate(self.levels)
+        return [{} if j in self.verbatim else loose_spellings(own or []) for j, own in columns]
 
     def read(self, j: int, text: str, missing: Collection[str]) -> str | None:
-        """Text in column j: the level that it spells, None for a gap, or else the text itself."""
-        spelling = self.spellings[j]
-        if spelling.get(text) != text and text.strip() in missing:
+        """A cell of text in column j: the level that it spells, None if missing, or itself."""
+        if text in (self.levels[j] or ()):
+            return text
+        if text.strip() in missing:
             return None
-        is_loose = text not in spelling and self.are_spelt_loosely[j]
-        return spelling.get(folded(text) if is_loose else text, text)
+        return self.loose_levels[j].get(spelling_key(text), text) if self.levels[j] else text
 
-    def spelt(self, rows: Rows, missing: Collection[str]) -> Rows:
-        """The rows, with each cell of text `read`."""
+    def normalize_text(self, rows: Rows, missing: Collection[str]) -> Rows:
+        """The rows, with each cell of text passed through `read`."""
 
         def read(x: Vector) -> tuple[Any, ...]:
             cells: Iterable[tuple[int, Any]] = zip(*cells_of(x))
@@ -130,44 +134,44 @@ class Encoder:
         if not self.has_text and not self.fill:
             return rows
         return Rows(
-            (replace(x, values=read(x)) if rows.is_sparse else read(x) for x in rows), rows.origin
+            (replace(x, values=read(x)) if rows.is_sparse else read(x) for x in rows), rows.metadata
         )
 
     def encode(self, rows: Rows) -> Rows:
         if self.has_text or self.fill or self.centre:
-            rows = in_full(
+            rows = dense_for_encoding(
                 rows, [j for j, levels in enumerate(self.levels) if levels], "this Pipeline"
             )
         if fill := self.fill:
             filled = (tuple([f if is_missing(v) else v for v, f in zip(x, fill)]) for x in rows)
-            rows = Rows(filled, rows.origin)
+            rows = Rows(filled, rows.metadata)
         if self.has_text:
-            cells = [self._indicators(x, n, rows.origin) for n, x in enumerate(rows)]
-            rows = Rows(cells, self._encoded_origin(rows.origin))
+            cells = [self._indicators(x, n, rows.metadata) for n, x in enumerate(rows)]
+            rows = Rows(cells, self._encoded_metadata(rows.metadata))
         centre, spread = self.centre, self.spread
         if not centre or not spread:
             return rows
         numbers = as_numbers(rows, exact=is_fraction(spread[0]))
         scaled = (tuple([(x_j - c) / s for x_j, c, s in zip(x, centre, spread)]) for x in numbers)
-        return Rows(scaled, rows.origin)
+        return Rows(scaled, rows.metadata)
 
-    def in_own_units(self, plane: Hyperplane) -> Hyperplane:
+    def in_data_units(self, plane: Hyperplane) -> Hyperplane:
         """A plane fitted to scaled columns, in the columns' own units."""
         return unscaled(plane, self.centre, self.spread) if self.centre and self.spread else plane
 
-    def _encoded_origin(self, origin: Origin) -> Origin:
+    def _encoded_metadata(self, metadata: RowMetadata) -> RowMetadata:
         names: list[str] = []
         indicators = []
         for j, levels in enumerate(self.levels):
-            name = origin.columns[j] if origin.columns else f"x{j}"
+            name = metadata.columns[j] if metadata.columns else f"x{j}"
             if levels is None:
                 names.append(name)
             else:
                 indicators.append(range(len(names), len(names) + len(levels) - 1))
                 names += [f"{name}={level}" for level in levels[1:]]
-        return replace(origin, columns=names, keys=None, levels={}, indicators=indicators)
+        return replace(metadata, columns=names, keys=None, levels={}, indicators=indicators)
 
-    def _indicators(self, x: Vector, n: int, origin: Origin) -> tuple[Real, ...]:
+    def _indicators(self, x: Vector, n: int, metadata: RowMetadata) -> tuple[Real, ...]:
         cells = []
         for j, (cell, levels) in enumerate(zip(x, self.levels)):
             if levels is None:
@@ -176,34 +180,34 @@ class Encoder:
                 cells += [float(cell == level) for level in levels[1:]]
             elif is_missing(cell):
                 raise InputError(
-                    f"{origin.name_rows([n])} lacks {origin.name_columns([j])}; give it a level, "
-                    "or fill it with Pipeline(..., impute=True)"
+                    f"{metadata.name_rows([n])} lacks {metadata.name_columns([j])}; give it a "
+                    "level, or fill it with Pipeline(..., impute=True)"
                 )
             else:
                 raise InputError(
-                    f"{origin.name_rows([n])} has {cell!r} in {origin.name_columns([j])}, a level "
-                    f"never seen in training; use one of {listing(map(repr, levels))}"
+                    f"{metadata.name_rows([n])} has {cell!r} in {metadata.name_columns([j])}, a "
+                    f"level never seen in training; use one of {listing(map(repr, levels))}"
                 )
         return tuple(cells)
 
 
-def in_full(rows: Rows, text_columns: Collection[int], user: str) -> Rows:
+def dense_for_encoding(rows: Rows, text_columns: Collection[int], user: str) -> Rows:
     """Dense rows. A cell that a sparse row lacks is zero, or in a column of text is missing."""
     full = as_dense(rows, user)
     if rows.is_sparse and text_columns:
         for n, x in enumerate(rows):
-            gaps = set(text_columns).difference(x.indices)
-            full[n] = tuple([None if j in gaps else cell for j, cell in enumerate(x)])
+            missing_cells = set(text_columns).difference(x.indices)
+            full[n] = tuple([None if j in missing_cells else cell for j, cell in enumerate(x)])
     return full
 
 
 def text_levels(rows: Rows, impute: bool) -> dict[int, list[str]]:
     """The sorted levels of each column that holds text."""
-    found, origin = dict(rows.origin.levels), rows.origin
+    found, metadata = dict(rows.metadata.levels), rows.metadata
     if rows.is_sparse:
-        stored = (zip(x.indices, x.values) for x in rows) if origin.keys else ()
+        stored = (zip(x.indices, x.values) for x in rows) if metadata.keys else ()
         text = {j for cells in stored for j, cell in cells if isinstance(cell, str)}
-        rows = in_full(rows, text, "text") if text else Rows()
+        rows = dense_for_encoding(rows, text, "text") if text else Rows()
     for j, column in enumerate(zip(*rows)):
         if j in found or not any(issubclass(kind, str) for kind in set(map(type, column))):
             continue
@@ -213,21 +217,26 @@ def text_levels(rows: Rows, impute: bool) -> dict[int, list[str]]:
             n = others[0] if is_missing(cells[others[0]]) else min(words, others, key=len)[0]
             remedy = ", or set impute=True" if is_missing(cells[n]) else ""
             raise InputError(
-                f"{origin.name_columns([j])} mixes text with other values: "
-                f"{origin.name_rows([n])} has {column[n]!r}; mend that cell{remedy}"
+                f"{metadata.name_columns([j])} mixes text with other values: "
+                f"{metadata.name_rows([n])} has {column[n]!r}; fix that cell{remedy}"
             )
         levels = set(map(str, cells))
-        if origin.file_columns is None and _are_numbers_as_text(levels - {MISSING_LEVEL}):
+        if metadata.file_columns is None and _are_numbers_as_text(levels - {MISSING_LEVEL}):
             raise InputError(
-                f"{origin.name_columns([j])} holds numbers as text, such as {max(levels)!r}; "
+                f"{metadata.name_columns([j])} holds numbers as text, such as {max(levels)!r}; "
                 "convert them with float(), or use read_table. If they are codes, put a letter "
                 "before each, or name the column in read_table's categorical"
             )
         found[j] = sorted(levels, key=lambda v: (v == MISSING_LEVEL, v.casefold(), v))
         if len(levels) > MAX_LEVELS:
             raise TooLargeError(
-                f"{origin.name_columns([j])} has {len(levels):,} levels, and the limit is "
+                f"{metadata.name_columns([j])} has {len(levels):,} levels, and the limit is "
                 f"{MAX_LEVELS:,}; leave it out"
+            )
+        if metadata.file_columns is None and len(levels) == len(cells) >= 20:
+            raise InputError(
+                f"{metadata.name_columns([j])} has different text in every row, so it is an "
+                "identifier and not a category; leave it out"
             )
     return found
 
@@ -243,7 +252,7 @@ def _are_numbers_as_text(levels: set[str]) -> bool:
 def _filling(
     column: Sequence[Any], levels: list[str] | None, weights: Vector, exact: bool
 ) -> float | str:
-    """The median of numbers. Missing text is a level, or the commonest if training had none."""
+    """What to put in a column's missing cells: the weighted median, or for text a level."""
     totals: dict[Any, Fraction] = defaultdict(Fraction)
     for (cell, w), count in Counter(
         p for p in zip(column, weights) if not is_missing(p[0])
@@ -269,7 +278,7 @@ def _middle_and_half_range(column: Sequence[float]) -> tuple[float, float]:
     return min(column) / 2 + max(column) / 2, max(column) / 2 - min(column) / 2
 
 
-def would_gain_by_scaling(X: Matrix) -> bool:
+def is_badly_scaled(X: Matrix) -> bool:
     """Whether some column is far from mean 0 and deviation 1. Sparse rows are best left so."""
     if type(X[0]) is SparseRow:
         return False

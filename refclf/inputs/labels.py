@@ -9,7 +9,7 @@ from ..errors import InputError, TooLargeError, listing
 from ..text import argument
 from ..textbook.linalg import Real, as_fraction
 from .rows import as_items
-from .values import as_number, folded
+from .values import as_number, spelling_key
 
 MAX_CLASSES = 200
 
@@ -17,7 +17,9 @@ MAX_CLASSES = 200
 def as_labels(y: Any, n_rows: int | None = None, name: str = "y") -> list[Any]:
     labels = as_items(y, name)
     if n_rows is not None and len(labels) != n_rows:
-        raise InputError(f"X has {n_rows} rows and {name} has {len(labels)} labels; give one a row")
+        raise InputError(
+            f"X has {n_rows} rows and {name} has {len(labels)} labels; give one for each row"
+        )
     for n, label in enumerate(labels):
         try:
             hash(label)
@@ -58,7 +60,7 @@ def as_weights(sample_weight: Any, n_rows: int, exact: bool = False) -> list[Rea
     given = as_items(sample_weight, "sample_weight")
     if len(given) != n_rows:
         raise InputError(
-            f"sample_weight has {len(given)} entries for {n_rows} rows; give one a row"
+            f"sample_weight has {len(given)} entries for {n_rows} rows; give one for each row"
         )
     weights = []
     for n, value in enumerate(given):
@@ -119,15 +121,18 @@ def _why_incomparable(truths: set[Any], guesses: set[Any], are_all_guesses: bool
         return None
     if {isinstance(v, str) for v in truths}.isdisjoint(isinstance(v, str) for v in guesses):
         return "give both as text, or both as numbers"
-    if {folded(str(v)) for v in only_true} & {folded(str(v)) for v in only_guessed}:
+    if {spelling_key(str(v)) for v in only_true} & {spelling_key(str(v)) for v in only_guessed}:
         return "spell each class in the same way in both"
-    if {frozenset(truths), frozenset(guesses)} == {frozenset((0, 1)), frozenset((-1, 1))}:
-        return "code the two classes in the same way in both"
+    numbers = [{v for v in map(as_number, side) if v is not None} for side in (truths, guesses)]
+    low, high = sorted(numbers, key=lambda side: min(side, default=0))
+    is_shifted = len(low) > 1 and {v + 1 for v in low} == high  # as 0, 1 and 1, 2
+    if is_shifted or (low, high) == ({-1, 1}, {0, 1}):
+        return "code the classes in the same way in both"
     suspects = [(only_true, guesses)] + ([] if are_all_guesses else [(only_guessed, truths)])
     for strays, classes in suspects:
-        numbers = [v for v in map(as_number, strays) if v is not None]
-        have_fractions = any(v % 1 for v in numbers) and len(strays) + len(classes) > 2
-        are_many = len(numbers) > 2 * len(classes) > 2
+        values = [v for v in map(as_number, strays) if v is not None]
+        have_fractions = any(v % 1 for v in values) and len(strays) + len(classes) > 2
+        are_many = len(values) > 2 * len(classes) > 2
         if are_many or (have_fractions and not any((as_number(c) or 0) % 1 for c in classes)):
             return "turn scores or probabilities into labels first, or use auc or log_loss"
     if truths.isdisjoint(guesses) and (are_all_guesses or min(len(truths), len(guesses)) > 1):

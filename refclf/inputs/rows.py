@@ -1,4 +1,4 @@
-"""A caller's X: checked, copied, and named for messages."""
+"""A caller's X, in any of its forms, as `Rows`: checked, copied, and named for messages."""
 
 from __future__ import annotations
 
@@ -9,21 +9,36 @@ from dataclasses import dataclass, field, replace
 from itertools import chain
 from math import isfinite
 from numbers import Real as RealNumber
-from typing import Any, Optional, TypeVar
+from typing import Any, Optional, Protocol, TypeVar, Union
 
 from ..errors import InputError, TooLargeError, listing
-from ..models.sparse import SparseRow, cells_of
-from ..solvers.cost import ask_for_memory
+from ..migrations import serve_stored_names, upgrade_pickle
+from ..predictors.vectors import SparseRow, cells_of
 from ..textbook.checks import as_list, from_numpy
-from .values import as_number, is_missing, written
+from .values import as_number, is_missing, key_as_text
 
 Row = TypeVar("Row")
 MAX_CELLS = 25_000_000
 
 
+class Frame(Protocol):
+    @property
+    def columns(self) -> object: ...
+
+
+class SparseMatrix(Protocol):
+    def tocsr(self) -> object: ...
+
+
+Data = Union[Iterable[Iterable[Any]], Frame, SparseMatrix]  # what a caller may give as X
+
+
 @dataclass(frozen=True)
 class Dialect:
-    """How a file was read. A model reads later files so, unless they show otherwise."""
+    """How a file was read.
+
+    A model reads later files in the same way, unless they show otherwise.
+    """
 
     delimiter: Optional[str] = None
     header: Optional[bool] = None
@@ -34,8 +49,8 @@ class Dialect:
 
 
 @dataclass(frozen=True)
-class Origin:
-    """The names of some rows and their columns. All else that is known of a row is in the row."""
+class RowMetadata:
+    """The names of some rows and of their columns, and where they came from."""
 
     columns: list[str] | None = None
     target: str | None = None  # the name of the column that held the labels
@@ -46,6 +61,8 @@ class Origin:
     numbers: Sequence[int] | None = None  # for a fold: each row's number in the whole data
     keys: list[Any] | None = None  # if the rows were mappings, the key of each column
     indicators: Sequence[range] = ()  # the columns that each text column has become
+    verbatim: Sequence[int] = ()  # the columns of text in which every spelling is its own level
+    repeated_identifiers: Sequence[str] = ()  # columns left out that seem to group the rows
     has_default_labels: bool = False  # they were a frame with the columns 0, 1, 2 and so on
     required: list[str] | None = None  # the keys that a row must have, once that is known
 
@@ -68,19 +85,21 @@ def _named(noun: str, names: Sequence[object]) -> str:
 
 
 class WiderRow(list[Any]):
-    """A list that also has its length in features that a model has no column for."""
+    """A dense row that also has values in features that a model has no column for."""
 
-    def __init__(self, cells: Iterable[Any] = (), unseen: float = 0.0) -> None:
+    __setstate__ = upgrade_pickle
+
+    def __init__(self, cells: Iterable[Any] = (), unseen: tuple[float, ...] = ()) -> None:
         super().__init__(cells)
         self.unseen = unseen
 
 
 class Rows(list[Any]):
-    """A list of rows that knows its `origin`, so that names reach summaries and model files."""
+    """A list of rows with its `metadata`, which carries names into summaries and model files."""
 
-    def __init__(self, rows: Iterable[Any] = (), origin: Origin | None = None) -> None:
+    def __init__(self, rows: Iterable[Any] = (), metadata: RowMetadata | None = None) -> None:
         super().__init__(rows)
-        self.origin = origin or Origin()
+        self.metadata = metadata or RowMetadata()
 
     def __getitem__(self, key: Any) -> Any:
         if isinstance(key, slice):
@@ -96,30 +115,30 @@ class Rows(list[Any]):
         return sum(len(cells_of(x)[1]) for x in self)
 
     @property
-    def has_unseen(self) -> bool:
-        return self.is_sparse and any(x.unseen for x in self)
+    def unseen(self) -> list[tuple[float, ...]]:
+        """Each row's values in features that a model has no column for; empty if none has any."""
+        unseen = [x.unseen for x in self] if self.is_sparse else []
+        return unseen if any(unseen) else []
 
     def take(self, rows: Sequence[int]) -> Rows:
-        known = self.origin.lines or []
+        known = self.metadata.lines or []
         lines = [known[n] for n in rows] if len(known) == len(self) else None
-        return Rows((self[n] for n in rows), replace(self.origin, lines=lines, numbers=None))
+        return Rows((self[n] for n in rows), replace(self.metadata, lines=lines, numbers=None))
 
     def part(self, rows: Sequence[int]) -> Rows:
-        """`take`, of rows that keep their numbers in messages."""
-        taken, numbers = self.take(rows), self.origin.numbers or range(len(self))
-        taken.origin = replace(taken.origin, numbers=[numbers[n] for n in rows])
+        """Some of the rows. Unlike with `take`, messages still call them by their old numbers."""
+        taken, numbers = self.take(rows), self.metadata.numbers or range(len(self))
+        taken.metadata = replace(taken.metadata, numbers=[numbers[n] for n in rows])
         return taken
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        """An older pickle has each row's `unseen` in a list beside the rows."""
-        self.origin = state["origin"]
-        if lengths := vars(self.origin).pop("surplus", None):
-            pairs = zip(self, lengths)
-            self[:] = [replace(x, unseen=v) if self.is_sparse else WiderRow(x, v) for x, v in pairs]
+    __setstate__ = upgrade_pickle
 
 
 def as_mapping(values: Any) -> Any:
-    """A pandas Series whose index names its values, as a dict. Anything else as it is."""
+    """A pandas Series whose index names its values, as a dict.
+
+    Anything else is returned as it is.
+    """
     is_series = hasattr(values, "to_dict") and hasattr(values, "index") and values.ndim == 1
     return values.to_dict() if is_series and [*values.index] != [*range(len(values))] else values
 
@@ -135,7 +154,9 @@ def as_items(values: Any, name: str) -> list[Any]:
 
 
 def _rows_of_frame(frame: Any) -> Iterable[tuple[Any, ...]] | None:
-    """A pandas frame iterates over its names, and a polars frame over its columns."""
+    """The rows of a pandas or polars frame, which plain iteration would not give;
+    otherwise None.
+    """
     if hasattr(frame, "itertuples"):
         return list(frame.itertuples(index=False, name=None))
     return list(frame.iter_rows()) if hasattr(frame, "iter_rows") else None
@@ -143,11 +164,11 @@ def _rows_of_frame(frame: Any) -> Iterable[tuple[Any, ...]] | None:
 
 def as_rows(X: Any) -> Rows:
     """X as tuples or `SparseRow`s of equal length, whatever the cells hold."""
-    origin = X.origin if isinstance(X, Rows) else Origin()
+    metadata = X.metadata if isinstance(X, Rows) else RowMetadata()
     if hasattr(X, "tocsr"):
         return _from_scipy(X.tocsr(copy=True))
     if (framed := _rows_of_frame(X)) is not None:
-        origin, X = _origin_of_labels(list(X.columns)), framed
+        metadata, X = _metadata_of_labels(list(X.columns)), framed
     elif getattr(getattr(X, "dtype", None), "names", None):  # an array of NumPy records
         X = list(X)
     items = X if isinstance(X, list) else as_list(X, "X")
@@ -163,17 +184,17 @@ def as_rows(X: Any) -> Rows:
             tuple(x if isinstance(x, (list, tuple)) else as_items(x, f"row {n} of X"))
             for n, x in enumerate(items)
         ]
-    if origin.lines and len(origin.lines) != len(items):  # the caller has added or removed rows
-        origin = replace(origin, lines=None)
-    if items and origin.columns and len(origin.columns) != len(items[0]):
-        origin = replace(origin, columns=None, keys=None)
+    if metadata.lines and len(metadata.lines) != len(items):  # the caller has added or removed rows
+        metadata = replace(metadata, lines=None)
+    if items and metadata.columns and len(metadata.columns) != len(items[0]):
+        metadata = replace(metadata, columns=None, keys=None)
     if len(set(map(len, items))) > 1:
         n = next(n for n, x in enumerate(items) if len(x) != len(items[0]))
         raise InputError(
-            f"X is ragged: {origin.name_rows([n])} has {len(items[n])} values and the first row "
+            f"X is ragged: {metadata.name_rows([n])} has {len(items[n])} values and the first row "
             f"has {len(items[0])}; give every row the same columns"
         )
-    return Rows(items, origin)
+    return Rows(items, metadata)
 
 
 def _from_scipy(matrix: Any) -> Rows:
@@ -188,7 +209,7 @@ def _from_scipy(matrix: Any) -> Rows:
 
 def _stored(x: Any) -> SparseRow:
     cells = tuple(as_items(x, "a row of X"))
-    return SparseRow(tuple(range(len(cells))), cells, len(cells), getattr(x, "unseen", 0.0))
+    return SparseRow(tuple(range(len(cells))), cells, len(cells), getattr(x, "unseen", ()))
 
 
 def _labels_of(row: Any) -> list[Any] | None:
@@ -201,11 +222,11 @@ def _labels_of(row: Any) -> list[Any] | None:
     return list(names) if names else None
 
 
-def _origin_of_labels(labels: list[Any]) -> Origin:
+def _metadata_of_labels(labels: list[Any]) -> RowMetadata:
     """The labels 0, 1, 2 and so on are those that pandas gives to an array, and are not names."""
     if labels == list(range(len(labels))):
-        return Origin(has_default_labels=True)
-    return Origin([str(label) for label in labels])
+        return RowMetadata(has_default_labels=True)
+    return RowMetadata([str(label) for label in labels])
 
 
 def _from_labelled_rows(items: list[Any]) -> Rows:
@@ -220,52 +241,46 @@ def _from_labelled_rows(items: list[Any]) -> Rows:
             )
         cells = as_items(list(row), f"row {n} of X")
         rows.append(tuple(cells if labels == first else [cells[labels.index(k)] for k in first]))
-    return Rows(rows, _origin_of_labels(first))
+    return Rows(rows, _metadata_of_labels(first))
 
 
 def _from_mappings(records: Sequence[Mapping[Any, Any]]) -> Rows:
-    """A feature's name is its key as text, which is how a model file holds it."""
+    """Sparse rows. A feature's name is its key as text, which is how a model file holds it."""
     distinct = set(chain.from_iterable(records))
     is_numbered = all(isinstance(key, RealNumber) for key in distinct)
-    keys = sorted(distinct) if is_numbered else sorted(distinct, key=written)
-    names = [str(key) if isinstance(key, RealNumber) else written(key) for key in keys]
+    keys = sorted(distinct) if is_numbered else sorted(distinct, key=key_as_text)
+    names = [str(key) if isinstance(key, RealNumber) else key_as_text(key) for key in keys]
     if twice := [name for name, following in zip(names, names[1:]) if name == following]:
         raise InputError(f"two different keys in X are both written {twice[0]!r}; rename one")
     place = {key: j for j, key in enumerate(keys)}
     rows = (SparseRow.of({place[key]: v for key, v in x.items()}, len(keys)) for x in records)
     are_counts = any(isinstance(x, Counter) for x in records)  # then an absent key does mean zero
-    return Rows(rows, Origin(names, keys=keys, required=[] if are_counts else None))
+    return Rows(rows, RowMetadata(names, keys=keys, required=[] if are_counts else None))
 
 
-def refuse_too_many_cells(cells: int, needs: str = "", bytes_each: int = 0) -> None:
+def refuse_too_many_cells(cells: int, cause: str = "") -> None:
     if cells > MAX_CELLS:
         raise TooLargeError(
-            f"{needs}the table passes the limit of {MAX_CELLS:,} stored cells; use fewer rows or "
+            f"{cause}the table passes the limit of {MAX_CELLS:,} stored cells; use fewer rows or "
             "columns"
         )
-    ask_for_memory(cells * bytes_each)
 
 
-def gathered(rows: Iterable[Row], size: Callable[[Row], int]) -> list[Row]:
-    """A file's rows, unless they pass a limit on the way. A row costs as much as three cells."""
+def collect_rows(rows: Iterable[Row], size: Callable[[Row], int]) -> list[Row]:
+    """The rows as a list, unless their cells pass the limit on the way."""
     kept, cells = [], 0
     for row in rows:
         kept.append(row)
-        before, cells = cells, cells + size(row)
-        if cells // 50_000 > before // 50_000 or cells > MAX_CELLS:
-            refuse_too_many_cells(cells)
-            ask_for_memory(80 * (cells + 3 * len(kept)))  # to make numbers of them
+        refuse_too_many_cells(cells := cells + size(row))
     return kept
 
 
 def as_dense(rows: Rows, user: str) -> Rows:
-    """The rows in full, for a `user` that cannot take sparse ones."""
+    """The rows with all their zeros, for a `user` that cannot take sparse rows."""
     if not rows.is_sparse:
         return rows
-    refuse_too_many_cells(
-        len(rows) * len(rows[0]), f"{user} needs dense rows, and with its zeros ", 8
-    )
-    return Rows(map(tuple, rows), rows.origin)
+    refuse_too_many_cells(len(rows) * len(rows[0]), f"{user} needs dense rows, and with its zeros ")
+    return Rows(map(tuple, rows), rows.metadata)
 
 
 def as_numbers(rows: Rows, exact: bool = False) -> Rows:
@@ -285,8 +300,8 @@ def as_numbers(rows: Rows, exact: bool = False) -> Rows:
             if any(cell is None for cell in x):
                 raise _bad_cell(rows, n, cells_of(rows[n])[0][x.index(None)])
     if rows.is_sparse:
-        return Rows((replace(x, values=values) for x, values in zip(rows, numbers)), rows.origin)
-    return Rows(numbers, rows.origin)
+        return Rows((replace(x, values=values) for x, values in zip(rows, numbers)), rows.metadata)
+    return Rows(numbers, rows.metadata)
 
 
 def _bad_cell(rows: Rows, n: int, j: int) -> InputError:
@@ -294,15 +309,18 @@ def _bad_cell(rows: Rows, n: int, j: int) -> InputError:
     if isinstance(cell, str):
         remedy = "convert text to numbers, or let a Pipeline encode a whole column of it"
     elif is_missing(cell):
-        remedy = "mend it, leave the row out, or fill it with Pipeline(..., impute=True)"
+        remedy = "fix it, leave the row out, or fill it with Pipeline(..., impute=True)"
     else:
-        remedy = "every value must be a finite number, so mend it or leave the row out"
-    place = f"{rows.origin.name_rows([n])}, {rows.origin.name_columns([j])}"
+        remedy = "every value must be a finite number, so fix it or leave the row out"
+    place = f"{rows.metadata.name_rows([n])}, {rows.metadata.name_columns([j])}"
     return InputError(f"X has {cell!r} in {place}; {remedy}")
 
 
-def lost_in_floats(given: Rows, floats: Rows) -> Rows | None:
-    """The given numbers exactly, if their floats differ from them."""
+def exact_if_rounded(given: Rows, floats: Rows) -> Rows | None:
+    """The given numbers as Fractions, if turning them into floats changed any; otherwise None."""
     if floats is given or all(cells_of(x)[1] == cells_of(z)[1] for x, z in zip(given, floats)):
         return None
     return as_numbers(given, exact=True)
+
+
+serve_stored_names(__name__)

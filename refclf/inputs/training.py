@@ -10,12 +10,11 @@ from math import inf, prod
 from typing import Any, NamedTuple
 
 from ..errors import InputError, RefclfWarning, listing
-from ..models.sparse import SparseRow, narrowed, stored_columns
+from ..predictors.vectors import SparseRow, narrowed, stored_columns
 from ..text import argument
 from ..textbook.hyperplane import Hyperplane
 from ..textbook.linalg import Matrix, Real, Vector
 from .labels import as_labels, as_weights, refuse_unless_classes, sorted_classes
-from .layout import Layout, Lookup, lookup_for
 from .rows import (
     Rows,
     as_dense,
@@ -23,46 +22,83 @@ from .rows import (
     as_mapping,
     as_numbers,
     as_rows,
-    lost_in_floats,
+    exact_if_rounded,
     refuse_too_many_cells,
 )
-from .values import as_number
+from .schema import Lookup, Schema, lookup_for
+from .values import COUNTER_NAME, IDENTIFIER_NAME, as_number, words_of
 
 
-class Needs(NamedTuple):
+class InputRequirements(NamedTuple):
     """What an estimator, with its present arguments, asks of its data."""
 
     name: str
     exact: bool = False  # fractions, not floats
     exact_scaling: bool = False  # rounding in a Pipeline could decide whether an answer exists
-    feels_scale: bool = True  # if not, a Pipeline does not scale
-    gains_by_scaling: bool = False  # columns of unlike scales harm it
+    depends_on_scale: bool = True  # if not, a Pipeline does not scale
+    benefits_from_scaling: bool = False  # columns of unlike scales harm it
     takes_sparse: bool = False
-    counts_levels: bool = False  # it reads indicator columns as levels, so they stay 0 and 1
-    least_rows: int = 1  # in each class
+    keeps_indicators: bool = False  # it reads indicator columns as levels, so they stay 0 and 1
+    min_class_rows: int = 1  # in each class
     class_weight: Any = None
 
 
+class UsedColumns(NamedTuple):
+    X: Matrix
+    columns: Sequence[int]
+
+
 def training_rows(X: Any) -> Rows:
-    """`as_rows`, within the limit."""
+    """X as `Rows`, unless it is empty or past the limit on cells."""
     cells = X.nnz if hasattr(X, "tocsr") else prod(getattr(X, "shape", ()))
-    refuse_too_many_cells(cells, bytes_each=100)  # as Python's floats, and then for a fit
+    refuse_too_many_cells(cells)
     X = X if hasattr(X, "shape") or isinstance(X, list) else as_items(X, "X")
     if isinstance(X, list) and X and isinstance(X[0], (list, tuple)):
-        refuse_too_many_cells(len(X) * len(X[0]), bytes_each=40)
+        refuse_too_many_cells(len(X) * len(X[0]))
     rows = as_rows(X)
     if not rows or not len(rows[0]):
         raise InputError(f"X is empty: it has no {'columns' if rows else 'rows'} to learn from")
     if rows.is_sparse:
         refuse_too_many_cells(max(len(rows[0]), rows.n_stored))
+    if rows.metadata.file_columns is None and rows.metadata.numbers is None:
+        (_refuse_forgotten_keys if rows.is_sparse else _refuse_identifiers)(rows)
     return rows
 
 
-@dataclass(repr=False, eq=False)
-class Training:
-    """The rows that have weight, with each label replaced by its place in `classes`.
+def _refuse_identifiers(rows: Rows) -> None:
+    """A frame's index or a name can give the labels away, and would be saved with the model."""
+    for j, name in enumerate(map(words_of, rows.metadata.columns or ()) if len(rows) > 9 else ()):
+        if IDENTIFIER_NAME.fullmatch(name) or COUNTER_NAME.fullmatch(name):
+            cells = [x[j] for x in rows]
+            is_measured = any((as_number(cell) or 0) % 1 for cell in cells)
+            if not is_measured and len({*map(repr, cells)}) > 0.9 * len(cells):
+                raise InputError(
+                    f"{rows.metadata.name_columns([j])} seems to identify the rows; leave it out "
+                    "(for pandas, with index=False), or rename it if it is a feature"
+                )
 
-    The others leave here, and so does a class, or a key of a mapping, that only they have.
+
+def _refuse_forgotten_keys(rows: Rows) -> None:
+    """In mappings that are a table, a key that a few rows lack may mean missing and not zero."""
+    keys, N = rows.metadata.keys, len(rows)
+    if not keys or rows.metadata.required is not None or rows.n_stored < 0.5 * N * len(keys):
+        return
+    for j, count in Counter(j for x in rows for j in x.indices).items():
+        if isinstance(keys[j], str) and 0 < N - count <= N / 20:
+            values = [v for x in rows if (v := as_number(x[j]))]
+            if values and min(values) > max(values) / 10:
+                n = next(n for n, x in enumerate(rows) if j not in x.indices)
+                raise InputError(
+                    f"row {n} lacks {keys[j]!r}, which nearly every row has; give it 0 if that is "
+                    "its value, or None and impute it"
+                )
+
+
+@dataclass(repr=False, eq=False)
+class TrainingSet:
+    """The rows that have weight, with each label replaced by its index in `classes`.
+
+    Rows of weight zero are dropped here, along with any class or mapping key that only they have.
     """
 
     X: Rows
@@ -72,25 +108,28 @@ class Training:
     sample_weights: list[Real]  # without the class weights
     numbers: Sequence[int]  # of these rows, among all that were given
     n_given: int
-    weightless: list[Any]  # the classes that were left out
+    classes_left_out: list[Any]  # the classes that were left out
     lookup: Lookup
     given: Rows  # X before it was turned into floats
     warnings: list[RefclfWarning] = field(default_factory=list)  # for `fit` to give at its end
 
     @classmethod
-    def of(cls, X: Any, y: Any, needs: Needs, sample_weight: Any = None) -> Training:
-        """Its X still holds the caller's cells."""
-        rows = training_rows(X)
+    def of(
+        cls, rows: Rows, y: Any, requirements: InputRequirements, sample_weight: Any = None
+    ) -> TrainingSet:
+        """The training set of these rows. Its X still holds the caller's cells, such as text."""
         labels = as_labels(y, len(rows))
         named = sorted_classes(labels)
         if len(named) < 2:
             raise InputError(f"y has only one class, {named[0]!r}; a classifier needs two or more")
-        if rows.origin.numbers is None:  # a fold was checked as part of the whole
+        if rows.metadata.numbers is None:  # a fold was checked as part of the whole
             refuse_unless_classes(named, len(labels))
-        weights = own = as_weights(sample_weight, len(rows), needs.exact)
+        weights = own = as_weights(sample_weight, len(rows), requirements.exact)
         totals = _totals(named, labels, weights, "sample_weight")
-        if needs.class_weight is not None:
-            factors = _class_factors(as_mapping(needs.class_weight), named, totals, needs.exact)
+        if requirements.class_weight is not None:
+            factors = _class_factors(
+                as_mapping(requirements.class_weight), named, totals, requirements.exact
+            )
             weights = [w * factors.get(label, 0) for w, label in zip(weights, labels)]
             totals = _totals(named, labels, weights, argument("class_weight"))
         place = {label: k for k, label in enumerate(totals)}
@@ -105,66 +144,66 @@ class Training:
             sample_weights=[own[n] for n in kept],
             numbers=kept,
             n_given=len(labels),
-            weightless=[label for label in named if label not in place],
+            classes_left_out=[label for label in named if label not in place],
             lookup=lookup,
             given=rows,
         )
 
-    def in_numbers(self, needs: Needs) -> Training:
-        given = self.X if needs.takes_sparse else as_dense(self.X, needs.name)
-        return replace(self, X=as_numbers(given, needs.exact), given=given)
+    def in_numbers(self, requirements: InputRequirements) -> TrainingSet:
+        given = self.X if requirements.takes_sparse else as_dense(self.X, requirements.name)
+        return replace(self, X=as_numbers(given, requirements.exact), given=given)
 
     @cached_property
     def unrounded(self) -> Rows | None:
         """The caller's numbers, if X only approximates them."""
-        return lost_in_floats(self.given, self.X)
+        return exact_if_rounded(self.given, self.X)
 
     @cached_property
-    def narrow(self) -> tuple[Matrix, Sequence[int]]:
-        """X in the columns that it stores, and those columns. A plane is zero in the others."""
+    def used(self) -> UsedColumns:
+        """X without the columns that no sparse row stores. A plane is zero in those."""
         columns = stored_columns(self.X) if self.X.is_sparse else []
         if 0 < len(columns) < len(self.X[0]):
-            return narrowed(self.X, columns), columns
-        return self.X, range(len(self.X[0]))
+            return UsedColumns(narrowed(self.X, columns), columns)
+        return UsedColumns(self.X, range(len(self.X[0])))
 
     def in_all_columns(self, plane: Hyperplane) -> Hyperplane:
-        """One that was fitted to the `narrow` rows."""
-        columns, width = tuple(self.narrow[1]), len(self.X[0])
+        """A plane that was fitted to the `used` columns, with a zero for each of the others."""
+        columns, width = tuple(self.used.columns), len(self.X[0])
         coef = plane.coef if len(columns) == width else SparseRow(columns, tuple(plane.coef), width)
         return Hyperplane(coef, plane.intercept)
 
     def rows_of(self, k: int) -> list[int]:
         return [n for n, y_n in enumerate(self.y) if y_n == k]
 
-    def layout(self) -> Layout:
-        origin, counts = self.X.origin, Counter(self.y)
-        return Layout(
+    def schema(self) -> Schema:
+        metadata, counts = self.X.metadata, Counter(self.y)
+        return Schema(
             self.classes,
             [counts[k] for k in range(len(self.classes))],
             len(self.X[0]),
-            origin.columns,
-            origin.target,
-            origin.file_columns,
-            whole=self.n_given if self.n_given > len(self.y) else None,
-            dialect=origin.dialect,
+            metadata.columns,
+            metadata.target,
+            metadata.file_columns,
+            n_rows_given=self.n_given if self.n_given > len(self.y) else None,
+            dialect=metadata.dialect,
             lookup=self.lookup,
         )
 
 
 def _with_own_keys(rows: Rows) -> Rows:
     """Mappings without the keys that none of them has, as in a fold."""
-    origin = rows.origin
-    if origin.keys is None or len(used := stored_columns(rows)) == len(origin.keys):
+    metadata = rows.metadata
+    if metadata.keys is None or len(used := stored_columns(rows)) == len(metadata.keys):
         return rows
     if not used:
         raise InputError("X is empty: it has no columns to learn from")
-    keys, names = ([values[j] for j in used] for values in (origin.keys, origin.columns or []))
-    levels = {i: origin.levels[j] for i, j in enumerate(used) if j in origin.levels}
-    return Rows(narrowed(rows, used), replace(origin, columns=names, keys=keys, levels=levels))
+    keys, names = ([values[j] for j in used] for values in (metadata.keys, metadata.columns or []))
+    levels = {i: metadata.levels[j] for i, j in enumerate(used) if j in metadata.levels}
+    return Rows(narrowed(rows, used), replace(metadata, columns=names, keys=keys, levels=levels))
 
 
 def _totals(classes: list[Any], labels: list[Any], weights: Vector, source: str) -> dict[Any, Real]:
-    """The weight of each class that has any. There must be two."""
+    """The total weight of each class that has any. There must be at least two such classes."""
     totals: dict[Any, Real] = dict.fromkeys(classes, 0)
     for label, w in zip(labels, weights):
         totals[label] += w
@@ -173,7 +212,7 @@ def _totals(classes: list[Any], labels: list[Any], weights: Vector, source: str)
         if total == inf or (not total and len(kept) < 2):
             raise InputError(
                 f"the weights of class {label!r} sum to {'infinity' if total else 'zero'}; "
-                f"mend {source}, so that two classes have a finite weight"
+                f"fix {source}, so that two classes have a finite weight"
             )
     return kept
 

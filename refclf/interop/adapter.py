@@ -6,15 +6,20 @@ from contextlib import suppress
 from typing import Any
 
 from ..errors import InputError
-from ..estimators.base import Estimator, needs_of, record_of
-from ..estimators.params import Wrapper, clone
-from ..estimators.pipeline import Pipeline
-from ..inputs.rows import Origin, as_rows
-from ..models.sparse import SparseRow
+from ..estimators.base import Estimator, clone, model_of
+from ..estimators.pipeline import Pipeline, nested_params, set_nested_params
+from ..inputs.rows import RowMetadata, as_rows
+from ..migrations import upgrade_pickle
+from ..predictors.vectors import SparseRow
 
 
-def as_sklearn(estimator: Estimator) -> Any:
-    """A refclf estimator, fitted or not, whose `classes_` and results are NumPy arrays."""
+def as_sklearn(estimator: Estimator) -> SklearnAdapter:
+    """Return a wrapper whose `classes_` and results are NumPy arrays, as parts of scikit-learn
+    need.
+
+    Args:
+        estimator: Any of refclf's estimators, fitted or not.
+    """
     if not isinstance(estimator, Estimator):
         raise InputError(f"estimator is {estimator!r}; use one of refclf's")
     adapter = SklearnAdapter(estimator)
@@ -28,11 +33,35 @@ def _go_by_name(X: Any) -> bool:
     return isinstance(X, list) and any(hasattr(x, "keys") or type(x) is SparseRow for x in X[:1])
 
 
-class SklearnAdapter(Wrapper):
-    """It checks its input as scikit-learn does, and fits a copy: `estimator_`."""
+class SklearnAdapter:
+    """A wrapper that checks its input as scikit-learn does, and fits a copy as `estimator_`."""
+
+    __setstate__ = upgrade_pickle
 
     def __init__(self, estimator: Estimator) -> None:
         self.estimator = estimator
+
+    def __repr__(self) -> str:
+        return f"SklearnAdapter(estimator={self.estimator!r})"
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        return {"estimator": self.estimator, **(nested_params(self.estimator) if deep else {})}
+
+    def set_params(self, **params: Any) -> SklearnAdapter:
+        self.estimator = params.pop("estimator", self.estimator)
+        set_nested_params(self.estimator, params)
+        return self
+
+    def get_metadata_routing(self) -> Any:
+        return self.estimator.get_metadata_routing()
+
+    def set_fit_request(self, *, sample_weight: bool | str | None = True) -> SklearnAdapter:
+        self.estimator.set_fit_request(sample_weight=sample_weight)
+        return self
+
+    def set_score_request(self, *, sample_weight: bool | str | None = True) -> SklearnAdapter:
+        self.estimator.set_score_request(sample_weight=sample_weight)
+        return self
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Any:
         from sklearn.utils.multiclass import check_classification_targets
@@ -47,13 +76,13 @@ class SklearnAdapter(Wrapper):
             sample_weight = sample_weight.__array__()
         rows = as_rows(X)
         if hasattr(self, "feature_names_in_"):
-            rows.origin = Origin(list(self.feature_names_in_))
+            rows.metadata = RowMetadata(list(self.feature_names_in_))
         self._adopt(clone(self.estimator).fit(rows, y, sample_weight))
         return self
 
     def predict(self, X: Any) -> Any:
-        guesses = self._call("predict", X)  # a loss matrix can add guesses that are no class
-        return guesses if record_of(self.estimator_).loss else guesses.astype(self.classes_.dtype)
+        guesses = self._call("predict", X)  # a loss matrix can add guesses that are not classes
+        return guesses if model_of(self.estimator_).loss else guesses.astype(self.classes_.dtype)
 
     def decision_function(self, X: Any) -> Any:
         return self._call("decision_function", X).astype(float)
@@ -79,7 +108,7 @@ class SklearnAdapter(Wrapper):
         return hasattr(self, "estimator_")
 
     def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
+        tags = self.estimator.__sklearn_tags__()
         accepted = self._accepted()
         tags.input_tags.string = accepted["dtype"] is None
         tags.input_tags.allow_nan = accepted["ensure_all_finite"] is not True
@@ -97,11 +126,11 @@ class SklearnAdapter(Wrapper):
         self.classes_ = numpy.array(fitted.classes_)
 
     def _accepted(self) -> dict[str, Any]:
-        """scikit-learn's options for checking X. A Pipeline takes text, and may fill gaps."""
+        """scikit-learn's options for checking X. A Pipeline takes text and missing values."""
         is_pipeline = isinstance(self.estimator, Pipeline)
         takes_sparse = False
         with suppress(InputError):  # fit reports bad arguments
-            takes_sparse = needs_of(self.estimator).takes_sparse
+            takes_sparse = self.estimator._requirements().takes_sparse
         is_scaled = getattr(self.estimator, "scale", "none") != "none"
         return {
             "dtype": None if is_pipeline else "numeric",

@@ -7,19 +7,19 @@ from math import exp, fsum, inf, isfinite, log, log1p, pi
 from typing import Any
 
 from ..errors import InputError, NotFittedError
-from ..estimators.imported import ImportedModel
-from ..estimators.pipeline import around
-from ..estimators.record import Preparation
-from ..formats.libsvm_model import LibsvmArrays
+from ..estimators.base import Estimator
+from ..estimators.fitted import Preprocessing
+from ..estimators.imported import AnyPredictor, ImportedModel
+from ..estimators.pipeline import assemble_pipeline
+from ..formats.libsvm import LibsvmArrays
 from ..inputs.encoder import Encoder
-from ..inputs.layout import Layout
 from ..inputs.rows import as_rows
-from ..models.densities import Counted, Density, Gaussian, Generative
-from ..models.kernels import NAMED
-from ..models.model import Model
-from ..models.scores import LinearScores
-from ..models.vectors import subtract
-from ..models.voting import pairs
+from ..inputs.schema import Schema
+from ..predictors.densities import Counted, Density, Gaussian, Generative
+from ..predictors.kernels import KERNELS_BY_NAME
+from ..predictors.one_vs_one import pairs
+from ..predictors.scores import LinearScores
+from ..predictors.vectors import subtract
 from ..solvers.densities import independent_gaussians
 from ..textbook.hyperplane import Hyperplane
 
@@ -39,8 +39,13 @@ _CLASSIFIERS = (
 )
 
 
-def from_sklearn(fitted: Any) -> Any:
-    """A scikit-learn classifier, alone or after scalers, as a model that saves and exports."""
+def from_sklearn(fitted: Any) -> Estimator:
+    """Return a refclf model that predicts as a scikit-learn classifier does, to save or export.
+
+    Args:
+        fitted: A fitted classifier of a kind that refclf has, alone or in a pipeline after
+            `StandardScaler` or `MinMaxScaler`. Any other is refused by name.
+    """
     steps = [step for _, step in fitted.steps] if _kind(fitted) == "Pipeline" else [fitted]
     *scalers, last = [step for step in steps if step not in (None, "passthrough")] or [None]
     if _kind(last) not in _CLASSIFIERS:
@@ -55,22 +60,24 @@ def from_sklearn(fitted: Any) -> Any:
         )
     names = getattr([*scalers, last][0], "feature_names_in_", None)
     columns = None if names is None else names.tolist()
-    layout = Layout(last.classes_.tolist(), None, int(last.n_features_in_), columns)
+    schema = Schema(last.classes_.tolist(), None, int(last.n_features_in_), columns)
     if any(_is_single(value) for step in (*scalers, last) for value in vars(step).values()):
         raise _refusal(f"a {_kind(last)} fitted in float32", "fit it on X.astype(float)")
-    model = ImportedModel.of(_model(last), layout, f"scikit-learn's {_kind(last)}")
+    model = ImportedModel.of(_model(last), schema, f"scikit-learn's {_kind(last)}")
     if not scalers:
         return model
     if _kind(last) == "BernoulliNB" and last.binarize is not None:
         raise _refusal(
             "a scaler before BernoulliNB", "rounding would decide what counts as present"
         )
-    centre, spread = [0.0] * layout.width, [1.0] * layout.width
+    centre, spread = [0.0] * schema.width, [1.0] * schema.width
     for scaler in scalers:
         for j, (c, s) in enumerate(_scaling(scaler)):
             centre[j], spread[j] = centre[j] + c * spread[j], spread[j] * s
     scale = "standard" if _kind(scalers[-1]) == "StandardScaler" else "minmax"
-    return around(model, Preparation(scale, layout, Encoder([None] * layout.width, centre, spread)))
+    return assemble_pipeline(
+        model, Preprocessing(scale, schema, Encoder([None] * schema.width, centre, spread))
+    )
 
 
 def _kind(thing: Any) -> str | None:
@@ -113,7 +120,7 @@ def _scaling(scaler: Any) -> list[tuple[float, float]]:
     ]
 
 
-def _model(fitted: Any) -> Model:
+def _model(fitted: Any) -> AnyPredictor:
     kind = _kind(fitted)
     if kind == "SVC":
         return _svc(fitted)
@@ -170,9 +177,9 @@ def _counted(fitted: Any) -> Generative:
     return Generative(priors, densities)
 
 
-def _svc(svc: Any) -> Model:
+def _svc(svc: Any) -> AnyPredictor:
     K, sizes = len(svc.classes_), _lists(svc.n_support_)
-    if callable(svc.kernel) or svc.kernel not in NAMED:
+    if callable(svc.kernel) or svc.kernel not in KERNELS_BY_NAME:
         raise _refusal(
             f"SVC(kernel={svc.kernel!r})", "the kernel must be 'linear', 'poly' or 'rbf'"
         )
@@ -190,7 +197,7 @@ def _svc(svc: Any) -> Model:
     settings = {"gamma": float(svc._gamma), "degree": int(svc.degree), "coef0": float(svc.coef0)}
     sign = -1 if K == 2 else 1  # for two classes scikit-learn turns LIBSVM's signs round
     arrays = LibsvmArrays(
-        NAMED[svc.kernel].with_settings(**settings),
+        KERNELS_BY_NAME[svc.kernel].with_settings(**settings),
         int(svc.n_features_in_),
         as_rows(svc.support_vectors_),
         _lists(sign * svc.dual_coef_),
@@ -199,7 +206,7 @@ def _svc(svc: Any) -> Model:
         platt,
         list(range(K)),
     )
-    return arrays.voting("refclf" if breaks_ties else "sklearn")
+    return arrays.one_vs_one("refclf" if breaks_ties else "sklearn")
 
 
 def _platt(svc: Any) -> list[tuple[float, float]]:

@@ -8,7 +8,7 @@ from typing import Any, Union
 
 from ..errors import InputError, TooLargeError
 from ..inputs.labels import sorted_classes
-from ..inputs.rows import as_numbers, as_rows
+from ..inputs.rows import Data, as_numbers, as_rows
 from ..text import number
 from ..textbook.dual import CoordinateStep, SMOStep
 from ..textbook.hyperplane import Hyperplane
@@ -16,12 +16,12 @@ from ..textbook.linalg import Matrix, Real, Vector
 from ..textbook.logistic import NewtonStep
 from ..textbook.perceptron import PerceptronStep
 from ..textbook.soft_margin import SubgradientStep
-from .outlines import Point, Survey
+from .outlines import Grid, Point
 from .regions import draw_margins
 from .svg import Axis, Canvas, Figure, colour_of, strip
 from .view import View
 
-_MOST_PANELS, _MOST_STEPS, _MOST_POINTS = 12, 100_000, 100
+_MAX_PANELS, _MAX_STEPS, _MAX_POINTS = 12, 100_000, 100
 _PANEL = 180, 150
 Step = Union[PerceptronStep, SubgradientStep, NewtonStep, CoordinateStep, SMOStep, Hyperplane]
 _TITLES = {
@@ -34,24 +34,25 @@ _TITLES = {
 }
 
 
-def steps(
-    steps: Iterable[Step], X: Iterable[Any], y: Iterable[Any], *, title: str | None = None
-) -> Figure:
-    """The boundary after each step of a `textbook` algorithm, with rings on the rows that moved it.
+def steps(steps: Iterable[Step], X: Data, y: Iterable[Any], *, title: str | None = None) -> Figure:
+    """Return a `Figure` with the boundary after each step, and rings on the rows that moved it.
 
-    A step may also be a bare `Hyperplane`, as from a loop of your own.
     Of more than twelve steps it draws the first few, the last, and some between.
+
+    Args:
+        steps: The steps of a `textbook` algorithm, or a list of your own `Hyperplane`s.
+        X: The rows that the steps were made on, in one or two columns.
+        y: The label of each row.
+        title: A title in place of the usual one.
     """
-    taken = list(islice(steps, _MOST_STEPS + 1)) if isinstance(steps, Iterable) else []
+    taken = list(islice(steps, _MAX_STEPS + 1)) if isinstance(steps, Iterable) else []
     if not taken or not all(type(step) in _TITLES for step in taken):
         raise InputError(
             "plots.steps draws a list of one or more steps from refclf.textbook, or Hyperplanes"
         )
-    if len(taken) > _MOST_STEPS:
-        raise TooLargeError(
-            f"there are over {_MOST_STEPS:,} steps; take some with itertools.islice"
-        )
-    view = View(as_numbers(as_rows(X)), y, None, most=_MOST_POINTS)
+    if len(taken) > _MAX_STEPS:
+        raise TooLargeError(f"there are over {_MAX_STEPS:,} steps; take some with itertools.islice")
+    view = View(as_numbers(as_rows(X)), y, None, most=_MAX_POINTS)
     if len(view.names) > 2 or len(classes := sorted_classes(view.labels)) != 2:
         raise InputError("plots.steps is for two classes, in one or two features")
     signs = [1 if label == classes[1] else -1 for label in view.labels]
@@ -67,8 +68,8 @@ def steps(
         view.ring(panel, moved, "moved it")
         panels.append(panel)
     ranges = [
-        f"{way}: {axis.label} from {number(axis.low, 3)} to {number(axis.high, 3)}."
-        for way, axis in [("Across", whole.x), ("Up", whole.y)][: len(view.shown)]
+        f"{direction}: {axis.label} from {number(axis.low, 3)} to {number(axis.high, 3)}."
+        for direction, axis in [("Across", whole.x), ("Up", whole.y)][: len(view.shown)]
     ]
     notes = [" ".join([*ranges, "A panel of one colour has no boundary in view."]), *whole.notes]
     return strip(_TITLES[type(taken[0])] if title is None else title, panels, notes)
@@ -84,8 +85,8 @@ def _room_around(view: View) -> list[Point]:
 def _chosen(count: int) -> list[int]:
     """Which steps to draw. Most happens early, so the gaps between them grow."""
     chosen = [0]
-    for k in range(1, min(count, _MOST_PANELS)):
-        chosen.append(max(chosen[-1] + 1, round(count ** (k / (_MOST_PANELS - 1))) - 1))
+    for k in range(1, min(count, _MAX_PANELS)):
+        chosen.append(max(chosen[-1] + 1, round(count ** (k / (_MAX_PANELS - 1))) - 1))
     return chosen
 
 
@@ -119,10 +120,10 @@ def _scores_of(step: Step, X: Matrix, y: list[int]) -> Callable[[Vector], Real]:
 
 
 def _draw_scores(panel: Canvas, f: Callable[[Vector], Real], width: int, has_margins: bool) -> None:
-    survey = Survey(lambda points: [f(point[:width]) for point in points], panel.x, panel.y, 20)
-    positive = survey.outline(lambda value: value > 0)
-    panel.area(survey.outline(lambda value: value <= 0), colour_of(0))
+    grid = Grid(lambda points: [f(point[:width]) for point in points], panel.x, panel.y, 20)
+    positive = grid.outline(lambda value: value > 0)
+    panel.area(grid.outline(lambda value: value <= 0), colour_of(0))
     panel.area(positive, colour_of(1))
     panel.line(positive, width=1.5, label="boundary")
     if has_margins:
-        draw_margins(panel, survey, 1)
+        draw_margins(panel, grid, 1)

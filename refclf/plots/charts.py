@@ -6,15 +6,15 @@ from collections.abc import Iterable, Mapping
 from math import inf, isfinite, log, log10
 from typing import Any
 
+from .. import metrics
 from ..errors import InputError
-from ..estimators.base import record_of
-from ..estimators.limit import SoftMarginPath
-from ..estimators.logistic_fit import LogisticRecord
-from ..estimators.svm_fit import SVMRecord
-from ..evaluation import metrics
-from ..evaluation.selection import GridSearch, score_name
+from ..estimators.base import Estimator, model_of
+from ..estimators.logistic import FittedLogistic
+from ..estimators.path import SoftMarginPath
+from ..estimators.svm_pairs import FittedSVM
 from ..inputs.labels import as_labels
 from ..inputs.rows import as_items
+from ..model_selection import GridSearch, score_name
 from ..text import number
 from ..textbook.losses import cross_entropy_from_logit, hinge
 from .svg import DASHES, Axis, Canvas, Figure, colour_of
@@ -23,7 +23,12 @@ _NEWTON = "Newton (estimate)"
 
 
 def path(solution: SoftMarginPath, *, title: str | None = None) -> Figure:
-    """The coefficients of `soft_margin_path` against lam, and where soft becomes hard."""
+    """Return a `Figure` of the coefficients against lam, which marks where soft becomes hard.
+
+    Args:
+        solution: What `soft_margin_path` returned.
+        title: A title in place of the usual one.
+    """
     if not isinstance(solution, SoftMarginPath):
         raise InputError("plots.path draws the result of soft_margin_path")
     turns = [float(lam) for lam in solution.breakpoints] or [1.0]
@@ -54,7 +59,11 @@ def path(solution: SoftMarginPath, *, title: str | None = None) -> Figure:
 
 
 def losses(*, title: str | None = None) -> Figure:
-    """Zero-one loss, and the two convex losses that lie above it."""
+    """Return a `Figure` of the zero-one loss, and of the two convex losses that lie above it.
+
+    Args:
+        title: A title in place of the usual one.
+    """
     canvas = Canvas(
         "Losses against the margin", Axis("margin, y f(x)", -3, 3), Axis("loss", -0.2, 4.2)
     )
@@ -66,9 +75,14 @@ def losses(*, title: str | None = None) -> Figure:
     return canvas.figure(title)
 
 
-def convergence(*fitted: Any, title: str | None = None) -> Figure:
-    """The gaps that were measured as one or more SVMs or logistic regressions were fitted."""
-    runs = [run for model in fitted for run in _histories(model)]
+def convergence(*fitted: Estimator, title: str | None = None) -> Figure:
+    """Return a `Figure` of the duality gap against the number of steps.
+
+    Args:
+        fitted: One or more fitted SVMs or logistic regressions.
+        title: A title in place of the usual one.
+    """
+    runs = [run for predictor in fitted for run in _histories(predictor)]
     curves = [_measured(history) for _, history in runs]
     if not any(curves):
         raise InputError("there is no step with a finite gap to draw")
@@ -85,7 +99,7 @@ def convergence(*fitted: Any, title: str | None = None) -> Figure:
     )
     if any(name == _NEWTON for name, _ in runs):
         canvas.notes.append(
-            "Newton's method measures no gap on the way: its markers are the fall that each "
+            "Newton's method measures no gap on the way: its markers are the decrease that each "
             "step promised."
         )
     if min(gaps) == 1e-16:
@@ -94,15 +108,15 @@ def convergence(*fitted: Any, title: str | None = None) -> Figure:
 
 
 def _histories(fitted: Any) -> list[tuple[str, list[tuple[int, float]]]]:
-    record = record_of(fitted)
-    if isinstance(record, LogisticRecord):
-        return [(_NEWTON, record.result.history)]
-    if not isinstance(record, SVMRecord):
+    model = model_of(fitted)
+    if isinstance(model, FittedLogistic):
+        return [(_NEWTON, model.result.history)]
+    if not isinstance(model, FittedSVM):
         raise InputError(
-            f"a {record.kind.__name__} has no gap to draw; SVMs and logistic regression do"
+            f"a {model.estimator_class.__name__} has no gap to draw; SVMs and logistic fits do"
         )
-    names = record.headings() if len(record.result) > 1 else [record.result[0].solver]
-    return [(name, fit.history) for name, fit in zip(names, record.result)]
+    names = model.headings() if len(model.result) > 1 else [model.result[0].solver]
+    return [(name, fit.history) for name, fit in zip(names, model.result)]
 
 
 def _measured(history: list[tuple[int, float]]) -> list[tuple[int, float]]:
@@ -115,9 +129,14 @@ def _measured(history: list[tuple[int, float]]) -> list[tuple[int, float]]:
 def roc(
     y: Iterable[Any], scores: Iterable[Any], positive: Any, *, title: str | None = None
 ) -> Figure:
-    """The ROC curve of scores that rise with the class `positive`.
+    """Return a `Figure` of the ROC curve.
 
-    For several curves, `scores` maps each one's name to its scores.
+    Args:
+        y: The true label of each row.
+        scores: A number for each row, which is higher where the positive class is more likely. For
+            several curves, a mapping from each one's name to its scores.
+        positive: The class that counts as positive.
+        title: A title in place of the usual one.
     """
     labels = as_labels(y)
     x_axis = Axis("false positive rate", -0.02, 1.02)
@@ -137,8 +156,13 @@ def roc(
     return canvas.figure(title)
 
 
-def tuning(search: GridSearch, *, title: str | None = None) -> Figure:
-    """The score at each point of a grid search. The best has a frame."""
+def tuning(search: GridSearch[Any], *, title: str | None = None) -> Figure:
+    """Return a `Figure` of the score at each point of a grid, with a frame round the best.
+
+    Args:
+        search: What `grid_search` returned.
+        title: A title in place of the usual one.
+    """
     if not isinstance(search, GridSearch) or not search.best.params:
         raise InputError("plots.tuning draws the result of grid_search over at least one argument")
     names = sorted(

@@ -7,33 +7,41 @@ from math import fsum
 from typing import Any
 
 from ..errors import InputError, NotSeparableError
-from ..estimators.refusals import setting_of
-from ..inputs.rows import as_rows
+from ..estimators.refusals import fit_settings_of
+from ..inputs.rows import Data, as_rows
 from ..text import number
 from ..textbook.kernels import Linear
 from .outlines import Point, convex_hull
 from .svg import Canvas, Figure, colour_of
-from .view import View, with_gaps_filled
+from .view import View, with_missing_filled
 
 
 def witness(
     error: NotSeparableError,
-    X: Iterable[Any],
+    X: Data,
     y: Iterable[Any],
     features: Sequence[Any] | None = None,
     *,
     title: str | None = None,
 ) -> Figure:
-    """Why there is no hard margin: the convex hulls of the two classes, and a point in both."""
-    if not isinstance(error, NotSeparableError) or setting_of(error).kernel != Linear():
+    """Return a `Figure` of why no hard margin exists: the classes' convex hulls share a point.
+
+    Args:
+        error: What a linear `HardMarginSVM` raised.
+        X: The rows that it was given.
+        y: The label of each row.
+        features: The one or two columns to draw, by name or by index from 0.
+        title: A title in place of the usual one.
+    """
+    if not isinstance(error, NotSeparableError) or fit_settings_of(error).kernel != Linear():
         raise InputError(
             "only the NotSeparableError of a linear kernel can be drawn in the data's own space"
         )
-    setting, rows = setting_of(error), as_rows(X)
+    setting, rows = fit_settings_of(error), as_rows(X)
     has_intercept, encoder = setting.has_intercept, setting.encoder
     if encoder and encoder.centre and not has_intercept:  # the origin is that of the scaled columns
         rows = encoder.encode(rows)
-    view = View(with_gaps_filled(rows, encoder), y, features)
+    view = View(with_missing_filled(rows, encoder), y, features)
     if len(view.rows) != len(error.weights):
         raise InputError(
             f"X has {len(view.rows)} rows; give the {len(error.weights)} that were fitted"

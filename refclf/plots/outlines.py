@@ -1,4 +1,4 @@
-"""The outline of a region that is known only by asking about points, and a convex hull."""
+"""The outline of a region that is known only point by point, and a convex hull."""
 
 from __future__ import annotations
 
@@ -16,21 +16,21 @@ CELLS, _HALVINGS = 56, 6
 Answer = TypeVar("Answer")
 
 
-class Survey(Generic[Answer]):
-    """The answers to `ask` on a grid that reaches a little past the axes."""
+class Grid(Generic[Answer]):
+    """The values of a function on a grid that reaches a little past the axes."""
 
     def __init__(
-        self, ask: Callable[[list[Point]], list[Answer]], x: Axis, y: Axis, cells: int = CELLS
+        self, evaluate: Callable[[list[Point]], list[Answer]], x: Axis, y: Axis, cells: int = CELLS
     ) -> None:
-        self._ask, self.x, self.y, self.cells = ask, x, y, cells
+        self._evaluate, self.x, self.y, self.cells = evaluate, x, y, cells
         self._known: dict[Point, Answer] = {}
         nodes = [(i, j) for i in range(-1, cells + 2) for j in range(-1, cells + 2)]
-        self.answers = dict(zip(nodes, self.ask([self._point(node) for node in nodes])))
+        self.answers = dict(zip(nodes, self.evaluate([self._point(node) for node in nodes])))
 
-    def ask(self, points: list[Point]) -> list[Answer]:
-        """Neighbouring regions share their border, so each point of it is asked about once."""
+    def evaluate(self, points: list[Point]) -> list[Answer]:
+        """The function's values. They are cached, since neighbouring regions share their border."""
         new = [point for point in dict.fromkeys(points) if point not in self._known]
-        self._known.update(zip(new, self._ask(new)))
+        self._known.update(zip(new, self._evaluate(new)))
         return [self._known[point] for point in points]
 
     def outline(self, is_inside: Callable[[Answer], bool]) -> list[list[Point]]:
@@ -63,7 +63,7 @@ class Survey(Generic[Answer]):
         visible = [brackets[edge] for edge in edges if edge[1] in self.answers]
         for _ in range(_HALVINGS):
             middles = [_middle(*bracket) for bracket in visible]
-            for bracket, middle, answer in zip(visible, middles, self.ask(middles)):
+            for bracket, middle, answer in zip(visible, middles, self.evaluate(middles)):
                 bracket[not is_inside(answer)] = middle
         return {edge: _middle(*bracket) for edge, bracket in brackets.items()}
 

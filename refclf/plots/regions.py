@@ -10,32 +10,35 @@ from operator import eq
 from typing import Any
 
 from ..errors import InputError, listing
-from ..estimators.base import record_of
-from ..estimators.record import Record
-from ..estimators.svm_fit import SVMRecord
+from ..estimators.base import model_of
+from ..estimators.fitted import FittedModel
+from ..estimators.svm_pairs import FittedSVM
 from ..inputs.labels import MAX_CLASSES, as_labels, sorted_classes
-from ..inputs.rows import Rows, as_rows
-from ..models.sparse import cells_of
+from ..inputs.rows import Data, Rows, as_rows
+from ..predictors.vectors import cells_of
 from ..text import number
 from ..textbook.hyperplane import Hyperplane
 from ..textbook.linalg import Real, Vector, norm
-from .outlines import CELLS, Point, Survey
-from .slices import Predictor, Slice, best_features, spaced_rows
+from .outlines import CELLS, Grid, Point
 from .svg import DASHES, Axis, Canvas, Figure, colour_of
-from .view import View, with_gaps_filled
+from .view import BatchFunction, Slice, View, best_features, sample_rows, with_missing_filled
 
 _WORK = 3_000_000  # products for one survey; a wide or many-class model gets a coarser grid
-_MOST_SLACKS = 300  # rows; the segments of more would run together
+_MAX_SLACKS = 300  # rows; the segments of more would run together
 
 
 def points(
-    X: Iterable[Any],
-    y: Iterable[Any],
-    features: Sequence[Any] | None = None,
-    *,
-    title: str | None = None,
+    X: Data, y: Iterable[Any], features: Sequence[Any] | None = None, *, title: str | None = None
 ) -> Figure:
-    """The data alone. `features` are two columns, by name or index; by default the first two."""
+    """Return a `Figure` of the data alone.
+
+    Args:
+        X: The rows, in any form that `fit` takes.
+        y: The label of each row.
+        features: The one or two columns to draw, by name or by index from 0. By default, the first
+            two.
+        title: A title in place of the usual one.
+    """
     view = View(as_rows(X), y, features)
     canvas = view.canvas("The data")
     view.scatter(canvas, sorted_classes(view.labels))
@@ -44,33 +47,47 @@ def points(
 
 def boundary(
     fitted: Any,
-    X: Iterable[Any],
+    X: Data,
     y: Iterable[Any],
     features: Sequence[Any] | None = None,
     *,
     title: str | None = None,
 ) -> Figure:
-    """The regions of a fitted classifier, a `Hyperplane`, or a function from a row to a label.
+    """Return a `Figure` of the region in which a rule predicts each class, over the data.
 
-    An SVM also shows its margins, support vectors and slacks, and a `Hyperplane` its margin or its
-    mistakes. `features` are two columns, by name or index; by default, two that show the rule well.
-    A list of `Hyperplane`s is drawn as lines alone.
+    An SVM also shows its margins, support vectors and slacks, and a `Hyperplane` shows its margin
+    or its mistakes.
+
+    Args:
+        fitted: A fitted classifier, a `Hyperplane`, or a function from a row to a label. A list of
+            `Hyperplane`s is drawn as lines alone.
+        X: The rows, in any form that `fit` takes.
+        y: The label of each row.
+        features: The one or two columns to draw, by name or by index from 0. By default, two that
+            show the rule well.
+        title: A title in place of the usual one.
     """
     if isinstance(fitted, (list, tuple, Iterator)):
         return _lines(list(fitted), View(as_rows(X), y, features)).figure(title)
-    record = None if isinstance(fitted, Hyperplane) or callable(fitted) else record_of(fitted)
-    rows = _as_the_model_reads(X, record) if record else as_rows(X)
+    model = None if isinstance(fitted, Hyperplane) or callable(fitted) else model_of(fitted)
+    rows = _as_the_model_reads(X, model) if model else as_rows(X)
     labels = as_labels(y)
-    classes = record.layout.classes if record else sorted_classes(labels)
+    classes = model.schema.classes if model else sorted_classes(labels)
     predict = _predictor(fitted, classes)
     if features is None and rows:
         features = best_features(rows, predict)
     view = View(rows, labels, features)
-    cut = Slice(spaced_rows(rows, 2000), view.shown)
+    plane_slice = Slice(sample_rows(rows, 2000), view.shown)
 
-    is_flat = isinstance(fitted, Hyperplane) or bool(record and record.planes())
+    is_flat = isinstance(fitted, Hyperplane) or bool(model and model.planes())
     is_whole_plane = is_flat and len(view.shown) == 2 == len(view.names)
-    name = record.kind.__name__ if record else "A hyperplane" if is_flat else "A rule's regions"
+    name = (
+        model.estimator_class.__name__
+        if model
+        else "A hyperplane"
+        if is_flat
+        else "A rule's regions"
+    )
     canvas = view.canvas(name)
     has_curve = len(view.shown) == 1 and len(classes) == 2 and hasattr(fitted, "predict_proba")
     if has_curve:
@@ -83,22 +100,27 @@ def boundary(
             "class's region need not be a mistake."
         )
 
-    def survey(ask: Predictor[Any]) -> Survey[Any]:
-        return Survey(cut.asking(ask), canvas.x, canvas.y, _cells(len(view.names), len(classes)))
+    def grid(evaluate: BatchFunction[Any]) -> Grid[Any]:
+        return Grid(
+            plane_slice.at_points(evaluate),
+            canvas.x,
+            canvas.y,
+            _cells(len(view.names), len(classes)),
+        )
 
-    guesses = _regions(canvas, survey(predict), classes)
+    guesses = _regions(canvas, grid(predict), classes)
     if has_curve:
-        _draw_probability(canvas, cut.asking(fitted.predict_proba))
-    elif isinstance(record, SVMRecord) and len(record.result) == 1:
-        draw_margins(canvas, survey(fitted.decision_function), 1)
-        if is_whole_plane and len(rows) <= _MOST_SLACKS:
-            segments = _slack_segments(fitted, view, record.encoder.spread or [1, 1])
+        _draw_probability(canvas, plane_slice.at_points(fitted.predict_proba))
+    elif isinstance(model, FittedSVM) and len(model.result) == 1:
+        draw_margins(canvas, grid(fitted.decision_function), 1)
+        if is_whole_plane and len(rows) <= _MAX_SLACKS:
+            segments = _slack_segments(fitted, view, model.encoder.spread or [1, 1])
             canvas.line(segments, "#666666", width=1.2, label="slack")
     view.scatter(canvas, guesses)
     if isinstance(fitted, Hyperplane):
-        _mark_plane(canvas, fitted, view, cut)
-    elif isinstance(record, SVMRecord):
-        view.ring(canvas, _support_among(rows, fitted, record), "support vector")
+        _mark_plane(canvas, fitted, view, plane_slice)
+    elif isinstance(model, FittedSVM):
+        view.ring(canvas, _support_among(rows, labels, fitted, model), "support vector")
     return canvas.figure(title)
 
 
@@ -109,10 +131,10 @@ def _lines(planes: Sequence[Any], view: View) -> Canvas:
         raise InputError("a plane to draw must hold finite numbers")
     if len(view.shown) < len(view.names):
         raise InputError("several lines are drawn only on data of one or two numeric features")
-    canvas, cut = view.canvas("Hyperplanes"), Slice(view.rows, view.shown)
+    canvas, plane_slice = view.canvas("Hyperplanes"), Slice(view.rows, view.shown)
     for k, plane in enumerate(planes):
-        ask = cut.asking(partial(_values, plane))
-        line = Survey(ask, canvas.x, canvas.y).outline(lambda f: f > 0)
+        evaluate = plane_slice.at_points(partial(_values, plane))
+        line = Grid(evaluate, canvas.x, canvas.y).outline(lambda f: f > 0)
         canvas.line(line, colour_of(k + 2), DASHES[k % len(DASHES)], label=f"plane {k + 1}")
     view.scatter(canvas, sorted_classes(view.labels))
     return canvas
@@ -122,32 +144,35 @@ def _values(plane: Hyperplane, rows: list[list[Any]]) -> list[Real]:
     return [plane.value(x) for x in rows]
 
 
-def _support_among(rows: Rows, fitted: Any, record: SVMRecord) -> list[int]:
-    """They are found by value, since these rows need not be those of the fit."""
+def _support_among(rows: Rows, y: list[Any], fitted: Any, model: FittedSVM) -> list[int]:
+    """The rows that are support vectors.
+
+    They are found by value, since X need not be training's.
+    """
     inner = getattr(fitted, "estimator_", fitted)
-    points = record.encode(rows)
+    points = model.encode(rows)
     if hasattr(inner, "support_vectors_"):
         vectors = {_stored(x) for x in inner.support_vectors_}
         return [n for n, x in enumerate(points) if _stored(x) in vectors]
-    # A linear model's file has no rows. A row is its support vector if it has the same margin.
-    return sorted(
-        {
-            n
-            for fit in (record.result if len(points) == record.layout.n_rows else [])
-            for n, alpha_n, xi in zip(fit.rows, fit.alpha, fit.slacks)
-            if alpha_n and abs(abs(fit.machine.value(points[n])) - abs(1 - xi)) < 1e-3
-        }
-    )
+    # A linear model's file has only their indices, which fit these rows if the margins agree.
+    if len(points) != model.schema.n_rows:
+        return []
+    for (_, positive), fit in zip(model.label_pairs(), model.result):
+        for n, alpha_n in zip(fit.rows, fit.alpha):
+            margin = fit.machine.value(points[n]) * (1 if y[n] == positive else -1)
+            if (margin > 1.01) if alpha_n else (margin < 0.99):
+                return []
+    return model.support
 
 
 def _stored(x: Vector) -> tuple[tuple[int, float], ...]:
     return tuple((j, float(x_j)) for j, x_j in zip(*cells_of(x)) if x_j)
 
 
-def _as_the_model_reads(X: Iterable[Any], record: Record[Any]) -> Rows:
-    rows = with_gaps_filled(record.outer.arrange(as_rows(X)), record.encoder)
-    rows.origin = replace(rows.origin, columns=record.outer.columns)
-    record.encode(rows)  # it names any cell that the model cannot take
+def _as_the_model_reads(X: Data, model: FittedModel[Any]) -> Rows:
+    rows = with_missing_filled(model.input_schema.arrange(as_rows(X)), model.encoder)
+    rows.metadata = replace(rows.metadata, columns=model.input_schema.columns)
+    model.encode(rows)  # it names any cell that the model cannot take
     return rows
 
 
@@ -156,13 +181,13 @@ def _cells(width: int, classes: int) -> int:
     return max(14, min(CELLS, isqrt(_WORK // (width * pairs + 3 * classes**2))))
 
 
-def _draw_probability(canvas: Canvas, ask: Callable[[list[Point]], list[list[float]]]) -> None:
+def _draw_probability(canvas: Canvas, evaluate: Callable[[list[Point]], list[list[float]]]) -> None:
     xs = [canvas.x.low + (canvas.x.high - canvas.x.low) * i / 200 for i in range(201)]
-    chances = [p[1] for p in ask([(u, 0.0) for u in xs])]
+    chances = [p[1] for p in evaluate([(u, 0.0) for u in xs])]
     canvas.line([zip(xs, chances)], colour_of(2), width=2.4, label="probability")
 
 
-def _predictor(rule: Any, classes: list[Any]) -> Predictor[Any]:
+def _predictor(rule: Any, classes: list[Any]) -> BatchFunction[Any]:
     if isinstance(rule, Hyperplane):
         if len(classes) != 2:
             raise InputError(f"a Hyperplane parts two classes, and y has {len(classes)}")
@@ -170,26 +195,26 @@ def _predictor(rule: Any, classes: list[Any]) -> Predictor[Any]:
     return (lambda rows: [rule(list(x)) for x in rows]) if callable(rule) else rule.predict
 
 
-def _regions(canvas: Canvas, survey: Survey[Any], classes: list[Any]) -> list[Any]:
+def _regions(canvas: Canvas, grid: Grid[Any], classes: list[Any]) -> list[Any]:
     """Shade each guess's region. Return the classes, and then any guesses that are none."""
-    guesses = list(dict.fromkeys([*classes, *survey.answers.values()]))
+    guesses = list(dict.fromkeys([*classes, *grid.answers.values()]))
     if len(guesses) > MAX_CLASSES:
         raise InputError(
             "the rule gives a different answer at almost every point; it must give a label"
         )
-    outlines = [survey.outline(partial(eq, guess)) for guess in guesses]
+    outlines = [grid.outline(partial(eq, guess)) for guess in guesses]
     for k, loops in enumerate(outlines):
         canvas.area(loops, colour_of(k), label="" if k < len(classes) else str(guesses[k]))
     canvas.line([loop for loops in outlines[1:] for loop in loops], width=1.5, label="boundary")
     return guesses
 
 
-def draw_margins(canvas: Canvas, scores: Survey[Real], level: Real) -> None:
+def draw_margins(canvas: Canvas, scores: Grid[Real], level: Real) -> None:
     loops = scores.outline(lambda f: f > level) + scores.outline(lambda f: f < -level)
     canvas.line(loops, dashes="6 4", width=1, label="margins")
 
 
-def _mark_plane(canvas: Canvas, plane: Hyperplane, view: View, cut: Slice) -> None:
+def _mark_plane(canvas: Canvas, plane: Hyperplane, view: View, plane_slice: Slice) -> None:
     """The margin of a plane that separates, and otherwise the rows that it gets wrong."""
     positive = sorted_classes(view.labels)[1]
     margins = [
@@ -200,8 +225,8 @@ def _mark_plane(canvas: Canvas, plane: Hyperplane, view: View, cut: Slice) -> No
     if least <= 0:
         view.ring(canvas, [n for n, m in enumerate(margins) if m <= 0], "not on its side")
         return
-    scores = cut.asking(partial(_values, plane))
-    draw_margins(canvas, Survey(scores, canvas.x, canvas.y), least)
+    scores = plane_slice.at_points(partial(_values, plane))
+    draw_margins(canvas, Grid(scores, canvas.x, canvas.y), least)
     view.ring(canvas, [n for n, m in enumerate(margins) if m <= least * (1 + 1e-9)], "nearest")
     margin = number(least / norm(plane.coef), 4)
     canvas.notes.append(f"The plane separates, with a margin of {margin}.")
@@ -211,14 +236,20 @@ def _slack_segments(fitted: Any, view: View, spread: Sequence[float]) -> list[li
     """From each point inside its margin to that margin, by the way that the SVM finds shortest."""
     plane, classes, segments = fitted.hyperplane_, fitted.classes_, []
     coef = [float(plane.coef[j]) for j in view.shown]
-    way = [c * spread[j] ** 2 for c, j in zip(coef, view.shown)]
-    rate = coef[0] * way[0] + coef[1] * way[1]
+    direction = [c * spread[j] ** 2 for c, j in zip(coef, view.shown)]
+    rate = coef[0] * direction[0] + coef[1] * direction[1]
     for n in view.drawn:
         sign = 1 if view.labels[n] == classes[1] else -1
         u, v = view.points[n]
         slack = 1 - sign * (coef[0] * u + coef[1] * v + float(plane.intercept))
         if slack > 1e-6 and rate and view.labels[n] in classes:
             segments.append(
-                [(u, v), (u + sign * slack * way[0] / rate, v + sign * slack * way[1] / rate)]
+                [
+                    (u, v),
+                    (
+                        u + sign * slack * direction[0] / rate,
+                        v + sign * slack * direction[1] / rate,
+                    ),
+                ]
             )
     return segments

@@ -8,11 +8,9 @@ from dataclasses import dataclass, field
 from html import escape
 from math import ceil, floor, inf, log10
 from textwrap import wrap
-from typing import Any
 
 from ..errors import InputError
-from ..tables.files import file_name
-from ..tables.output import write_text
+from ..tables.files import FilePath, file_name, write_text
 
 XY = Sequence[float]
 
@@ -33,7 +31,7 @@ _CROSS = "m-7-7l14 14m0-14l-14 14"
 _LEFT, _TOP, WIDTH, HEIGHT, _LEGEND = 84, 44, 480, 400, 200
 
 
-def check_figure_name(path: Any) -> None:
+def check_figure_name(path: FilePath) -> None:
     name = file_name(path)
     if re.search(r"(?i)\.(png|jpe?g|gif|bmp|tiff?|webp|pdf|e?ps|svgz)$", name):
         raise InputError(f"a figure is SVG, and {name!r} would say otherwise; end it in .svg")
@@ -41,11 +39,20 @@ def check_figure_name(path: Any) -> None:
 
 @dataclass(frozen=True)
 class Figure:
-    """A finished picture. `svg` is its text."""
+    """A finished picture, which shows itself in a notebook.
+
+    Attributes:
+        svg: The picture as SVG text.
+    """
 
     svg: str = field(repr=False)
 
-    def save(self, path: Any) -> None:
+    def save(self, path: FilePath) -> None:
+        """Write the picture to an SVG file.
+
+        Args:
+            path: The name of the file.
+        """
         check_figure_name(path)
         write_text(path, self.svg)
 
@@ -72,7 +79,7 @@ class Axis:
             )
         return cls(label, low - room, high + room)
 
-    def share(self, value: float) -> float:
+    def position(self, value: float) -> float:
         """How far along the axis a value lies, from 0 to 1."""
         if self.is_log:
             return (log10(value) - log10(self.low)) / (log10(self.high) - log10(self.low))
@@ -100,7 +107,7 @@ class Axis:
 
 
 def text(x: float, y: float, words: object, attributes: str = "", longest: int = 90) -> str:
-    """Anyone's words, as text and nothing else."""
+    """An SVG text element. The words are escaped, since they may be a user's."""
     clean = re.sub("[\x00-\x1f\ud800-\udfff\ufffe\uffff]", " ", str(words))
     clean = clean if len(clean) <= longest else f"{clean[: longest - 3]}..."
     return f'<text x="{x:.1f}" y="{y:.1f}" {attributes}>{escape(clean)}</text>'
@@ -172,14 +179,14 @@ class Canvas:
     def _axes(self) -> list[str]:
         parts, bottom, middle = [], _TOP + HEIGHT, 'text-anchor="middle"'
         for value, label in self.x.ticks():
-            x = _LEFT + WIDTH * self.x.share(value)
+            x = _LEFT + WIDTH * self.x.position(value)
             parts += [
                 f'<path d="M{x:.1f} {_TOP}v{HEIGHT + 4}" stroke="#e4e4e4"/>',
                 text(x, bottom + 18, label, middle, 16),
             ]
         squeeze = ' font-size="9"' if any(len(label) > 7 for _, label in self.y.ticks()) else ""
         for value, label in self.y.ticks():
-            y = bottom - HEIGHT * self.y.share(value)
+            y = bottom - HEIGHT * self.y.position(value)
             parts += [
                 f'<path d="M{_LEFT - 4} {y:.1f}h{WIDTH + 4}" stroke="#e4e4e4"/>',
                 text(_LEFT - 7, y + 4, label, f'text-anchor="end"{squeeze}', 12),
@@ -205,8 +212,8 @@ class Canvas:
         return "".join("M" + "L".join(map(self._place, points)) for points in paths)
 
     def _place(self, point: XY) -> str:
-        across = self.width * self.x.share(point[0])
-        down = self.height * (1 - self.y.share(point[1]))
+        across = self.width * self.x.position(point[0])
+        down = self.height * (1 - self.y.position(point[1]))
         return f"{across:.1f} {down:.1f}"
 
 
@@ -240,7 +247,7 @@ def _key(legend: list[tuple[str, str]], left: float) -> list[str]:
 
 
 def _card(title: str, parts: list[str], width: int, height: int, notes: Sequence[str]) -> Figure:
-    """A white card of its own, so that the picture reads on light and dark pages."""
+    """The whole picture, on a white background so that it can be read on light and dark pages."""
     lines = [line for note in notes for line in wrap(note, width // 7)]
     whole = height + 17 * len(lines)
     head = [

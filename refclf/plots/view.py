@@ -1,35 +1,41 @@
-"""Labelled rows, seen in two of their numeric columns."""
+"""How rows of many columns are shown in two: which columns, and what the others are held at."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from math import isfinite
+from itertools import combinations
+from math import fsum, isfinite
 from random import Random
-from typing import Any
+from typing import Any, TypeVar
 
 from ..errors import InputError, listing
-from ..inputs import Rows
 from ..inputs.encoder import Encoder
 from ..inputs.labels import as_labels, sorted_classes
-from ..inputs.rows import as_numbers
+from ..inputs.rows import Rows, as_numbers
+from ..predictors.vectors import times
+from ..solvers.matrices import cholesky, solve_factored, weighted_gram
+from ..textbook.linalg import Vector, dot, norm
 from .outlines import Point
 from .svg import HEIGHT, WIDTH, Axis, Canvas
 
-_MOST_RINGS = 150  # more would black out the points under them
+_MAX_RINGS = 150  # more would black out the points under them
 _LAYER = 100  # points that are drawn before the next class has its turn
 
 
 class View:
+    """Labelled rows, seen in one or two of their numeric columns."""
+
     def __init__(
         self, rows: Rows, y: Iterable[Any], features: Sequence[Any] | None, most: int = 1200
     ) -> None:
         if not rows:
             raise InputError("X is empty; there is nothing to draw")
         self.rows, self.labels = rows, as_labels(y, len(rows))
-        self.names = rows.origin.columns or [f"x{j}" for j in range(len(rows[0]))]
+        self.names = rows.metadata.columns or [f"x{j}" for j in range(len(rows[0]))]
         is_by_name = any(isinstance(f, str) for f in features or ())
-        is_plain = not rows.origin.columns and len(self.names) <= 2 and not is_by_name
+        is_plain = not rows.metadata.columns and len(self.names) <= 2 and not is_by_name
         self._titles = ["x1", "x2"] if is_plain else self.names  # as the notes count
         numeric = [j for j, cell in enumerate(rows[0]) if not isinstance(cell, str)]
         self.shown: list[int] = numeric[:2]
@@ -76,7 +82,7 @@ class View:
 
     def ring(self, canvas: Canvas, rows: Iterable[int], label: str) -> None:
         chosen = sorted(set(rows) & set(self.drawn))
-        if len(chosen) <= _MOST_RINGS:
+        if len(chosen) <= _MAX_RINGS:
             canvas.rings([self.points[n] for n in chosen], label)
         else:
             canvas.notes.append(f"Too many to ring: {len(chosen):,} points drawn ({label}).")
@@ -95,8 +101,98 @@ def _squared(x: Axis, y: Axis) -> tuple[Axis, Axis]:
     return (x, wider) if ratio > 1 else (wider, y)
 
 
-def with_gaps_filled(rows: Rows, encoder: Encoder | None) -> Rows:
+def with_missing_filled(rows: Rows, encoder: Encoder | None) -> Rows:
     """A missing cell is drawn where the model puts it."""
     if not encoder or not encoder.fill:
         return rows
     return Encoder([None] * len(encoder.fill), fill=encoder.fill).encode(rows)
+
+
+_CELLS_AT_ONCE = 200_000
+Answer = TypeVar("Answer")
+BatchFunction = Callable[[list[list[Any]]], list[Answer]]
+
+
+class Slice:
+    """A plane through the data, on which a model of many features is drawn.
+
+    Each hidden number follows the shown ones by least squares, and text takes its commonest level.
+    A number held at its overall mean would leave the data where features are correlated.
+    """
+
+    def __init__(self, rows: Sequence[Sequence[Any]], shown: list[int]) -> None:
+        self.shown, self.columns = shown, list(zip(*rows))
+        self.middle = [_typical(column) for column in self.columns]
+        axes = [self._deviations(j) for j in shown]
+        L = cholesky(weighted_gram(axes))
+        self.slopes = [
+            None if isinstance(middle, str) else solve_factored(L, times(axes, self._deviations(j)))
+            for j, middle in enumerate(self.middle)
+        ]
+
+    def _deviations(self, j: int) -> list[float]:
+        return [float(x) - self.middle[j] for x in self.columns[j]]
+
+    def row(self, point: Point) -> list[Any]:
+        offsets = [value - self.middle[j] for j, value in zip(self.shown, point)]
+        row = [
+            m if slopes is None else m + dot(slopes, offsets)
+            for m, slopes in zip(self.middle, self.slopes)
+        ]
+        for j, value in zip(self.shown, point):
+            row[j] = value
+        return row
+
+    def at_points(self, predict: BatchFunction[Answer]) -> Callable[[list[Point]], list[Answer]]:
+        """`predict` for points of the picture, a few at a time so that wide rows fit in memory."""
+        size = max(1, _CELLS_AT_ONCE // len(self.middle))
+
+        def evaluate(points: list[Point]) -> list[Answer]:
+            batches = (points[i : i + size] for i in range(0, len(points), size))
+            return [answer for batch in batches for answer in predict([*map(self.row, batch)])]
+
+        return evaluate
+
+
+def _typical(column: Sequence[Any]) -> Any:
+    if isinstance(column[0], str):
+        return Counter(column).most_common(1)[0][0]
+    return fsum(map(float, column)) / len(column)
+
+
+def sample_rows(rows: Rows, most: int) -> Rows:
+    """Enough rows to judge from, within a bound on their cells."""
+    count = min(len(rows), most, max(20, 5 * _CELLS_AT_ONCE // len(rows[0])))
+    return Rows(tuple(rows[n]) for n in sorted(Random(0).sample(range(len(rows)), count)))
+
+
+def best_features(rows: Rows, predict: BatchFunction[Any]) -> list[int]:
+    """The two numeric columns whose slice agrees best with the model's predictions for the rows."""
+    numeric = [j for j, cell in enumerate(rows[0]) if not isinstance(cell, str)]
+    if len(numeric) <= 2:
+        return numeric
+    sample = sample_rows(rows, 200)
+    guesses = predict(sample)
+    columns = list(zip(*sample))
+    informative = sorted(numeric, key=lambda j: -_variance_between_classes(columns[j], guesses))
+
+    def agreement(pair: tuple[int, int]) -> int:
+        points = [(float(x[pair[0]]), float(x[pair[1]])) for x in sample]
+        return sum(
+            a == b for a, b in zip(Slice(sample, list(pair)).at_points(predict)(points), guesses)
+        )
+
+    return sorted(
+        max(combinations(informative[: 4 if len(numeric) < 1000 else 2], 2), key=agreement)
+    )
+
+
+def _variance_between_classes(column: Vector, guesses: list[Any]) -> float:
+    """The proportion of the column's variance that lies between the predicted classes."""
+    mean = fsum(column) / len(column)
+    totals = dict.fromkeys(guesses, 0.0)
+    deviations = [float(x) - mean for x in column]
+    size = norm(deviations) or 1
+    for d, guess in zip(deviations, guesses):
+        totals[guess] += d / size
+    return fsum(totals[guess] ** 2 / count for guess, count in Counter(guesses).items())

@@ -1,26 +1,77 @@
-"""Which columns add nothing, and a well-conditioned basis for the rest.
+"""Columns made easier for floats: centred and scaled, and then replaced by a well-conditioned
+basis.
 
-A Gram matrix squares the conditioning, so it cannot tell a small difference from none. It only
-picks out the columns that are nearly explained by earlier ones. Each of those is replaced by
-its residual, worked out on the columns themselves, and is left out only if that is rounding.
+A Gram matrix squares the conditioning, so it cannot tell a small difference from none. It is used
+only to pick out the columns that earlier ones nearly explain. Each of those is replaced by its
+residual, worked out on the columns themselves, and is left out only if that residual is rounding
+error.
 """
 
 from __future__ import annotations
 
-from math import sqrt
+from collections.abc import Sequence
+from math import frexp, ldexp, sqrt
 
-from ..models.vectors import subtract, times
+from ..predictors.scores import unscaled
+from ..predictors.vectors import subtract, times, transpose
 from ..textbook.hyperplane import Hyperplane
-from ..textbook.linalg import Matrix, Vector, combination, dot, norm
-from .coordinates import Coordinates
-from .matrices import solve_factored, solve_lower, weighted_gram
+from ..textbook.linalg import Matrix, Real, Vector, as_fraction, combination, dot, norm
+from .matrices import cholesky, solve_factored, solve_lower, solve_upper, weighted_gram
+
+
+class Coordinates:
+    """u = (x - centre) / scale, for each column.
+
+    Centring is free if there is an intercept, and scaling if there is no penalty. The centre
+    is a median and the scale a power of two, so that small integers stay exact.
+    """
+
+    def __init__(self, X: Matrix, *, centre: bool, scale: bool) -> None:
+        columns: Matrix = transpose(X)
+        self.centre = [sorted(column)[len(X) // 2] if centre else 0.0 for column in columns]
+        columns = [[x - c for x in column] for column, c in zip(columns, self.centre)]
+        self.scale = [ldexp(1, frexp(norm(column))[1]) if scale else 1.0 for column in columns]
+        if scale:
+            columns = [[x / s for x in column] for column, s in zip(columns, self.scale)]
+        self.columns: Matrix = columns
+        self._span: tuple[Matrix, Matrix] | None = None
+
+    def keep_to_span_of_rows(self) -> None:
+        """With more columns than rows, change to an orthonormal basis for the rows.
+
+        A penalised beta is a combination of the rows, so nothing is lost. If L L' holds the
+        rows' inner products, the rows of L are their coordinates in such a basis.
+        """
+        n = len(self.columns[0])
+        if len(self.columns) > max(n, 60):  # it costs accuracy, so not where the gain is small
+            L = cholesky(weighted_gram(transpose(self.columns)))
+            self._span = self.columns, L
+            self.columns = transpose([*row, *[0.0] * (n - len(row))] for row in L)
+
+    @property
+    def is_reduced(self) -> bool:
+        return self._span is not None
+
+    def plane(self, beta: Vector, b: Real) -> Hyperplane:
+        """The plane b + beta . u = 0, in terms of x. It is exact if b is a Fraction."""
+        if self._span:
+            beta = times(self._span[0], solve_upper(self._span[1], beta))
+        return unscaled(Hyperplane(beta, b), self.centre, self.scale)
+
+    def exactly(self, x: Vector, columns: Sequence[int]) -> list[Real]:
+        """Some entries of u, without rounding."""
+        return [
+            (as_fraction(x[j]) - as_fraction(self.centre[j])) / as_fraction(self.scale[j])
+            for j in columns
+        ]
+
 
 # A residual is rounding if it is this small beside the numbers that make the column up, which
 # allows for their being written with 15 digits, and beside the column's own spread. Both are
 # half of what the checker allows, so that it accepts whatever is left out here.
 _OF_SIZE, _OF_SPREAD = 2.0**-47, 2.0**-21
 # With less of its squared length left than this, a column would cost Newton's method 4 digits.
-_WEAK = 1e-4
+_NEARLY_DEPENDENT = 1e-4
 
 
 class Basis:
@@ -65,7 +116,9 @@ class Basis:
         return [combination(theta[i : i + width], self.mixes) for i in range(0, len(theta), width)]
 
     def planes(self, thetas: Matrix) -> list[Hyperplane]:
-        """Those, in terms of x. Of more than two classes, the first gets the zero plane."""
+        """The planes in terms of x, from the result of `unmixed`. Of many classes, the first gets
+        zero.
+        """
         if len(thetas) > 1:
             thetas = [[0 * abs(t) for t in thetas[0]], *thetas]
         return [self.coordinates.plane(theta[:-1], theta[-1]) for theta in thetas]
@@ -75,7 +128,7 @@ class Basis:
         column: Vector = self._given[j]
         mix: Vector = [float(i == j) for i in range(len(self._given))]
         left = solve_lower(self._L, products)
-        if not square - dot(left, left) > _WEAK * square:
+        if not square - dot(left, left) > _NEARLY_DEPENDENT * square:
             column, mix = self._residual(column, mix)
             length = norm(column)
             size = dot([abs(c) for c in mix], self._sizes)

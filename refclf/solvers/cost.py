@@ -1,4 +1,4 @@
-"""What work costs: for budgets, to warn before a long fit, and to refuse one that has no room.
+"""What work costs, so that a solver can have a budget and a long fit can give a warning.
 
 Work is counted, never timed, so that no result depends on the machine. The unit is about a
 second of CPython, and the figures are fitted to measured runs to within a factor of two or so.
@@ -7,8 +7,6 @@ second of CPython, and the figures are fitted to measured runs to within a facto
 from __future__ import annotations
 
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 from ..errors import SlowFitWarning, TooLargeError
 from ..text import argument
@@ -27,8 +25,8 @@ def kernel_values(count: float, width: int) -> float:
     return _NANO * count * (150 + 5 * width)
 
 
-def smo_step(awake: int) -> float:
-    return _NANO * (10_000 + 350 * awake)
+def smo_step(active: int) -> float:
+    return _NANO * (10_000 + 350 * active)
 
 
 def factor_step(moving: int) -> float:
@@ -47,42 +45,17 @@ def exact_step(rows: int, free: int, terms: int, bits: int) -> float:
     return _NANO * (50_000 + 8 * free**3 + 800 * free**2 + rows * (5500 + 60 * terms) + products)
 
 
-def announce_matrix_work(rows: int, unknowns: int, rounds: int) -> None:
+def check_matrix_work(rows: int, unknowns: int, rounds: int) -> None:
     if unknowns > MAX_UNKNOWNS:
         raise TooLargeError(
             f"this fit needs a square matrix of side {unknowns:,}, and the limit is "
             f"{MAX_UNKNOWNS:,}; use fewer columns or classes, or an SVM with "
             f"{argument('solver', 'smo')}"
         )
-    ask_for_memory(100 * unknowns**2)  # a few square matrices
-    announce(rounds * matrix_round(rows, unknowns))
+    warn_if_slow(rounds * matrix_round(rows, unknowns))
 
 
-def ask_for_memory(size: float) -> None:
-    """Refuse now if the system would not lend so many bytes. It is quick: none is touched."""
-    if size > 50e6:
-        import mmap
-
-        try:
-            mmap.mmap(-1, int(size)).close()
-        except (OSError, OverflowError):
-            raise TooLargeError(
-                f"this needs some {size / 1e6:,.0f} MB more memory, which passes the system's "
-                "limit; use fewer rows or columns"
-            ) from None
-
-
-@contextmanager
-def with_memory(size: float) -> Iterator[None]:
-    """For work that is reckoned to take so many bytes."""
-    ask_for_memory(size)
-    try:
-        yield
-    except MemoryError:
-        raise TooLargeError("this ran out of memory; use fewer rows or columns") from None
-
-
-def announce(seconds: float) -> None:
+def warn_if_slow(seconds: float) -> None:
     if seconds > PATIENCE:
         minutes = seconds / 60
         time = f"{minutes:.0f} minutes" if minutes < 120 else f"{minutes / 60:,.0f} hours"

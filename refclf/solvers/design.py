@@ -6,8 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 from operator import itemgetter, mul
 
-from ..models.sparse import SparseRow, cells_of
-from ..models.vectors import times, transpose
+from ..predictors.vectors import SparseRow, cells_of, times, transpose
 from ..textbook.linalg import Matrix, Real, Vector, dot
 
 # Dense methods do not mind the columns' scales, so they are worth their zeros up to this size.

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from itertools import repeat
 from operator import mul
 
-from ..models.vectors import distance
+from ..predictors.vectors import distance
 from ..textbook.linalg import Matrix, Vector, dot, norm, plus_multiple
 
 # Forming and factoring a Gram matrix leaves errors of some hundreds of EPSILON in a pivot,

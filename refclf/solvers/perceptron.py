@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from random import Random
 
-from ..models.sparse import cells_of, row_dot
+from ..predictors.vectors import cells_of, row_dot
 from ..textbook.hyperplane import Hyperplane
 from ..textbook.linalg import Matrix, Vector
 

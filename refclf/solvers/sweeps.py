@@ -18,10 +18,10 @@ from random import Random
 from ..textbook.linalg import Vector
 from .design import SparseDesign
 
-_STIFFNESS = 0.1  # rho, as a share of the mean ||x||^2; more shortens each step, less slows b
+_STIFFNESS = 0.1  # rho, as a fraction of the mean ||x||^2; more shortens each step, less slows b
 
 
-class Sweeper:
+class CoordinateAscent:
     """A step of t in a_n raises row n's score by t `curvatures[n]`."""
 
     def __init__(self, data: SparseDesign, has_intercept: bool, a: Vector, b: float = 0.0) -> None:

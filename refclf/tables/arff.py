@@ -22,7 +22,7 @@ _VALUE = rf"{_QUOTED}|[^,\s]+"
 _BEFORE_COMMENT = rf"(?:(?<![^\s,{{])(?:{_QUOTED})|[^%])*"
 _ENTRY = rf"\s*(\d{{1,9}})\s+({_QUOTED}|[^,\s}}]+)\s*,?"
 _WEIGHT = r"[,\s]\s*\{\s*(\d+\.?\d*(?:[eE][+-]?\d+)?|\.\d+)\s*\}$"
-_GAP = "\0?"  # a bare ?, as no text can spell it
+_MISSING = "\0?"  # a bare ?, as no text can spell it
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
 
 
@@ -31,7 +31,7 @@ def is_arff_comment(line: str) -> bool:
 
 
 class Arff(Sheet):
-    missing = (_GAP,)
+    missing = (_MISSING,)
 
     def __init__(self, lines: Iterable[str], ignore_weights: bool) -> None:
         numbered = ((n, line) for n, line in enumerate(lines, 1) if not is_arff_comment(line))
@@ -49,7 +49,7 @@ class Arff(Sheet):
                 self.names.append(_unquoted(match[1]))
             elif not line.lower().startswith("@relation"):
                 raise InputError(
-                    f"line {n} is no @attribute, and the ARFF header has not ended in @data"
+                    f"line {n} is not an @attribute, and the ARFF header has not ended in @data"
                 )
         if not self.names or len(set(self.names)) < len(self.names):
             raise InputError("the ARFF header must give each attribute a name of its own")
@@ -76,8 +76,8 @@ class Arff(Sheet):
         if declaration.startswith("{") and "}" in declaration:
             listed = self._without_weight(declaration, n)[1:].rpartition("}")[0]
             levels = [*_between_commas(listed) * ("," in listed), *_values(listed)]
-            self._levels[len(self.names)] = {_GAP, *levels}
-            self._absent.append(levels[0] if levels else _GAP)
+            self._levels[len(self.names)] = {_MISSING, *levels}
+            self._absent.append(levels[0] if levels else _MISSING)
             return "level"
         declaration = self._without_weight(declaration, n)
         word = re.split(r"\W", declaration)[0].lower()
@@ -85,7 +85,7 @@ class Arff(Sheet):
             raise InputError(
                 f"line {n}: refclf does not read ARFF attributes of type {declaration!r}"
             )
-        self._absent.append(_GAP if word in ("string", "date") else "0")
+        self._absent.append(_MISSING if word in ("string", "date") else "0")
         return "unused" if word in ("string", "date") else "number"
 
     def _rows(self) -> Iterator[Line]:
@@ -107,7 +107,10 @@ class Arff(Sheet):
                     )
             yield (
                 n,
-                [_GAP if c == "NaN" and j not in self._levels else c for j, c in enumerate(cells)],
+                [
+                    _MISSING if c == "NaN" and j not in self._levels else c
+                    for j, c in enumerate(cells)
+                ],
             )
 
     def _sparse_cells(self, line: str, n: int) -> list[str]:
@@ -116,7 +119,7 @@ class Arff(Sheet):
             cells[int(entry[1])], at = _value(entry[2]), entry.end()
         if not re.fullmatch(r"\s*\}", line[at:]):
             raise InputError(
-                f"line {n} is no sparse ARFF row: {{place value, ...}}, with places from 0 to "
+                f"line {n} is not a sparse ARFF row: {{place value, ...}}, with places from 0 to "
                 f"{len(cells) - 1}"
             )
         return cells
@@ -135,7 +138,7 @@ def _between_commas(text: str) -> list[str]:
 
 
 def _value(cell: str) -> str:
-    return _GAP if cell == "?" else _unquoted(cell)
+    return _MISSING if cell == "?" else _unquoted(cell)
 
 
 def _unquoted(cell: str) -> str:

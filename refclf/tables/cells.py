@@ -59,8 +59,8 @@ def is_date(cell: str) -> bool:
 
 
 def is_amount(cell: str) -> bool:
-    """Whether the cell is a number with a currency or percent sign."""
-    return is_number(re.sub(r"\s?[%$\u20ac\u00a3\u00a5]\s?", "", cell))
+    """Whether the cell is a number with a currency or percent sign, or a limit such as <0.3."""
+    return is_number(re.sub(r"^[<>~]=?\s?|\s?[%$\u20ac\u00a3\u00a5]\s?", "", cell))
 
 
 def unit_of(cell: str) -> str | None:
@@ -90,12 +90,12 @@ def read_number(cell: str, mark: str | None, place: str, exact: bool = False) ->
     plain = readings.pop() if readings else None
     if plain is None and is_number(cell):
         raise InputError(
-            f"{place}: {cell!r} is no number when the decimal mark is {mark!r}; mend it, or set "
+            f"{place}: {cell!r} is not a number when the decimal mark is {mark!r}; fix it, or set "
             "--decimal"
         )
     if plain is None or not isfinite(float(plain)):
         raise InputError(
-            f"{place}: {cell!r} is not a finite number; mend the cell (NA means missing), or "
+            f"{place}: {cell!r} is not a finite number; fix the cell (NA means missing), or "
             "fit with that column in --drop or --categorical"
         )
     return parsed(plain, exact)
@@ -123,7 +123,7 @@ def plain_floats(cells: list[str], mark: str | None) -> list[float] | None:
     return numbers if is_plain else None
 
 
-def inert(cell: str) -> str:
+def escape_formula(cell: str) -> str:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
     if cell in ("+", "-") or plain_number(cell, "."):
         return cell

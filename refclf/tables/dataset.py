@@ -8,60 +8,83 @@ from numbers import Integral
 from typing import Any
 
 from ..errors import InputError, counted
-from ..inputs import Origin, Rows, arguments
-from ..inputs.folds import grouped_folds, others, stratified_share
+from ..inputs import arguments
+from ..inputs.folds import complement, grouped_folds, stratified_sample
 from ..inputs.labels import sorted_classes
-from ..inputs.rows import Dialect, gathered
-from ..inputs.values import folded
-from ..models.sparse import SparseRow, cells_of
+from ..inputs.rows import Dialect, RowMetadata, Rows, collect_rows
+from ..inputs.values import spelling_key
+from ..predictors.vectors import SparseRow, cells_of
 from .delimited import Expected, Sheet
 from .files import Source
-from .incomplete import IncompleteRows
+from .incomplete import IncompleteRows, refuse_lookalikes
 from .labels import merge_spellings, read_labels
 from .libsvm_data import SparseLine, as_lists_if_small, by_index, unlabelled
-from .reading import Reading, find_column, read_numbers
+from .reading import ReadOptions, find_column, read_numbers
 from .roles import Cells, Column, ColumnOptions, Role
 
 
 @dataclass(frozen=True)
 class Dataset:
-    """Rows of numbers and text, their labels, and `notices` of all that was left out or changed."""
+    """Labelled rows, as `read_table` and `datasets.load` return them.
+
+    Attributes:
+        X: The rows, each a list of numbers and text.
+        y: The label of each row.
+        features: The name of each column of X.
+        target: The name of the column that held the labels.
+        notices: A sentence about each thing that was left out or changed.
+        groups: The group of each row, if a column of groups was named.
+        n_incomplete: The number of rows that were left out because they lacked a value.
+    """
 
     X: list[Any] = field(repr=False)
     y: list[Any] = field(repr=False)
     features: list[str]
     target: str | None
     notices: list[str]
-    groups: list[str] | None = field(default=None, repr=False)  # a column that is no feature
+    groups: list[str] | None = field(default=None, repr=False)  # a column that is not a feature
     n_incomplete: int = 0  # the rows of the file that were left out
 
     def split(
         self, test: float = 0.25, seed: int = 0, *, groups: Iterable[Any] | None = None
     ) -> tuple[Dataset, Dataset]:
-        """Training rows and test rows, with each class in the same shares, and the same names.
+        """Return two data sets, for training and for testing, with the classes in the same
+        proportions.
 
-        `test` is a share, or a whole number of rows. Each of the `groups` stays on one side.
+        Args:
+            test: The proportion of rows to test on, or their number.
+            seed: The seed that decides which rows those are.
+            groups: A label for each row. The rows of one group stay on one side, so the size of the
+                test set may only come near `test`. By default, the data set's own groups.
         """
         N, seed, is_count = len(self.y), arguments.seed(seed), isinstance(test, Integral)
         groups = self.groups if groups is None else groups
         if is_count:
-            share = arguments.whole("test", test, 1, N - 1) / N
+            proportion = arguments.whole("test", test, 1, N - 1) / N
         else:
-            share = arguments.positive("test", test)
-        if share >= 1:
-            raise InputError(f"test is {test!r}; use a share between 0 and 1, or a count of rows")
+            proportion = arguments.positive("test", test)
+        if proportion >= 1:
+            raise InputError(
+                f"test is {test!r}; use a proportion between 0 and 1, or a count of rows"
+            )
         sorted_classes(self.y)
         if groups is None:
-            held = stratified_share(self.y, share, seed)
+            held = stratified_sample(self.y, proportion, seed)
         else:
-            _, held = grouped_folds(self.y, groups, [1 - share, share], seed)
+            _, held = grouped_folds(self.y, groups, [1 - proportion, proportion], seed)
         if not held:
-            raise InputError(f"a share of {test!r} of {counted(N, 'row')} leaves none to test on")
+            raise InputError(
+                f"a proportion of {test!r} of {counted(N, 'row')} leaves none to test on"
+            )
         if is_count and groups is None and len(held) < test:
             raise InputError(
                 f"{test} test rows would take all of a class; use {len(held)} or fewer"
             )
-        X = self.X if isinstance(self.X, Rows) else Rows(self.X, Origin(self.features, self.target))
+        X = (
+            self.X
+            if isinstance(self.X, Rows)
+            else Rows(self.X, RowMetadata(self.features, self.target))
+        )
         training, tested = (
             replace(
                 self,
@@ -69,7 +92,7 @@ class Dataset:
                 y=[self.y[n] for n in rows],
                 groups=self.groups and [self.groups[n] for n in rows],
             )
-            for rows in (others(held, len(self.y)), sorted(held))
+            for rows in (complement(held, len(self.y)), sorted(held))
         )
         return training, tested
 
@@ -87,13 +110,33 @@ def read_table(
     groups: Column | None = None,
     **reading: Any,
 ) -> Dataset:
-    """Read a CSV-like, ARFF or LIBSVM file. `target` is the last column by default.
+    """Return the `Dataset` in a CSV-like, ARFF or LIBSVM file.
 
-    Columns go by name, or by number from 1. `categorical` ones are text exactly as written.
-    `groups` is a column to keep aside, for `split` and the folds of a search.
-    `exact` reads decimals as Fractions. `keep_missing` keeps a row that lacks a feature, with None
-    there, and `na` lists the cells that mean missing. `skip` is a count of lines to pass over at
-    the top. Give `delimiter`, `decimal`, `header` or `encoding` only if a message asks for it.
+    Columns go by name, or by number from 1. Where the file can be read in two sensible ways, the
+    error names the option that chooses, as the command line spells it.
+
+    Args:
+        path: The name of the file, "-" for standard input, or a file that is open for reading
+            bytes.
+        target: The column of labels. By default it is the last.
+        features: The only columns to learn from.
+        drop: Columns to leave out.
+        categorical: Columns to read as text, exactly as written.
+        exact: Whether to read decimals as Fractions.
+        keep_missing: Whether to keep a row that lacks a feature, with None there, for a `Pipeline`
+            to impute.
+        drop_incomplete: Whether to leave out every row with a missing value, however many there
+            are.
+        groups: A column to keep aside as `Dataset.groups`.
+        reading: Options that an ordinary file does not need: `delimiter`; `decimal`, "." or ",";
+            `header`, True or False; `encoding`; `na`, the cells that mean missing; `skip`, a number
+            of lines to pass over; and `ignore_case`, to merge labels and levels that differ only in
+            case.
+
+    >>> from io import BytesIO
+    >>> data = read_table(BytesIO(b"size,colour,ripe\\n3,red,yes\\n1,green,no\\n"))
+    >>> data.X, data.y
+    ([[3.0, 'red'], [1.0, 'green']], ['yes', 'no'])
     """
     choice = ColumnOptions(
         target,
@@ -102,7 +145,7 @@ def read_table(
         _listed(categorical),
         groups,
     )
-    options = Reading.of(reading)
+    options = ReadOptions.of(reading)
     opened = options.open(
         path, Expected([target] if isinstance(target, str) else []), exact, in_memory=True
     )
@@ -122,7 +165,7 @@ def _listed(chosen: Any) -> list[Column]:
 
 
 def _from_sparse(opened: Iterator[SparseLine], choice: ColumnOptions) -> Dataset:
-    lines, labels, sparse = map(list, zip(*gathered(opened, lambda line: len(line[2]) + 1)))
+    lines, labels, sparse = map(list, zip(*collect_rows(opened, lambda line: len(line[2]) + 1)))
     if "" in labels:
         raise unlabelled(lines[labels.index("")])
     indices, X = by_index(sparse)
@@ -138,17 +181,23 @@ def _from_sparse(opened: Iterator[SparseLine], choice: ColumnOptions) -> Dataset
     y = read_labels("label", labels, lines, ".", False, notices)
     features = [names[j] for j in used]
     return Dataset(
-        Rows(as_lists_if_small(X), Origin(features, None, names, lines)), y, features, None, notices
+        Rows(as_lists_if_small(X), RowMetadata(features, None, names, lines)),
+        y,
+        features,
+        None,
+        notices,
     )
 
 
 class _Table:
     """The cells of a file, and the role of each column, on their way to a `Dataset`."""
 
-    def __init__(self, sheet: Sheet, columns: ColumnOptions, options: Reading, exact: bool) -> None:
+    def __init__(
+        self, sheet: Sheet, columns: ColumnOptions, options: ReadOptions, exact: bool
+    ) -> None:
         self.sheet, self.columns, self.options, self.exact = sheet, columns, options, exact
         sheet.refuse_weights([find_column(column, sheet.names) for column in columns.drop])
-        records = gathered(sheet, lambda record: len(record[1]))
+        records = collect_rows(sheet, lambda record: len(record[1]))
         if not records:
             raise InputError(
                 "the file has a header and no rows; if that line is data, use --no-header"
@@ -176,8 +225,11 @@ class _Table:
             bool(options.ignore_case),
         )
         features = [names[j] for j in self.roles]
-        origin = Origin(features, names[target], names, self.lines, dialect=dialect)
-        X = Rows(map(list, zip(*values)), origin)
+        metadata = RowMetadata(features, names[target], names, self.lines, dialect=dialect)
+        verbatim = [i for i, role in enumerate(self.roles.values()) if role == "as written"]
+        repeated = self.columns.repeated_identifiers(sheet, self.cells, [*self.roles, target])
+        metadata = replace(metadata, verbatim=verbatim, repeated_identifiers=repeated)
+        X = Rows(map(list, zip(*values)), metadata)
         return Dataset(X, y, features, names[target], sheet.notices, self._groups(), n_incomplete)
 
     def _leave_out_incomplete(self, needed: list[int], however_many: bool) -> int:
@@ -198,10 +250,13 @@ class _Table:
                 "a column out with --drop"
             )
         if not however_many:
-            same = str if self.columns.is_categorical(self.target, names) else folded
+            same = str if self.columns.is_categorical(self.target, names) else spelling_key
             classes = {same(label) for label in {labels[n] for n in kept}}
             kept_labels = [label for label in set(labels) if same(label) in classes]
             incomplete.refuse_unless_few(labels, kept_labels, missing)
+            for j in with_missing:
+                if self.roles.get(j) == "level":
+                    refuse_lookalikes(f"column {names[j]!r}", self.cells[j], missing)
         hint = "; --impute keeps rows that lack a feature" if with_missing != [self.target] else ""
         self.sheet.notices.append(f"left out {incomplete}{hint}")
         self.lines = [self.lines[n] for n in kept]

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from ..errors import InputError, counted, listing
 from ..inputs.rows import Dialect
-from ..inputs.values import MISSING, folded
+from ..inputs.values import MISSING, spelling_key
 from .cells import decimal_mark, is_number, is_word, plain_number
 from .header import (
     commented_header,
@@ -30,7 +30,7 @@ _TOTALS = ("total", "totals", "grandtotal", "sum")
 
 
 class Expected(NamedTuple):
-    """What the caller knows beforehand, which settles doubts."""
+    """What the caller already knows about a file, which helps to settle how it is read."""
 
     names: Collection[str] = ()
     headers: Sequence[list[str]] = ()  # the forms of the training header, the shortest last
@@ -41,7 +41,7 @@ class Expected(NamedTuple):
 class Sheet:
     """A table in a file. `names` are its columns, and iterating gives its records, once.
 
-    A record that is no data, but had to be kept, has no cells.
+    A record that is not data, but that needs a row of output, has no cells.
     """
 
     names: list[str]
@@ -51,7 +51,7 @@ class Sheet:
     has_header = True
     declared: Mapping[int, Declaration] = {}  # what the file says of its own columns
     missing: Collection[str] = MISSING
-    starts_with_numbers = False  # then a full row that starts with a word can be no data
+    starts_with_numbers = False  # then a full row that starts with a word may not be data
 
     def __iter__(self) -> Iterator[Line]:
         raise NotImplementedError
@@ -75,12 +75,15 @@ class Sheet:
         return {j: mark or (min(shown) if len(shown) == 1 else None) for j, mark in own.items()}
 
     def default_mark(self, cells: list[str]) -> str | None:
-        """For a column that shows none. None means that a cell in doubt is an error."""
+        """The decimal mark of a column that shows none.
+
+        With None, an ambiguous cell is an error.
+        """
         return "." if self.delimiter != ";" and "," not in "".join(cells) else None
 
 
 class Delimited(Sheet):
-    """CSV and its kin."""
+    """A table in CSV or a similar format."""
 
     def __init__(
         self,
@@ -120,6 +123,9 @@ class Delimited(Sheet):
             )
         firsts = [cells[0] for cells in self.sample if cells[0] not in MISSING]
         self.starts_with_numbers = 2 * sum(map(is_number, firsts)) > len(firsts)
+        self._first_cells = {
+            cells[0] for _, cells in sample if len(trimmed(cells)) == len(self.names)
+        }
         self._may_end_in_total = sum(map(_is_total, firsts)) < 2
         top, below = sample[start][1], self.sample[:5] if self.has_header else []
         heads_numbers = any(is_word(a) and is_number(b) for x in below for a, b in zip(top, x))
@@ -132,11 +138,11 @@ class Delimited(Sheet):
         for (line, cells), is_last in _with_last_marked(self._records):
             if self._pads_rows and not is_comment(cells):  # Orange leaves out the last tabs
                 cells = cells + [""] * (width - len(cells))
-            kind = self._kind_of_aside(cells, is_last)
+            kind = self._why_not_data(cells, is_last)
             if kind is None and (len(cells) < width or any(cells[width:])):
                 raise InputError(
                     f"line {line} has {counted(len(cells), 'cell')}, and the table has {width} "
-                    "columns; mend the line, quote cells that hold the delimiter, or set "
+                    "columns; fix the line, quote cells that hold the delimiter, or set "
                     "--delimiter; if the table starts lower down, give --skip"
                 )
             if kind is None:
@@ -151,8 +157,8 @@ class Delimited(Sheet):
             more = f", and {count - 1:,} more like it" if count > 1 else ""
             self.notices.append(f"skipped {kind} {first}{more}")
 
-    def _kind_of_aside(self, cells: list[str], is_last: bool) -> str | None:
-        """What a record is, if it is no data."""
+    def _why_not_data(self, cells: list[str], is_last: bool) -> str | None:
+        """What kind of line a record is, such as a comment. None means that it is data."""
         width = len(self.names)
         keeps_all = self._expected.every_record
         is_odd = len(cells) != width or self.starts_with_numbers
@@ -163,13 +169,15 @@ class Delimited(Sheet):
             return "the totals on line"
         if cells == self._header:  # files were joined
             return "repeated header on line"
+        if not self.starts_with_numbers and cells[0] in self._first_cells:  # a row, cut short
+            return None
         # "~5" is a value to fix, unless this file starts its comments with that mark.
         looks_like_data = len(cells) == width and is_number(cells[0][1:].strip())
         if is_odd and is_comment(cells) and (cells[0][0] in self._marks or not looks_like_data):
             self._marks.add(cells[0][0])
             return "comment line"
         if is_odd and width > 2 and not any(cells[1:]) and is_word(cells[0]):
-            return "line of text"
+            return "a lone cell of text on line"
         return None
 
     def _holds_sums(self, cells: list[str]) -> bool:
@@ -251,7 +259,7 @@ class Delimited(Sheet):
                 self.notices.append("the header is one cell short; the first column is 'row.names'")
         rows = [first, *(cells for cells in body if len(cells) == len(first))]
         width = max(max(len(trimmed(cells)) for cells in rows), 1)
-        if self._expected.every_record and not self.has_header:  # a column may be all gaps
+        if self._expected.every_record and not self.has_header:  # a column may be all missing
             width = max(width, min(len(first), len(self._expected.headers[-1])))
         if width < len(first):
             self.notices.append(
@@ -290,7 +298,7 @@ def _preamble(rows: list[list[str]], known: Collection[str]) -> tuple[int, list[
 
 
 def _is_total(cell: str) -> bool:
-    return folded(cell).rstrip(":") in _TOTALS
+    return spelling_key(cell).rstrip(":") in _TOTALS
 
 
 def _with_last_marked(records: Iterable[Line]) -> Iterator[tuple[Line, bool]]:

@@ -1,4 +1,4 @@
-"""Bytes to lines of text, within limits."""
+"""Reading a file as lines of text, within limits, and writing one without risking the old."""
 
 from __future__ import annotations
 
@@ -9,18 +9,22 @@ import os
 import re
 import sys
 import zlib
-from collections.abc import Iterator
-from contextlib import ExitStack
-from typing import Any
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from typing import IO, TYPE_CHECKING, Any, Union
 
 from ..errors import InputError, TooLargeError
+
+if TYPE_CHECKING:
+    from tempfile import TemporaryDirectory
 
 MAX_LINE = 20_000_000  # characters
 MAX_GZIP_RATIO = 300  # tables shrink some tenfold, and the most that gzip can do is a thousandfold
 _GZIP_GRACE = 20_000_000  # characters that any gzip file may unpack to
 _FROM_EXCEL = "cp1252 for a file from Excel in Western Europe or the Americas"
 
-Source = Any  # a path, "-" for standard input, or a binary file
+FilePath = Union[str, "os.PathLike[str]"]
+Source = Union[FilePath, IO[bytes]]  # "-" is standard input
 
 
 class _Counted(io.RawIOBase):
@@ -60,7 +64,7 @@ def read_lines(
                 if sys.stdin is None:
                     raise InputError("standard input is closed; name a file")
                 source = sys.stdin.buffer
-            stream = source
+            stream: Any = source
             if not hasattr(source, "read"):
                 stream = stack.enter_context(open(file_name(source), "rb"))
             raw = packed = _Counted(stream)
@@ -104,5 +108,67 @@ def file_name(path: Any) -> str:
     return os.fsdecode(path)
 
 
-def _name(source: Source) -> str:
+def _name(source: Any) -> str:
     return "the data" if hasattr(source, "read") else repr(os.fsdecode(source))
+
+
+def check_writable(path: FilePath) -> None:
+    """Find out before the work, and not after it, whether `write_text` could write here."""
+    with _reporting(name := file_name(path)):
+        if not _is_stream(name):
+            _folder_beside(name).cleanup()
+
+
+def write_text(path: FilePath, text: str) -> None:
+    write_texts({file_name(path): text})
+
+
+def write_texts(texts: Mapping[str, str]) -> None:
+    """Write beside each file and then rename them all, so that a failure leaves the old ones."""
+    with ExitStack() as stack:
+        drafts = {}
+        for name, text in texts.items():
+            with _reporting(name):
+                if not _is_stream(name):
+                    drafts[name] = os.path.join(stack.enter_context(_folder_beside(name)), "draft")
+                with open(drafts.get(name, name), "a", encoding="utf-8", newline="\n") as file:
+                    file.write(text)
+                    file.flush()
+                    if name in drafts:
+                        os.fsync(file.fileno())
+        for name, draft in drafts.items():
+            with _reporting(name):
+                if os.path.exists(name):
+                    _copy_permissions(name, draft)
+                os.replace(draft, os.path.realpath(name))
+
+
+def _is_stream(name: str) -> bool:
+    """Whether this is a pipe, a device or an open file such as /dev/stdout."""
+    is_special = os.path.exists(name) and not os.path.isfile(name) and not os.path.isdir(name)
+    return is_special or name.startswith(("/dev/std", "/dev/fd/", "/proc/self/fd/"))
+
+
+def _folder_beside(name: str) -> TemporaryDirectory[str]:
+    from tempfile import TemporaryDirectory  # a command that writes nothing need not load it
+
+    if os.path.isdir(name) or name.endswith(("/", os.sep)):
+        raise OSError("it is a folder")
+    if os.path.exists(name) and not (os.access(name, os.W_OK) and os.stat(name).st_mode & 0o222):
+        raise OSError("it is read-only")
+    return TemporaryDirectory(prefix=".refclf-", dir=os.path.dirname(os.path.realpath(name)))
+
+
+def _copy_permissions(old: str, new: str) -> None:
+    status = os.stat(old)
+    if (status.st_uid, status.st_gid) != (os.stat(new).st_uid, os.stat(new).st_gid):
+        os.chown(new, status.st_uid, status.st_gid)
+    os.chmod(new, status.st_mode)
+
+
+@contextmanager
+def _reporting(name: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"cannot write {name!r}: {error.strerror or error}") from None

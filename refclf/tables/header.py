@@ -17,7 +17,7 @@ Cells = list[str]
 
 
 def is_comment(cells: Cells) -> bool:
-    """Whether a row starts as a comment does. A spreadsheet's #N/A or #DIV/0! is no comment."""
+    """Whether a row starts as a comment does. A spreadsheet's #N/A or #DIV/0! is not a comment."""
     has_mark = cells[0].startswith(("#", "%", "~", "//", "; ", ";; ", ";;; ", "! ", "-- ", "* "))
     is_lone_tilde = cells[0] == "~" and any(cells[1:])  # Orange's missing value
     return has_mark and not re.fullmatch(r"#N/A|#[A-Z/0]+[!?]", cells[0]) and not is_lone_tilde
@@ -85,7 +85,7 @@ def is_second_header(body: list[Cells]) -> bool:
 
 
 def _is_one_longer(body: list[Cells], first: Cells) -> bool:
-    """By a real cell, not by a delimiter at the end of every line."""
+    """Whether every row has one cell more than the first, and not merely a delimiter at its end."""
     return all(len(row) == len(first) + 1 for row in body) and any(row[-1] for row in body)
 
 
@@ -111,7 +111,7 @@ def is_header(
         return False
     raise InputError(
         f"line {line} ({listing(map(repr, first))}) has both numbers and words, so it could be a "
-        "header or data; mend it, or say which with --header or --no-header"
+        "header or data; fix it, or say which with --header or --no-header"
     )
 
 
@@ -121,7 +121,9 @@ def _has_known_names(first: Cells, known: Collection[str]) -> bool:
 
 
 class _Top(NamedTuple):
-    """The first cell of each column of numbers and of text, and the cells below those."""
+    """The first cell of each column of numbers and of each column of text, and the cells below
+    them.
+    """
 
     numbers: Cells
     below_numbers: list[Cells]
@@ -146,11 +148,11 @@ class _Top(NamedTuple):
         return bool(self.texts) and not any(map(contains, self.below_texts, self.texts))
 
     def has_column_numbers_over_decimals(self) -> bool:
-        """As pandas writes an array."""
+        """Whether the first row numbers the columns, as it does when pandas writes an array."""
         return self._counts_up() and all("." in cell for cell in chain(*self.below_numbers[:2]))
 
     def has_numbers_that_may_be_names(self, n_rows: int) -> bool:
-        """Years, beside new words over levels; or column numbers over whole numbers."""
+        """Whether the first row may name the columns with years, or with their own numbers."""
         are_levels = all(5 * len(set(below)) <= len(below) for below in self.below_texts)
         may_be_years = self.has_new_words() and are_levels and all(map(str.isdigit, self.numbers))
         return may_be_years or (self._counts_up() and len(self.numbers) > 3 and n_rows > 20)

@@ -34,31 +34,33 @@ class IncompleteRows:
         `labels` are the target's cells in every row, and `missing` the cells that mean missing.
         """
         present = set(labels).difference(missing)
-        markers = sorted(set(labels).intersection(missing) - {""})
         if lost := sorted(present.difference(kept_labels)):
             problem = f"every row of the class {lost[0]!r} is incomplete"
+            if len(present) > max(20, len(labels) / 2):
+                problem += ", and there are so many classes that the --target may be wrong"
         elif self.count > max(1, len(labels) / 20):
             problem = f"over one in twenty of the {len(labels):,} rows are incomplete"
-        elif lookalikes := [marker for marker in markers if _looks_like(marker, present)]:
-            problem = f"the label {lookalikes[0]!r} may be a class or a missing value"
         else:
-            return
+            return refuse_lookalikes("the target", labels, missing)
         advice = (
-            "fit with --impute to fill missing features, leave a column out of the fit with "
-            "--drop, or leave the rows out with --drop-incomplete"
+            "leave those rows out with --drop-incomplete, or fit the model with --impute to fill "
+            "missing features, or with --drop, to leave out a column"
         )
-        if markers:
-            advice += (
-                f"; if {markers[0]!r} is a class, fit with --na and the cells that do mean "
-                "missing, or with --na '' for none"
-            )
+        if markers := sorted(set(labels).intersection(missing) - {""}):
+            advice = f"if {markers[0]!r} is a class, fit with --na ''; otherwise {advice}"
         raise InputError(f"{problem} ({self}); {advice}")
 
 
-def _looks_like(marker: str, labels: Collection[str]) -> bool:
-    """Whether a marker has the form of most labels, as NA has among EU and SA."""
+def refuse_lookalikes(name: str, cells: Sequence[str], missing: Collection[str]) -> None:
+    """Refuse a marker of missing values that has the form of most values, as NA has beside EU."""
 
     def form(text: str) -> str:
         return re.sub("[A-Z]", "A", re.sub(r"[a-z]", "a", re.sub(r"\W", ".", text)))
 
-    return 2 * sum(form(label) == form(marker) for label in labels) > len(labels)
+    forms = [form(cell) for cell in set(cells).difference(missing)]
+    for marker in sorted(set(cells).intersection(missing) - {""}):
+        if 2 * forms.count(form(marker)) > len(forms):
+            raise InputError(
+                f"{marker!r} in {name} may be a value or may mean missing; fit with --na '' if it "
+                "is a value, or give --drop-incomplete to leave its rows out"
+            )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Sequence
@@ -9,7 +10,7 @@ from fractions import Fraction
 from typing import Any
 
 from ..errors import InputError, counted, listing
-from ..inputs.values import folded, loose_spellings
+from ..inputs.values import loose_spellings, spelling_key
 from .cells import is_number, read_number
 from .roles import holds_numbers
 
@@ -51,9 +52,9 @@ def merge_spellings(
     name: str, cells: list[str], ignore_case: bool, notices: list[str]
 ) -> list[str]:
     """The cells, with each slip of case, spacing or punctuation given the commonest spelling."""
-    groups = _group_spellings(cells, folded)
+    groups = _group_spellings(cells, spelling_key)
     if not ignore_case:
-        refuse_unless_slips(name, cells, folded)
+        refuse_unless_slips(name, cells, spelling_key)
     commonest = {cell: next(iter(group)) for group in groups for cell in group}
     merged = [commonest[cell] for cell in cells]
     _report_merges(name, cells, merged, notices)
@@ -65,11 +66,11 @@ def refuse_unless_slips(name: str, cells: list[str], value_of: Callable[[str], H
     groups = _group_spellings([*map(_as_printed, cells)], value_of)
     for group in groups:
         (usual, n_usual), *others = group.items()
-        if isinstance(value_of(usual), int):  # 1, +1 and 1.0 cannot be meant to differ
+        if all(re.fullmatch(r"[+-]?\d+([.,]0*)?", cell) for cell in group):  # as 1, +1 and 1.0
             continue
         for other, n_other in others:
             is_stray = n_other == 1 and n_usual >= 3
-            is_rare = n_other <= min(n_usual / 10, max(5, n_usual / 100))
+            is_rare = n_other <= min(n_usual / 10, max(3, n_usual / 100))
             if len(groups) == 1 or not (is_stray or is_rare):
                 merge = "write them alike" if is_number(usual) else "give --ignore-case"
                 raise InputError(
@@ -82,7 +83,7 @@ def refuse_unless_slips(name: str, cells: list[str], value_of: Callable[[str], H
 def match_label(cell: str, classes: list[Any]) -> Any:
     """The class that a cell names, or else the cell as a label that the model does not know."""
     written = {str(label): label for label in classes}
-    spelling = cell if cell in written else loose_spellings(list(written)).get(folded(cell))
+    spelling = cell if cell in written else loose_spellings(list(written)).get(spelling_key(cell))
     if spelling is not None:
         return written[spelling]
     if isinstance(classes[0], str) or not is_number(cell):
@@ -108,7 +109,7 @@ def _group_spellings(cells: list[str], value_of: Callable[[str], Hashable]) -> l
 def _report_merges(name: str, cells: list[str], values: list[Any], notices: list[str]) -> None:
     readings = dict(zip(cells, values))
     counts = Counter(readings.values())
-    merged = {cell: v for cell, v in readings.items() if counts[v] > 1 and cell != str(v)}
+    merged = {c: v for c, v in readings.items() if counts[v] > 1 and _as_printed(c) != str(v)}
     if merges := [f"{cell!r} as {v!r}" for cell, v in merged.items()]:
         notices.append(
             f"in column {name!r}, read {listing(merges)}; --categorical keeps spellings apart"
@@ -127,6 +128,7 @@ def _numeric_labels(
                 int(exact) if exact.denominator == 1 else float(exact)
             )
     if all(isinstance(value, int) for value in values.values()):
+        refuse_unless_slips(name, cells, values.__getitem__)
         return [values[cell] for cell in cells]
     if len(values) > 20 or len(values) == len(cells) > 4:
         raise InputError(

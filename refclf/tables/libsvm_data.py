@@ -10,7 +10,7 @@ from typing import Any
 
 from ..errors import InputError, TooLargeError
 from ..inputs.rows import MAX_CELLS, WiderRow
-from ..models.sparse import SparseRow
+from ..predictors.vectors import SparseRow
 from ..textbook.linalg import Real
 from .cells import parsed, plain_number
 
@@ -59,7 +59,7 @@ def read_features(tokens: list[str], line: int, exact: bool = False) -> dict[int
         if index in features:
             raise InputError(f"line {line}: index {index} appears twice; keep one")
         if (number := _number(value, exact)) is None:
-            raise InputError(f"line {line}: {token!r} does not hold a finite number; mend it")
+            raise InputError(f"line {line}: {token!r} does not hold a finite number; fix it")
         features[index] = number
     return features
 

@@ -2,25 +2,28 @@
 
 from __future__ import annotations
 
+import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
-from math import hypot
 from typing import Any, NamedTuple, TypeVar
 
-from ..errors import InputError, listing
-from ..estimators.base import record_of
-from ..inputs import Origin, Rows, arguments
-from ..inputs.layout import ByAnyIndex, ByIndex, ByKey, ByName
-from ..inputs.rows import Dialect, gathered
-from ..models.sparse import SparseRow, cells_of
+from ..errors import InputError, counted, listing
+from ..estimators.base import Estimator, model_of
+from ..inputs import arguments
+from ..inputs.folds import complement
+from ..inputs.rows import Dialect, RowMetadata, Rows, collect_rows
+from ..inputs.schema import ByAnyIndex, ByIndex, ByKey, ByName, Schema
+from ..inputs.values import spelling_key
+from ..predictors.vectors import SparseRow, cells_of
+from .cells import is_word
 from .dataset import Dataset
-from .delimited import Sheet
+from .delimited import Expected, Sheet
 from .files import Source
 from .incomplete import IncompleteRows
 from .labels import match_label, refuse_unless_slips
 from .libsvm_data import SparseLine, as_lists_if_small, unlabelled
-from .places import expected_of, find_places
-from .reading import Reading, read_numbers
+from .reading import ReadOptions, find_column, read_numbers
 from .roles import Column
 
 _BATCH_CELLS = 50_000
@@ -34,27 +37,34 @@ class _Row(NamedTuple):
 
 
 def read_table_for(
-    fitted: Any,
+    fitted: Estimator,
     path: Source,
     target: Column | None = None,
     *,
     drop_incomplete: bool = False,
     **reading: Any,
 ) -> Dataset:
-    """Labelled rows in the columns of a fitted model, to evaluate or verify it.
+    """Return a `Dataset` in the columns of a fitted model, to evaluate or verify that model.
 
-    A few rows with a missing cell or a new level are left out, unless the model imputes.
+    Args:
+        fitted: The model.
+        path: The file, as for `read_table`.
+        target: The column of labels, if its name is not that of training.
+        drop_incomplete: Whether to leave out every row with a missing value or a new level, however
+            many there are. A model that imputes keeps those rows.
+        reading: `delimiter`, `decimal`, `header`, `encoding`, `na`, `skip` and `ignore_case`, as
+            for `read_table`.
     """
-    options = Reading.of(reading)
-    matcher = Matcher(fitted, path, options, target, needs_labels=True)
-    every_row = gathered(
+    options = ReadOptions.of(reading)
+    matcher = RowsForModel(fitted, path, options, target, needs_labels=True)
+    every_row = collect_rows(
         chain.from_iterable(matcher.batches()), lambda row: len(cells_of(row.x or ())[1])
     )
     rows = [row for row in every_row if row.x is not None]
-    notices, layout = matcher.notices("left out"), matcher.layout
+    notices, schema = matcher.notices("left out"), matcher.schema
     if not rows:
         raise InputError("; ".join(["the file has no row that the model can use", *notices]))
-    labels = {cell: match_label(cell, layout.classes) for cell in {row.label for row in every_row}}
+    labels = {cell: match_label(cell, schema.classes) for cell in {row.label for row in every_row}}
     if matcher.unanswered.count and not arguments.flag("drop_incomplete", drop_incomplete):
         kept = {labels[row.label] for row in rows}
         matcher.unanswered.refuse_unless_few(
@@ -63,77 +73,79 @@ def read_table_for(
             getattr(matcher.opened, "missing", ()),
         )
     cells = [row.label for row in rows]
-    if not (options.ignore_case or (layout.dialect and layout.dialect.ignore_case)):
+    if not (options.ignore_case or (schema.dialect and schema.dialect.ignore_case)):
         refuse_unless_slips(
-            layout.target or "label", cells, lambda c: match_label(c, layout.classes)
+            schema.target or "label", cells, lambda c: match_label(c, schema.classes)
         )
     labels = {cell: labels[cell] for cell in set(cells)}
-    if respelt := [
+    if differ_in_spelling := [
         f"{cell!r} as {label!r}"
         for cell, label in sorted(labels.items())
         if isinstance(label, str) and label != cell
     ]:
-        notices.append(f"read the label {listing(respelt)}")
+        notices.append(f"read the label {listing(differ_in_spelling)}")
     X = matcher.rows(rows)
     return Dataset(
-        Rows(as_lists_if_small(X), X.origin) if X.is_sparse else X,
+        Rows(as_lists_if_small(X), X.metadata) if X.is_sparse else X,
         [labels[row.label] for row in rows],
-        layout.names,
-        layout.target,
+        schema.names,
+        schema.target,
         notices,
         n_incomplete=matcher.unanswered.count,
     )
 
 
-class Matcher:
+class RowsForModel:
     """The rows of a file, in the columns of a model."""
 
     def __init__(
         self,
-        fitted: Any,
+        fitted: Estimator,
         source: Source,
-        options: Reading,
+        options: ReadOptions,
         target: Column | None,
         needs_labels: bool,
     ) -> None:
-        record = record_of(fitted)
-        self.layout, self.encoder, self.exact = record.outer, record.encoder, record.is_exact
+        model = model_of(fitted)
+        self.schema, self.encoder, self.exact = model.input_schema, model.encoder, model.is_exact
         self.options, self.target, self.needs_labels = options, target, needs_labels
         self.unanswered, self.filled = IncompleteRows(), IncompleteRows()
         self._notices: list[str] = []
-        expected = expected_of(self.layout)._replace(every_record=not needs_labels)
+        expected = expected_of(self.schema)._replace(every_record=not needs_labels)
         self.opened = options.open(source, expected, self.exact, in_memory=needs_labels)
 
     def batches(self) -> Iterator[list[_Row]]:
         if isinstance(self.opened, Sheet):
-            return self._from_sheet(self.opened, max(1, _BATCH_CELLS // max(self.layout.width, 25)))
+            return self._from_sheet(self.opened, max(1, _BATCH_CELLS // max(self.schema.width, 25)))
         return _batched(self._from_sparse(self.opened), _BATCH_CELLS // 100)
 
     def rows(self, rows: list[_Row]) -> Rows:
-        origin = Origin(self.layout.columns, self.layout.target, lines=[row.line for row in rows])
-        return Rows((row.x for row in rows), origin)
+        metadata = RowMetadata(
+            self.schema.columns, self.schema.target, lines=[row.line for row in rows]
+        )
+        return Rows((row.x for row in rows), metadata)
 
     def notices(self, outcome: str) -> list[str]:
         tallies = [*self.filled.notices("filled a cell in"), *self.unanswered.notices(outcome)]
         return [*getattr(self.opened, "notices", []), *self._notices, *tallies]
 
     def _from_sparse(self, rows: Iterable[SparseLine]) -> Iterator[_Row]:
-        layout = self.layout
-        has_names = isinstance(layout.lookup, ByKey) and not layout.is_numbered
+        schema = self.schema
+        has_names = isinstance(schema.lookup, ByKey) and not schema.is_numbered
         if self.encoder.has_text or has_names:
             raise InputError(
                 "the model has text columns or names, which a LIBSVM file cannot hold; give a table"
             )
-        is_open = layout.lookup == ByAnyIndex()
-        place = {index: j for j, index in enumerate(layout.indices)}
+        is_open = schema.lookup == ByAnyIndex()
+        place = {index: j for j, index in enumerate(schema.indices)}
         seen = {
             *place,
-            *(map(int, layout.file_columns or []) if layout.lookup == ByIndex() else []),
+            *(map(int, schema.file_columns or []) if schema.lookup == ByIndex() else []),
         }
         for line, label, row in rows:
             if self.needs_labels and not label:
                 raise unlabelled(line)
-            if 0 in row and 0 not in seen and isinstance(layout.lookup, (ByName, ByIndex)):
+            if 0 in row and 0 not in seen and isinstance(schema.lookup, (ByName, ByIndex)):
                 raise InputError(
                     f"line {line} has index 0, and the model's features start at 1; renumber them"
                 )
@@ -145,12 +157,12 @@ class Matcher:
                     "kernel feels them"
                 )
             cells = {place[index]: value for index, value in row.items() if index in place}
-            yield _Row(line, SparseRow.of(cells, layout.width, hypot(*new)), label)
+            yield _Row(line, SparseRow.of(cells, schema.width, tuple(new)), label)
 
     def _from_sheet(self, sheet: Sheet, size: int) -> Iterator[list[_Row]]:
-        places, t = find_places(self.layout, sheet, self.target, self.needs_labels, self._notices)
+        places, t = find_places(self.schema, sheet, self.target, self.needs_labels, self._notices)
         if self.needs_labels:  # a column that training had, and did not use, was dropped
-            known = self.layout.file_columns or []
+            known = self.schema.file_columns or []
             sheet.refuse_weights([j for j, name in enumerate(sheet.names) if name in known])
         sheet.starts_with_numbers &= self.needs_labels or 0 in places  # or "#2" is a row's name
         missing = set(sheet.missing)
@@ -178,7 +190,7 @@ class Matcher:
         if not (shown and all(shown.values())):  # what the first rows show holds for all
             for i, mark in self.options.shown_marks(sheet, texts).items():
                 shown[i] = shown.get(i) or mark
-        names = self.layout.names
+        names = self.schema.names
         for i in numeric:
             mark = shown[i] or self._usual_mark(sheet, names[i], texts[i])
             values = read_numbers(texts[i], mark, names[i], lines[i], self.exact)
@@ -186,9 +198,11 @@ class Matcher:
                 rows[line][i] = value
 
     def _usual_mark(self, sheet: Sheet, name: str, cells: list[str]) -> str | None:
-        """For a column that shows no decimal mark: training's, if this file is like that one."""
-        dialect = self.layout.dialect or Dialect()
-        usual = dict(zip(self.layout.file_columns or [], dialect.marks or [])).get(name)
+        """The decimal mark of a column that shows none: that of training, if the
+        files are alike.
+        """
+        dialect = self.schema.dialect or Dialect()
+        usual = dict(zip(self.schema.file_columns or [], dialect.marks or [])).get(name)
         if usual and sheet.delimiter in (dialect.delimiter, "\n"):
             return usual
         return None if usual == "," and sheet.delimiter != "," else sheet.default_mark(cells)
@@ -196,7 +210,10 @@ class Matcher:
     def _usable(
         self, line: int, cells: list[str], places: list[int], t: int | None, missing: set[str]
     ) -> list[Any] | None:
-        """The model's cells, with levels spelt as in training, and None for a gap to fill."""
+        """A record's cells in the model's columns, with None where a value is missing.
+
+        Levels are spelt as in training. The result is None if the model cannot answer the record.
+        """
         if not cells or (t is not None and cells[t] in missing):
             self.unanswered.add(
                 line, ["the label is missing" if cells else "the line holds no data"]
@@ -204,11 +221,11 @@ class Matcher:
             return None
         row: list[str | None] = []
         causes = []
-        for i, (j, name) in enumerate(zip(places, self.layout.names)):
-            cell, spelling = self.encoder.read(i, cells[j], missing), self.encoder.spellings[i]
+        for i, (j, name) in enumerate(zip(places, self.schema.names)):
+            cell, levels = self.encoder.read(i, cells[j], missing), self.encoder.levels[i]
             if cell is None:
                 causes.append(f"{name!r} is missing")
-            elif spelling and cell not in spelling:
+            elif levels and cell not in levels:
                 has_room = len(self.unanswered.causes) + len(self.filled.causes) < 100
                 which = f", {cell!r}" if has_room else ""  # so that memory is bounded
                 causes.append(f"{name!r} has a level never seen in training{which}")
@@ -223,3 +240,112 @@ def _batched(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
     iterator = iter(items)
     while batch := list(islice(iterator, size)):
         yield batch
+
+
+_LABEL = "(label)"
+
+
+def _has_names(schema: Schema) -> bool:
+    """Whether the columns have names of their own, not those given to a file without a header."""
+    if schema.dialect and schema.dialect.header:
+        return True
+    return not all(
+        re.fullmatch(r"V?\d+", name) for name in schema.file_columns or schema.columns or []
+    )
+
+
+def expected_of(schema: Schema) -> Expected:
+    whole = schema.file_columns or schema.names
+    headers = [whole, [name for name in whole if name != schema.target], schema.names]
+    words = schema.names if _has_names(schema) and any(map(is_word, schema.names)) else []
+    if isinstance(schema.lookup, ByKey):  # its keys are names, even if they are numbers
+        words = schema.names
+    return Expected(words, headers, schema.dialect or Dialect())
+
+
+def find_places(
+    schema: Schema, sheet: Sheet, target: Column | None, needs_labels: bool, notices: list[str]
+) -> tuple[list[int], int | None]:
+    """Where in the file each of the model's columns is, and the target if it is needed."""
+    names = sheet.names
+    has_all = schema.columns and set(schema.columns) <= set(names)
+    is_numbered = not any(map(is_word, schema.names))
+    if not sheet.has_header or not (has_all or (_has_names(schema) and not is_numbered)):
+        names = _names_by_position(schema, sheet, target)
+        if _has_names(schema) or sheet.has_header:
+            notices.append(f"matched columns by position, as {listing(map(repr, names))}")
+    place = _match_names([*schema.names, schema.target or _LABEL], names)
+    absent = [name for name in schema.names if name not in place]
+    if absent:
+        is_lower = any(set(absent) <= set(cells) for cells in sheet.sample)
+        hint = "; give --skip to reach a later header" if is_lower else ""
+        raise InputError(
+            f"the file lacks {listing(map(repr, absent))}, which the model needs; it has "
+            f"{listing(map(repr, names))}{hint}"
+        )
+    places = [place[name] for name in schema.names]
+    if not needs_labels:
+        return places, None
+    if target is not None:
+        return places, find_column(target, sheet.names)
+    spare = complement(places, len(names))
+    if schema.target in place:
+        return places, place[schema.target]
+    if not schema.target and len(spare) == 1:
+        return places, spare[0]
+    named = f", {schema.target!r}" if schema.target else ""
+    raise InputError(f"the file lacks the labels{named}; name their column with --target")
+
+
+def _match_names(wanted: list[str], names: list[str]) -> dict[str, int]:
+    """The place of each wanted name that the file has. Case may differ, if that leaves no doubt."""
+    place = {name: j for j, name in enumerate(names)}
+    found = {name: place[name] for name in wanted if name in place}
+    spare = [j for j, name in enumerate(names) if name not in found]
+    lacking = Counter(spelling_key(name) for name in set(wanted) - found.keys())
+    for name in set(wanted) - found.keys():
+        alike = [
+            j
+            for j in spare
+            if spelling_key(name) in (spelling_key(names[j]), spelling_key(names[j]).lstrip("#"))
+        ]
+        if len(alike) == lacking[spelling_key(name)] == 1:
+            found[name] = alike[0]
+    return found
+
+
+def _names_by_position(schema: Schema, sheet: Sheet, target: Column | None) -> list[str]:
+    """The training file's columns, with or without its target; or the model's own."""
+    whole = schema.file_columns or schema.names
+    features = [name for name in whole if name != schema.target]
+    if len(sheet.names) == len(features) + 1:
+        if schema.target:
+            return whole
+        t = _spare_column(schema, sheet) if target is None else find_column(target, sheet.names)
+        return [*features[:t], _LABEL, *features[t:]]
+    for names in (features, schema.names):
+        if len(names) == len(sheet.names):
+            return names
+    raise InputError(
+        f"the file has {counted(len(sheet.names), 'column')} and no names to match them by; "
+        f"the model takes {schema.width}, or the {len(features) + 1} of its training file"
+    )
+
+
+def _spare_column(schema: Schema, sheet: Sheet) -> int:
+    """The one column that holds the model's classes."""
+    candidates = []
+    full = (cells for cells in sheet.sample if len(cells) >= len(sheet.names))
+    for j, column in enumerate(zip(*full)):
+        present = Counter(cell for cell in column if cell not in sheet.missing)
+        known = sum(
+            n for cell, n in present.items() if match_label(cell, schema.classes) in schema.classes
+        )
+        candidates.append((known / (sum(present.values()) or 1), j))
+    (best, t), (second, _) = sorted([*candidates, (0.0, 0), (0.0, 0)], reverse=True)[:2]
+    if best < 0.5 or second == best:
+        raise InputError(
+            f"the file has one more column than the model's {schema.width}, and nothing "
+            "shows which is spare; name it with --target"
+        )
+    return t

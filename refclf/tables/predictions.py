@@ -6,36 +6,38 @@ import csv
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, TextIO
 
-from ..estimators.base import has_own_predictions, record_of
-from ..inputs import Rows
+from ..estimators.base import PREDICTING, Estimator, model_of, overridden
+from ..inputs.rows import Rows
 from ..text import number, printable
 from ..textbook.linalg import Vector
-from .cells import inert
+from .cells import escape_formula
 from .files import Source
-from .matching import Matcher
-from .reading import Reading
+from .matching import RowsForModel
+from .reading import ReadOptions
 from .roles import Column
 
 
 class Predictions:
-    """Iterating gives batches. A row is what each of `outputs` says, or None for no answer."""
+    """A file's predictions, in batches. Each row has a value for each of `outputs`, or is None."""
 
     def __init__(
         self,
-        fitted: Any,
+        fitted: Estimator,
         path: Source,
         proba: bool,
         scores: bool,
         target: Column | None,
         reading: dict[str, Any],
     ) -> None:
-        self.outputs = {"predictions": fitted.predict}
+        self.outputs: dict[str, Callable[[Rows], list[Any]]] = {"predictions": fitted.predict}
         if proba:
             self.outputs["probabilities"] = fitted.predict_proba
         if scores:
             self.outputs["scores"] = fitted.decision_function
-        self._record, self._is_plain = record_of(fitted), not has_own_predictions(fitted)
-        self._matcher = Matcher(fitted, path, Reading.of(reading), target, needs_labels=False)
+        self._model, self._is_plain = model_of(fitted), not overridden(fitted, *PREDICTING)
+        self._matcher = RowsForModel(
+            fitted, path, ReadOptions.of(reading), target, needs_labels=False
+        )
 
     def __iter__(self) -> Iterator[list[tuple[Any, ...] | None]]:
         for batch in self._matcher.batches():
@@ -47,13 +49,13 @@ class Predictions:
         """Each row is scored once, unless a subclass answers in its own way."""
         if not self._is_plain:
             return zip(*(method(X) for method in self.outputs.values()))
-        record = self._record
+        model = self._model
         rules: dict[str, Callable[[Vector], Any]] = {
-            "predictions": record.label,
-            "probabilities": record.model.probabilities,
-            "scores": record.score,
+            "predictions": model.label,
+            "probabilities": model.predictor.probabilities,
+            "scores": model.score,
         }
-        return record.each(X, lambda raw: tuple([rules[name](raw) for name in self.outputs]))
+        return model.answer_rows(X, lambda raw: tuple([rules[name](raw) for name in self.outputs]))
 
     @property
     def notices(self) -> list[str]:
@@ -61,7 +63,7 @@ class Predictions:
 
 
 def predict_table(
-    fitted: Any,
+    fitted: Estimator,
     path: Source,
     out: TextIO,
     *,
@@ -70,10 +72,19 @@ def predict_table(
     target: Column | None = None,
     **reading: Any,
 ) -> list[str]:
-    """Write CSV to `out`, one row for each record of the file, in constant memory. Return notices.
+    """Write a model's predictions for a file as CSV, in constant memory, and return the notices.
 
-    A row that the model cannot answer is empty. `target` is a column to pass over, in a file
-    whose columns go by position.
+    There is one row for each record. It is empty if the model cannot answer that record.
+
+    Args:
+        fitted: The model.
+        path: The file, as for `read_table`.
+        out: Where to write, such as `sys.stdout`.
+        proba: Whether to add the probability of each class.
+        scores: Whether to add the decision function.
+        target: A column to pass over, in a file whose columns go by position.
+        reading: `delimiter`, `decimal`, `header`, `encoding`, `na`, `skip` and `ignore_case`, as
+            for `read_table`.
     """
     predictions = Predictions(fitted, path, proba, scores, target, reading)
     classes = fitted.classes_
@@ -93,7 +104,9 @@ def predict_table(
     for batch in predictions:
         for row in batch:
             pending.append(
-                [text(inert(str(row[0]))), *_numbers(row[1:])] if row else [""] * len(header)
+                [text(escape_formula(str(row[0]))), *_numbers(row[1:])]
+                if row
+                else [""] * len(header)
             )
         writer.writerows(pending)
         pending = []

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from ..errors import InputError, TooLargeError, listing
 from ..inputs import arguments
 from ..inputs.rows import as_items
-from ..inputs.values import folded
+from ..inputs.values import spelling_key
 from ..textbook.linalg import Real
 from .arff import Arff, is_arff_comment
 from .cells import plain_floats, read_number
@@ -21,8 +21,8 @@ MAX_CHARACTERS = 1_000_000_000  # of a table that is held in memory
 _DELIMITERS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 
 
-class Reading(NamedTuple):
-    """What would otherwise be worked out from the file."""
+class ReadOptions(NamedTuple):
+    """The options that say how to read a file. Those that are None are worked out from the file."""
 
     delimiter: str | None = None
     decimal: str | None = None
@@ -33,7 +33,7 @@ class Reading(NamedTuple):
     ignore_case: bool = False
 
     @classmethod
-    def of(cls, options: dict[str, Any]) -> Reading:
+    def of(cls, options: dict[str, Any]) -> ReadOptions:
         if unknown := set(options) - set(cls._fields):
             raise InputError(f"there is no option {listing(sorted(unknown))} for reading a table")
         na = options.get("na")
@@ -101,7 +101,7 @@ def read_numbers(
 def find_column(wanted: str | int, names: list[str]) -> int:
     """A column by its name, or by its number from 1."""
     if isinstance(wanted, str):
-        for same in (str, folded):
+        for same in (str, spelling_key):
             matches = [j for j, name in enumerate(names) if same(name) == same(wanted)]
             if len(matches) == 1:
                 return matches[0]

@@ -14,6 +14,7 @@ from math import gcd
 from typing import Literal, NamedTuple, Union
 
 from ..errors import InputError
+from ..inputs.values import COUNTER_NAME, IDENTIFIER_NAME, THING, words_of
 from .cells import is_amount, is_date, is_number, plain_floats, plain_number, unit_of
 from .delimited import Sheet
 from .reading import find_column
@@ -22,18 +23,6 @@ Column = Union[str, int]  # a name, or a number from 1
 Cells = Mapping[int, Sequence[str]]  # the cells of each column
 Role = Literal["number", "level", "label", "as written"]
 
-# These patterns match a name in lower case, with one space between its words.
-_THING = (
-    "(row|record|line|obs|observation|case|sample|serial|seq|patient|subject|participant"
-    "|respondent|person|individual|student|employee|user|customer|client|member|passenger|account"
-    "|order|ticket|invoice|transaction)"
-)
-_IDENTIFIER_NAME = re.compile(
-    rf"(?!(has|is) )(.* )?(id|uuid|guid|identifier)( \d+)?|id .*"
-    r"|(row ?names?|unnamed 0)( \d+)?"
-    rf"|{_THING} ?(id|number|num|no|nr|#|index|idx|key|code number)"
-)
-_COUNTER_NAME = re.compile("index|idx|row|#|no|nr|obs")  # a theatre has rows too
 _SPREADSHEET_DATES = range(36526, 55153)  # the years 2000 to 2050
 
 
@@ -93,9 +82,16 @@ class ColumnOptions(NamedTuple):
             found = ", and ".join(f"column {n!r} may hold {kind}" for n, kind in suspects.items())
             raise InputError(
                 f"{found}; a model could learn the labels from that alone, so leave it out with "
-                "--drop, or keep it by listing the columns to use in --features"
+                "--drop (or in tune, --groups), or keep it by listing the columns to use in "
+                "--features"
             )
         return roles
+
+    def repeated_identifiers(self, sheet: Sheet, cells: Cells, used: list[int]) -> list[str]:
+        """The columns that were left out unasked, and that name something with several rows."""
+        unused = set(self.candidates(sheet.names, None)).difference(used)
+        named = (j for j in sorted(unused) if _is_named_identifier(sheet.names[j], [*cells[j]]))
+        return [sheet.names[j] for j in named if 1 < len(set(cells[j])) <= 0.9 * len(cells[j])]
 
     def target_role(self, sheet: Sheet, target: int, cells: Sequence[str]) -> Role:
         """Declared labels are text as written, unless they are all plain integers."""
@@ -130,7 +126,7 @@ def _feature_role(sheet: Sheet, j: int, cells: list[str], was_named: bool) -> Ro
     elif sheet.is_declared_unused(j):
         reason = "the file declares that it is not a feature"
     elif _is_named_identifier(name, cells):
-        reason = "its name says that it holds row names or identifiers"
+        reason = "it holds row names or identifiers, to judge by its heading"
     elif not is_numeric and not declared:
         reason = _why_not_levels(name, cells)
     if reason and not was_named:
@@ -144,22 +140,15 @@ def _feature_role(sheet: Sheet, j: int, cells: list[str], was_named: bool) -> Ro
     return "number" if is_numeric else "as written" if declared else "level"
 
 
-def _words(name: str) -> str:
-    """
-    >>> _words("PatientID"), _words("row.names"), _words("Case #")
-    ('patient id', 'row names', 'case #')
-    """
-    return " ".join(re.findall(r"[^\W_]+|#", re.sub("(?<=[a-z])(?=[A-Z])", " ", name))).lower()
-
-
 def _is_named_identifier(name: str, cells: list[str]) -> bool:
-    words = _words(name)
-    if not _IDENTIFIER_NAME.fullmatch(words) and not _COUNTER_NAME.fullmatch(words):
+    words = words_of(name)
+    if not IDENTIFIER_NAME.fullmatch(words) and not COUNTER_NAME.fullmatch(words):
         return False
     is_measured = holds_numbers(cells) and _whole_numbers(cells) is None
-    if _COUNTER_NAME.fullmatch(words):
+    if COUNTER_NAME.fullmatch(words):
         return not is_measured and _are_mostly_different(cells)
-    return not (is_measured and name == "ID")  # that is also an inner diameter: `_may_be` asks
+    is_indicator = set(cells) == {"0", "1"} and len(cells) > 4  # ID is also Idaho
+    return words.startswith("row") or not (is_measured or is_indicator)
 
 
 def _why_not_levels(name: str, cells: list[str]) -> str | None:
@@ -181,8 +170,17 @@ def _why_not_levels(name: str, cells: list[str]) -> str | None:
 
 def _may_be(name: str, cells: list[str], role: Role) -> str | None:
     """What else a feature may be, when its values could as well identify rows."""
-    if name == "ID" or (re.fullmatch(_THING, _words(name)) and len(set(cells)) >= 10):
-        is_measured = name != "ID" and role == "number" and _whole_numbers(cells) is None
+    if role == "number" and any(cell.startswith("0") for cell in cells if cell[1:2].isdecimal()):
+        codes = {cell for cell in cells if cell.isdecimal()}
+        if len({*map(int, codes)}) < len(codes):
+            raise InputError(
+                f"column {name!r} has numbers that differ only in leading zeros; name it in "
+                "--categorical if they are codes, or write them alike"
+            )
+    if IDENTIFIER_NAME.fullmatch(words_of(name)) and len(set(cells)) > 2:
+        return "identifiers"  # they have decimals, and ID is also an inner diameter
+    if re.fullmatch(THING, words_of(name)) and len(set(cells)) >= 10:
+        is_measured = role == "number" and _whole_numbers(cells) is None
         return None if is_measured else "identifiers"
     numbers = _whole_numbers(cells) if role == "number" and len(cells) >= 10 else None
     if numbers is None or len(set(numbers)) < 10:

@@ -66,7 +66,7 @@ def _split_csv(lines: Iterable[str], delimiter: str) -> Iterator[Line]:
             if cells[-1:] and cells[-1].endswith(_END) and cells != [_END]:
                 raise csv.Error("a quote opens here and never closes")
         except csv.Error as error:
-            raise InputError(f"line {start}: {error}; mend its quotes") from None
+            raise InputError(f"line {start}: {error}; fix its quotes") from None
         finally:
             csv.field_size_limit(usual)
         if cells == [_END]:
@@ -77,11 +77,11 @@ def _split_csv(lines: Iterable[str], delimiter: str) -> Iterator[Line]:
 def choose_delimiter(
     head: list[str], known: Collection[str], decimal: str | None, usual: str | None
 ) -> str:
-    """The one that gives the most even rows of the cleanest cells."""
+    """The delimiter that gives the most even rows of the cleanest cells."""
     lines = [line for line in head if line.strip() and not is_comment([line])]
     if lines and lines[0].strip().strip('"') in known:
         return "\n"
-    merits = {"\n": 0.0}
+    merits: dict[str, float] = {}
     for delimiter in dict.fromkeys(_DELIMITERS + (usual or "").strip("\n")):
         if delimiter == decimal and not any('"' in line for line in lines):
             continue  # a comma can be both only if numbers are in quotes
@@ -91,10 +91,15 @@ def choose_delimiter(
         width = commonest(map(len, rows))
         cells = [cell for row in rows if len(row) == width for cell in row[:40] if cell]
         if width > 1 and cells:
-            words = [cell for cell in cells if not is_number(cell)]
-            unsplit = sum(any(other in cell for other in '\t;,"') for cell in words)
-            evenness = sum(len(row) == width for row in rows) / len(rows)
-            dirt = (len(words) + unsplit) / len(cells)
-            handicap = 0.2 if delimiter == " " else 0
-            merits[delimiter] = 4 + 2 * evenness - dirt - handicap
-    return max(merits, key=merits.__getitem__)
+            merits[delimiter] = _merit(delimiter, rows, width, cells)
+    return max(merits, key=merits.__getitem__, default="\n")  # with none, there is one column
+
+
+def _merit(delimiter: str, rows: list[list[str]], width: int, cells: list[str]) -> float:
+    """How well a delimiter splits the rows. The criteria are in order of their weight."""
+    words = [cell for cell in cells if not is_number(cell)]
+    has_usual_width = sum(len(row) == width for row in rows) / len(rows)
+    is_not_a_number = len(words) / len(cells)
+    holds_another_delimiter = sum(any(c in word for c in '\t;,"') for word in words) / len(cells)
+    is_space = delimiter == " "  # text has spaces in it anyway
+    return 2 * has_usual_width - is_not_a_number - holds_another_delimiter - 0.2 * is_space

@@ -21,7 +21,7 @@ This folder and errors.py, beside it, are a whole library: they need nothing els
 
 from .decision import bayes_decision, expected_loss
 from .dual import coordinate_steps, dual_objective, kernel_score, smo_steps
-from .generative import posterior
+from .generative import class_priors, kernel_density, normal_density, posterior
 from .hard_margin import maximal_margin
 from .hyperplane import Hyperplane
 from .kernels import RBF, Linear, Polynomial, gram
@@ -37,6 +37,7 @@ __all__ = [
     "Linear",
     "Polynomial",
     "bayes_decision",
+    "class_priors",
     "coordinate_steps",
     "cross_entropy",
     "cross_entropy_from_logit",
@@ -45,12 +46,14 @@ __all__ = [
     "expit",
     "gram",
     "hinge",
+    "kernel_density",
     "kernel_score",
     "kl_divergence",
     "logistic_objective",
     "logit",
     "maximal_margin",
     "newton_steps",
+    "normal_density",
     "perceptron_steps",
     "posterior",
     "smo_steps",

@@ -2,21 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from math import inf
-from typing import Any
+from typing import Any, SupportsFloat
 
 from ..errors import InputError, listing
-from .linalg import Matrix, Real, Vector, as_fraction, norm, plus_multiple
+from .linalg import Matrix, Real, Scalar, Vector, as_fraction, norm, plus_multiple
 
 Given = Iterable[Any]  # a caller's own list, array or frame
+GivenVector = Iterable[SupportsFloat]
 _RECENTRE = "subtract the columns' offsets and scale them, or use Fractions"
 
 
 def as_list(values: Any, name: str) -> list[Any]:
     """The items of a sequence. Text, a mapping or a set would give up the wrong ones."""
     if hasattr(values, "columns"):  # a frame, which would give up its names or its columns
-        values = values.to_numpy() if hasattr(values, "to_numpy") else None
+        if not hasattr(values, "to_numpy"):
+            raise InputError(f"{name} is a {type(values).__name__}, whose rows cannot be read")
+        values = values.to_numpy()
     values = from_numpy(values) if hasattr(values, "tolist") else values
     if isinstance(values, (str, bytes, Mapping, set)) or not isinstance(values, Iterable):
         raise InputError(f"{name} is of type {type(values).__name__}; it must be a sequence")
@@ -71,10 +74,26 @@ def as_points(X: Given, y: Given, labels: Vector = (-1, 1)) -> tuple[Matrix, lis
     return rows, [int(y_n) for y_n in given]
 
 
+def as_sample(points: Given) -> Matrix:
+    rows = as_list(points, "points")
+    if not rows:
+        raise InputError("points is empty; a density needs at least one")
+    return as_points(rows, [1] * len(rows))[0]
+
+
+def as_point(x: GivenVector, p: int) -> list[Real]:
+    point = as_vector(x, "x")
+    if len(point) != p:
+        raise InputError(f"x has {len(point)} entries; give {p}, as the points have")
+    return point
+
+
 def as_dual_point(alpha: Given, X: Given, y: Given) -> tuple[Vector, Matrix, list[int]]:
     numbers, (rows, labels) = as_vector(alpha, "alpha"), as_points(X, y)
     if len(numbers) != len(rows):
-        raise InputError(f"alpha has {len(numbers)} entries for {len(rows)} rows; give one a row")
+        raise InputError(
+            f"alpha has {len(numbers)} entries for {len(rows)} rows; give one for each row"
+        )
     return numbers, rows, labels
 
 
@@ -119,7 +138,7 @@ def check_offsets(X: Matrix, lam: Real) -> None:
             )
 
 
-def check_positive(value: Real, name: str, or_zero: bool = False) -> None:
+def check_positive(value: Scalar, name: str, or_zero: bool = False) -> None:
     if not _is_numeric(type(value)) or not (0 < value < inf or (or_zero and value == 0)):
         least = "of 0 or more" if or_zero else "above 0"
         raise InputError(f"{name} is {value!r}; use a finite number {least}")
@@ -145,16 +164,16 @@ def check_mapping(value: object, name: str) -> None:
         raise InputError(f"{name} is of type {type(value).__name__}; map each label to its value")
 
 
-def check_probability(p: Real, name: str) -> None:
+def check_probability(p: Scalar, name: str) -> None:
     if not _is_numeric(type(p)) or not 0 <= p <= 1:
         raise InputError(f"{name} is {p!r}; a probability lies from 0 to 1")
 
 
-def check_distribution(p: Vector, name: str) -> None:
+def check_distribution(p: Sequence[Scalar], name: str) -> None:
     """Refuse what are not probabilities with sum 1, to the accuracy of single precision."""
     for p_k in p:
         check_probability(p_k, f"an entry of {name}")
-    if abs(sum(p) - 1) > 1e-6:
+    if not -1e-6 <= sum(p) - 1 <= 1e-6:
         raise InputError(f"{name} sums to {float(sum(p)):g}; probabilities must sum to 1")
 
 

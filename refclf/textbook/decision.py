@@ -10,7 +10,7 @@ from .checks import as_list, as_vector, check_distribution, check_mapping
 from .linalg import Real
 from .losses import zero_one_loss
 
-Posterior = Mapping[Any, Real]  # label -> P(y = label | x)
+Posterior = Mapping[Any, Any]  # label -> P(y = label | x)
 LossMatrix = Any  # loss[guess][truth], as nested mappings or, for labels 0, 1, ..., lists
 
 
@@ -18,8 +18,16 @@ def expected_loss(guess: Any, posterior: Posterior, loss: LossMatrix = None) -> 
     """sum_c loss[guess][c] P(y = c | x). A loss on labels is a table [loss-matrix].
 
     Under zero-one loss, the default, this is 1 - P(y = guess | x). The notes reach it by
-    three lines that need mending: the expectation must be given x [zo-risk-1], so must the
+    three lines that need fixing: the expectation must be given x [zo-risk-1], so must the
     probability [zo-risk-2], and one "1 -" is too many [zo-risk-3].
+
+    Args:
+        guess: The decision to assess.
+        posterior: A mapping from each label c to P(y = c | x).
+        loss: The cost of each decision, as `loss[guess][truth]`. By default every mistake costs 1.
+
+    Returns:
+        The mean cost of that guess.
 
     >>> expected_loss("spam", {"ham": 0.25, "spam": 0.75})
     0.25
@@ -34,7 +42,14 @@ def bayes_decision(posterior: Posterior, loss: LossMatrix = None) -> Any:
     """The guess of least expected loss [zo-maximizer]; in a tie, the first in sorted order.
 
     Under zero-one loss it is the most probable class [bayes-rule]. A loss matrix may have
-    rows for guesses that are no class, such as "ask someone".
+    rows for guesses that are not classes, such as "ask someone".
+
+    Args:
+        posterior: A mapping from each label c to P(y = c | x).
+        loss: The cost of each decision, as `loss[guess][truth]`. By default every mistake costs 1.
+
+    Returns:
+        The best guess.
 
     >>> posterior = {"ham": 0.25, "spam": 0.75}
     >>> bayes_decision(posterior)

@@ -31,7 +31,7 @@ from .checks import (
     zero_like,
 )
 from .kernels import KernelFunction, Linear, gram
-from .linalg import Matrix, Real, Vector, combination, dot
+from .linalg import Matrix, Real, Scalar, Vector, combination, dot
 
 LINEAR = Linear()
 
@@ -59,6 +59,15 @@ def dual_objective(alpha: Given, X: Given, y: Given, kernel: KernelFunction = LI
     [kernel-representer]. A row beyond its margin then has alpha = 0 [alpha-only-if], one inside
     has alpha = C, and one on the margin can have anything from 0 to C [alpha-iff].
 
+    Args:
+        alpha: One number for each row.
+        X: The rows, each a list of numbers.
+        y: The label of each row, -1 or +1.
+        kernel: A function k(x, z), such as `RBF(0.5)`.
+
+    Returns:
+        D, whether or not the alphas meet the constraints.
+
     >>> dual_objective([1, 1], [[0], [1]], [-1, 1])  # beta = 1
     1.5
     """
@@ -67,9 +76,25 @@ def dual_objective(alpha: Given, X: Given, y: Given, kernel: KernelFunction = LI
 
 
 def kernel_score(
-    x: Given, alpha: Given, X: Given, y: Given, kernel: KernelFunction = LINEAR, intercept: Any = 0
+    x: Given,
+    alpha: Given,
+    X: Given,
+    y: Given,
+    kernel: KernelFunction = LINEAR,
+    intercept: Scalar = 0,
 ) -> Real:
     """f(x) = beta_0 + sum_n alpha_n y_n k(x, x_n). Its sign is the guess [kernel-prediction].
+
+    Args:
+        x: The point to score.
+        alpha: One number for each training row.
+        X: The training rows.
+        y: The label of each row, -1 or +1.
+        kernel: A function k(x, z), such as `RBF(0.5)`.
+        intercept: beta_0, the constant term.
+
+    Returns:
+        f(x).
 
     >>> kernel_score([3], [1, 1], [[0], [1]], [-1, 1])  # beta = 1
     3
@@ -81,7 +106,7 @@ def kernel_score(
 
 
 def coordinate_steps(
-    X: Given, y: Given, C: Any, kernel: KernelFunction = LINEAR, tol: float = 1e-9
+    X: Given, y: Given, C: Scalar, kernel: KernelFunction = LINEAR, tol: float = 1e-9
 ) -> Iterator[CoordinateStep]:
     """The notes' own SVM has no intercept, so one alpha can move alone.
 
@@ -92,6 +117,16 @@ def coordinate_steps(
     So take the steepest g_n, of the rows with room to move that way, and the best t that fits:
     g_n / K_nn, or less. The steps end when no such |g_n| passes tol, or what floats can resolve.
     If C = inf and no plane through the origin separates, they never end.
+
+    Args:
+        X: The rows, each a list of numbers.
+        y: The label of each row, -1 or +1.
+        C: The upper bound on each alpha.
+        kernel: A function k(x, z), such as `RBF(0.5)`.
+        tol: The slope below which the steps end.
+
+    Yields:
+        After each step, the `row` that moved, the new `alpha`, its `dual` and the `kernel`.
 
     >>> from fractions import Fraction
     >>> for step in coordinate_steps([[2, 0], [0, -1]], [1, -1], C=Fraction(1, 2)):
@@ -119,7 +154,7 @@ def best_alone(alpha_n: Real, g_n: Real, K_nn: Real, C: Real) -> Real:
 
 
 def smo_steps(
-    X: Given, y: Given, C: Any, kernel: KernelFunction = LINEAR, tol: float = 1e-9
+    X: Given, y: Given, C: Scalar, kernel: KernelFunction = LINEAR, tol: float = 1e-9
 ) -> Iterator[SMOStep]:
     """Sequential minimal optimisation: raise D in two alphas at a time.
 
@@ -131,6 +166,17 @@ def smo_steps(
     fits: (r_i - r_j) / eta, or less. The steps end when no r_i - r_j passes tol, or what floats
     can resolve. At the optimum beta_0 lies between r_i and r_j. If C = inf and no plane separates,
     they never end.
+
+    Args:
+        X: The rows, each a list of numbers.
+        y: The label of each row, -1 or +1.
+        C: The upper bound on each alpha.
+        kernel: A function k(x, z), such as `RBF(0.5)`.
+        tol: The violation r_i - r_j below which the steps end.
+
+    Yields:
+        After each step, the pair `i` and `j`, the new `alpha`, its `intercept` and `dual`, and the
+        `kernel`.
 
     >>> from fractions import Fraction
     >>> for step in smo_steps([[0], [4], [2]], [-1, 1, 1], C=Fraction(10)):

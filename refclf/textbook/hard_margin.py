@@ -21,7 +21,7 @@ from .checks import Given, as_points, check_both_classes, zero_like
 from .hyperplane import Hyperplane
 from .linalg import Matrix, Vector, as_fraction, combination, dot, solve
 
-MOST_GUESSES = 50_000
+MAX_GUESSES = 50_000
 
 
 def maximal_margin(X: Given, y: Given, fit_intercept: bool = True) -> Hyperplane | None:
@@ -35,6 +35,15 @@ def maximal_margin(X: Given, y: Given, fit_intercept: bool = True) -> Hyperplane
     above. None means that no plane separates [mmc-iff]. The work is in fractions, and floats
     are given back only for floats.
 
+    Args:
+        X: The rows, each a list of numbers.
+        y: The label of each row, -1 or +1.
+        fit_intercept: Whether to learn an intercept. Without one, the boundary goes through the
+            origin.
+
+    Returns:
+        The plane, scaled so that the nearest rows score -1 and +1, or None.
+
     >>> plane = maximal_margin([[0, 0], [2, 0], [3, 1]], [-1, 1, 1])
     >>> print(*plane.coef, plane.intercept)
     1 0 -1
@@ -44,9 +53,9 @@ def maximal_margin(X: Given, y: Given, fit_intercept: bool = True) -> Hyperplane
         check_both_classes(y)
     N, p = len(X), len(X[0])
     sizes = range(1, p + 2)
-    if sum(comb(N, size) for size in sizes) > MOST_GUESSES:
+    if sum(comb(N, size) for size in sizes) > MAX_GUESSES:
         raise TooLargeError(
-            f"{N} rows in {p} dimensions pass the limit of {MOST_GUESSES:,} guesses; "
+            f"{N} rows in {p} dimensions pass the limit of {MAX_GUESSES:,} guesses; "
             "use smo_steps or HardMarginSVM"
         )
     exact = [[as_fraction(x_j) for x_j in x_n] for x_n in X]

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import combinations_with_replacement
 from math import comb, dist, exp, factorial, inf, prod, sqrt
-from typing import Any, Union
+from typing import Any
 
 from ..errors import InputError
 from .checks import Given, as_list, as_vector, check_kernel, check_positive, check_whole, plain
@@ -31,11 +31,20 @@ class Kernel:
         return self._formula(x, z)
 
     def row(self, x: Vector, Z: Matrix) -> list[Real]:
-        """k(x, z) for each z in Z."""
+        """Return k(x, z) for each z in Z.
+
+        Args:
+            x: A point.
+            Z: A list of points.
+        """
         return [self(x, z) for z in Z]
 
     def dimension(self, p: int) -> float:
-        """How many features phi makes of p. It is infinite if no bound is known."""
+        """Return the number of features that phi makes, or infinity if no bound is known.
+
+        Args:
+            p: The number of columns in the data.
+        """
         return inf
 
 
@@ -53,6 +62,11 @@ class Linear(Kernel):
 @dataclass(frozen=True)
 class Polynomial(Kernel):
     """k(x, z) = (gamma x . z + coef0)^degree
+
+    Args:
+        degree: A whole number, 1 or more.
+        gamma: The factor of x . z, above 0.
+        coef0: The constant term, 0 or more. With 0, phi has only terms of the full degree.
 
     >>> Polynomial(degree=2, coef0=1)([1, 2], [3, 4])
     144
@@ -73,10 +87,13 @@ class Polynomial(Kernel):
         return (self.gamma * dot(x, z) + self.coef0) ** self.degree
 
     def features(self, x: Given) -> list[float]:
-        """phi(x), with phi(x) . phi(z) = k(x, z).
+        """Return phi(x), for which phi(x) . phi(z) = k(x, z).
 
-        With u = (sqrt(coef0), sqrt(gamma) x) and v likewise, k = (u . v)^degree. The
-        multinomial theorem expands that into one term for each monomial in u.
+        With u = (sqrt(coef0), sqrt(gamma) x) and v likewise, k = (u . v)^degree. The multinomial
+        theorem expands that into one term for each monomial in u.
+
+        Args:
+            x: A point.
 
         >>> Polynomial(degree=2, coef0=1).features([3])
         [1.0, 4.242640687119286, 9.0]
@@ -97,7 +114,11 @@ class Polynomial(Kernel):
 
 @dataclass(frozen=True)
 class RBF(Kernel):
-    """k(x, z) = exp(-gamma ||x - z||^2)"""
+    """k(x, z) = exp(-gamma ||x - z||^2)
+
+    Args:
+        gamma: Above 0. The larger it is, the sooner k falls with distance.
+    """
 
     gamma: float = 1.0
 
@@ -126,11 +147,15 @@ class Custom(Kernel):
         return [float(value) for value in values]
 
 
-AnyKernel = Union[Linear, Polynomial, RBF, Custom]
-
-
 def gram(kernel: KernelFunction, X: Given) -> list[list[Real]]:
     """K[i][j] = k(x_i, x_j). For a true kernel it is positive semidefinite.
+
+    Args:
+        kernel: A function k(x, z), such as `RBF(0.5)`.
+        X: The rows, each a list of numbers.
+
+    Returns:
+        K, as a list of rows.
 
     >>> gram(Linear(), [[1, 0], [1, 1]])
     [[1, 1], [1, 2]]

@@ -6,10 +6,12 @@ from collections.abc import Sequence
 from fractions import Fraction
 from math import hypot
 from operator import mul
-from typing import Annotated, cast
+from typing import Annotated, TypeVar, Union, cast
 
 # A float, an int or a Fraction. One body serves them all, and the type checker sees a float.
 Real = Annotated[float, "or a Fraction"]
+Scalar = Union[float, Fraction]  # a number that a caller gives
+Number = TypeVar("Number", float, Fraction)  # one or the other throughout a call
 Vector = Sequence[Real]
 Matrix = Sequence[Vector]
 

@@ -10,12 +10,19 @@ from math import exp, inf, log, log1p
 
 from ..errors import InputError
 from .checks import as_vector, check_probability
+from .linalg import Number, Scalar
 
 
-def expit(f: float) -> float:
+def expit(f: Scalar) -> float:
     """Expit(f) = e^f / (1 + e^f), which lies strictly between 0 and 1 [expit-range].
 
     A double rounds it to 1 above f = 36.7 and to 0 below f = -745.1.
+
+    Args:
+        f: Any score.
+
+    Returns:
+        The probability whose log-odds are f.
 
     >>> expit(0), expit(-1000), expit(1000)
     (0.5, 0.0, 1.0)
@@ -25,8 +32,14 @@ def expit(f: float) -> float:
     return exp(f) / (1 + exp(f))
 
 
-def logit(p: float) -> float:
+def logit(p: Scalar) -> float:
     """Logit(p) = log(p / (1 - p)), the inverse of `expit` [logit-inverse].
+
+    Args:
+        p: A probability.
+
+    Returns:
+        Its log-odds.
 
     >>> logit(0.5), logit(0), logit(1)
     (0.0, -inf, inf)
@@ -39,17 +52,29 @@ def logit(p: float) -> float:
     return log(p / (1 - p))
 
 
-def softplus(f: float) -> float:
+def softplus(f: Number) -> float:
     """softplus(f) = log(1 + e^f). Its derivative is `expit`.
+
+    Args:
+        f: Any score.
+
+    Returns:
+        A smooth version of max(f, 0).
 
     >>> softplus(1000)
     1000.0
     """
-    return max(f, 0) + log1p(exp(-abs(f)))
+    return (f if f > 0 else 0) + log1p(exp(-abs(f)))
 
 
-def softmax(scores: Sequence[float]) -> list[float]:
+def softmax(scores: Sequence[Scalar]) -> list[float]:
     """softmax(f)_k = e^f_k / sum_j e^f_j: `expit` for any number of classes.
+
+    Args:
+        scores: One score for each class.
+
+    Returns:
+        One probability for each class.
 
     >>> softmax([1000, 1000])
     [0.5, 0.5]

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ..errors import InputError
 from .checks import Given, as_points, check_offsets, check_positive, plain
 from .hyperplane import Hyperplane
-from .linalg import Matrix, Real, Vector, combination, dot, plus_multiple, solve
+from .linalg import Matrix, Real, Scalar, Vector, combination, dot, plus_multiple, solve
 from .links import expit
 from .losses import cross_entropy_from_logit
 
@@ -18,8 +18,17 @@ class NewtonStep(NamedTuple):
     objective: float
 
 
-def logistic_objective(plane: Hyperplane, X: Given, y: Given, lam: Any = 0) -> float:
+def logistic_objective(plane: Hyperplane, X: Given, y: Given, lam: Scalar = 0) -> float:
     """sum_n [-y_n f(x_n) + log(1 + e^f(x_n))] + lam ||beta||^2 [logistic-loss]
+
+    Args:
+        plane: The score f, as a `Hyperplane`.
+        X: The rows, each a list of numbers.
+        y: The label of each row, 0 or 1.
+        lam: The weight of the penalty.
+
+    Returns:
+        The value that logistic regression minimises.
 
     >>> round(logistic_objective(Hyperplane([0]), [[1], [2]], [0, 1]), 4)  # 2 log 2
     1.3863
@@ -32,7 +41,7 @@ def logistic_objective(plane: Hyperplane, X: Given, y: Given, lam: Any = 0) -> f
 
 
 def newton_steps(
-    X: Given, y: Given, lam: Any = 0, fit_intercept: bool = True
+    X: Given, y: Given, lam: Scalar = 0, fit_intercept: bool = True
 ) -> Iterator[NewtonStep]:
     """Newton's method: step to the minimum of the objective's quadratic approximation.
 
@@ -42,6 +51,16 @@ def newton_steps(
     they end only when floats give out.
 
     Here g = -1 and H = 1 at first, so beta goes to 1. The minimum is at log 3.
+
+    Args:
+        X: The rows, each a list of numbers.
+        y: The label of each row, 0 or 1.
+        lam: The weight of the penalty.
+        fit_intercept: Whether to learn an intercept. Without one, the boundary goes through the
+            origin.
+
+    Yields:
+        After each step, the new `plane` and its `objective`.
 
     >>> steps = newton_steps([[1], [1], [1], [1]], [1, 1, 1, 0], fit_intercept=False)
     >>> [round(step.plane.coef[0], 4) for step in steps][:3]

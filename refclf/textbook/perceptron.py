@@ -23,6 +23,15 @@ def perceptron_steps(X: Given, y: Given, fit_intercept: bool = True) -> Iterator
     The steps end after a pass with no mistake, so never if no plane separates. With no intercept,
     if every ||x_n|| <= R and some plane has margin M, there are at most (R / M)^2.
 
+    Args:
+        X: The rows, each a list of numbers.
+        y: The label of each row, -1 or +1.
+        fit_intercept: Whether to learn an intercept. Without one, the boundary goes through the
+            origin.
+
+    Yields:
+        After each mistake, its `row` and the new `plane`.
+
     >>> for step in perceptron_steps([[1, 0], [1, 1]], [1, -1], fit_intercept=False):
     ...     print(step.row, step.plane.coef)
     0 [1, 0]

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from itertools import count
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from .checks import Given, as_points, check_positive, plain, zero_like
 from .hyperplane import Hyperplane
-from .linalg import Real, combination, dot, plus_multiple
+from .linalg import Real, Scalar, combination, dot, plus_multiple
 from .losses import hinge_subgradient
 
 
@@ -17,7 +17,7 @@ class SubgradientStep(NamedTuple):
     objective: Real
 
 
-def soft_margin_objective(plane: Hyperplane, X: Given, y: Given, lam: Any) -> Real:
+def soft_margin_objective(plane: Hyperplane, X: Given, y: Given, lam: Scalar) -> Real:
     """sum_n max(1 - y_n f(x_n), 0) + lam ||beta||^2
 
     For lam > 0 one beta minimises it [soft-objective], the same as in the form with slack
@@ -26,6 +26,15 @@ def soft_margin_objective(plane: Hyperplane, X: Given, y: Given, lam: Any) -> Re
     If a plane separates with margin M, the slack goes to zero with lam [slack-vanishes]. Once
     lam <= M^2 / 2 the minimum is the hard margin [svm-generalises]: its unit vector divided by M,
     and not that vector itself [soft-limit].
+
+    Args:
+        plane: The score f, as a `Hyperplane`.
+        X: The rows, each a list of numbers.
+        y: The label of each row, -1 or +1.
+        lam: The weight of the penalty.
+
+    Returns:
+        The value that the soft-margin SVM minimises.
 
     >>> soft_margin_objective(Hyperplane([1]), [[2], [0]], [1, -1], lam=3)  # 0 + 1 + 3
     4
@@ -36,7 +45,7 @@ def soft_margin_objective(plane: Hyperplane, X: Given, y: Given, lam: Any) -> Re
 
 
 def subgradient_steps(
-    X: Given, y: Given, lam: Any, fit_intercept: bool = True
+    X: Given, y: Given, lam: Scalar, fit_intercept: bool = True
 ) -> Iterator[SubgradientStep]:
     """Step down a slope of the objective, for ever, by less and less.
 
@@ -46,6 +55,16 @@ def subgradient_steps(
         beta <- beta - eta g                       beta_0 <- beta_0 - eta g_0
 
     with eta = 1 / (lam (t + 1)) at step t. A step can cross a kink and raise the objective.
+
+    Args:
+        X: The rows, each a list of numbers.
+        y: The label of each row, -1 or +1.
+        lam: The weight of the penalty, above 0.
+        fit_intercept: Whether to learn an intercept. Without one, the boundary goes through the
+            origin.
+
+    Yields:
+        After each step, the new `plane` and its `objective`.
 
     >>> from fractions import Fraction
     >>> steps = subgradient_steps([[1], [-1]], [1, -1], lam=Fraction(1, 2))

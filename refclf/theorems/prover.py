@@ -33,7 +33,13 @@ _FAILURES = AssertionError, ZeroDivisionError, Undefined, InputError
 
 @dataclass(frozen=True)
 class Outcome:
-    """What `prove` found. It is true only if the statement is proved."""
+    """What `prove` found. It is true only if the statement is proved.
+
+    Attributes:
+        status: "proved", "refuted" or "unknown".
+        reason: What was shown, in a sentence.
+        counterexample: For a refuted statement, the value of each symbol at which it fails.
+    """
 
     status: Literal["proved", "refuted", "unknown"]
     reason: str
@@ -47,9 +53,11 @@ class Outcome:
 
 
 def prove(statement: Callable[..., object]) -> Outcome:
-    """Whether a statement holds for all real numbers.
+    """Return an `Outcome`: whether a statement holds for all real numbers.
 
-    Each parameter without a default is a real of that name. It returns a bool, or asserts.
+    Args:
+        statement: A function that returns a bool, or that asserts. Each of its parameters without a
+            default is any real number.
     """
     if not callable(statement):
         raise InputError(f"statement is {statement!r}; give a function, as in lambda x: x * x >= 0")
@@ -58,7 +66,11 @@ def prove(statement: Callable[..., object]) -> Outcome:
 
 
 def theorem(statement: Callable[..., object]) -> Callable[[], None]:
-    """A test that raises AssertionError unless the statement is proved."""
+    """Return a test, for pytest, that fails unless the statement is proved.
+
+    Args:
+        statement: A function, as for `prove`.
+    """
 
     @wraps(statement)
     def test() -> None:

@@ -55,34 +55,60 @@ def _named(name: str, signs: Signs, is_below_one: bool = False) -> Any:
 
 
 def real(name: str) -> float:
-    """Any real number. Each call gives a new one: a second "x" is called "x'"."""
+    """Return a symbol for any real number. Each call gives a new one: a second "x" is called "x'".
+
+    Args:
+        name: Its name in explanations and counterexamples.
+    """
     return cast(float, _named(name, ANY))
 
 
 def positive(name: str) -> float:
-    """Any real above 0."""
+    """Return a symbol for any real number above 0.
+
+    Args:
+        name: Its name in explanations and counterexamples.
+    """
     return cast(float, _named(name, POSITIVE))
 
 
 def at_least_zero(name: str) -> float:
-    """Any real from 0 up."""
+    """Return a symbol for any real number from 0 up.
+
+    Args:
+        name: Its name in explanations and counterexamples.
+    """
     return cast(float, _named(name, AT_LEAST_ZERO))
 
 
 def probability(name: str) -> float:
-    """Any real strictly between 0 and 1."""
+    """Return a symbol for any real number strictly between 0 and 1.
+
+    Args:
+        name: Its name in explanations and counterexamples.
+    """
     return cast(float, _named(name, POSITIVE, is_below_one=True))
 
 
 def vector(name: str, size: int, each: Callable[[str], Any] = real) -> list[Any]:
-    """So many reals, called name_0, name_1 and so on. `each` may be `positive`, for one."""
+    """Return a list of symbols, called name_0, name_1 and so on.
+
+    Args:
+        name: The start of their names.
+        size: How many there are.
+        each: What each one is, such as `positive`.
+    """
     if not isinstance(size, int) or size < 1:
         current().path.end(Stuck(f"the vector {name} has the size {size!r}; use 1 or more"))
     return [each(f"{name}_{j}") for j in range(size)]
 
 
 def either(*options: T) -> T:
-    """Each of these in turn."""
+    """Return each of some values in turn. The statement must hold for all of them.
+
+    Args:
+        options: The values.
+    """
     run = current()
     if not options:
         run.path.end(Stuck("`either` has nothing to choose from"))
@@ -92,7 +118,11 @@ def either(*options: T) -> T:
 
 
 def assume(premise: bool) -> None:
-    """Leave out the reals for which this is false."""
+    """Leave out the cases in which a premise is false.
+
+    Args:
+        premise: A comparison, such as `x > 0`.
+    """
     run = current()
     if premise is not True and premise is not False:
         run.path.end(Stuck(f"`assume` is given a {type(premise).__name__}; give it a comparison"))
@@ -101,9 +131,12 @@ def assume(premise: bool) -> None:
 
 
 def derivative(x: float, variable: float) -> float:
-    """dx / d variable, where `variable` is a parameter or comes from a word such as `real`.
+    """Return dx / d variable. Where there is none, as at the kink of the hinge, the statement
+    fails.
 
-    Where there is none, as at the kink of the hinge, the statement fails.
+    Args:
+        x: An expression.
+        variable: A parameter of the statement, or the result of a word such as `real`.
     """
     run = current()
     named = next((v for v in reals_of(run).values() if v is cast(Real, variable)), None)

@@ -8,7 +8,7 @@ import tracemalloc
 from functools import partial
 
 import refclf
-from refclf.estimators.base import record_of
+from refclf.estimators.base import model_of
 
 
 def peak_megabytes():
@@ -56,8 +56,8 @@ def run(action, X=None, y=None, kind="SoftMarginSVM", params=None, grid=None, re
     if action == "memory":
         tracemalloc.start()
         seconds, _ = timed(lambda: model.fit(X, y), 1)
-        asked = model._bytes_for(len(X), len(X) * len(X[0]), len(set(y))) / 1e6
-        return {"seconds": seconds, "MB": tracemalloc.get_traced_memory()[1] / 1e6, "asked": asked}
+        peak = tracemalloc.get_traced_memory()[1]
+        return {"seconds": seconds, "MB": peak / 1e6, "bytes a cell": peak / len(X) / len(X[0])}
     seconds, fitted = timed(lambda: model.fit(X, y), repeats)
     if action == "predict":
         return {"seconds": timed(lambda: [model.predict([x]) for x in X], repeats)[0] / len(X)}
@@ -66,8 +66,8 @@ def run(action, X=None, y=None, kind="SoftMarginSVM", params=None, grid=None, re
         answer["check"], verdict = timed(lambda: refclf.verify(fitted, X, y), repeats)
         answer["outcome"] = str(verdict).splitlines()[0]
     elif kind == "SoftMarginSVM":
-        answer["steps"] = sum(fit.steps for fit in record_of(model).result)
-        answer["kernel"] = sum(fit.kernel_evaluations for fit in record_of(model).result)
+        answer["steps"] = sum(fit.steps for fit in model_of(model).result)
+        answer["kernel"] = sum(fit.kernel_evaluations for fit in model_of(model).result)
     return answer
 
 

@@ -16,7 +16,7 @@ REFCLF = [sys.executable, "-S", "-m", "refclf"]
 PETALS = "iris --features petal_length,petal_width"
 
 
-def test_the_main_job(cli):
+def test_fit_predict_evaluate_and_verify_work_together(cli):
     status, out, err = cli("fit iris --kernel rbf --scale standard")
     assert (status, err) == (0, "")
     assert "support vectors  51" in out
@@ -43,7 +43,7 @@ def test_each_model_from_fit_to_export(cli, model):
     assert Path("m.svg").read_text().startswith("<svg")
 
 
-def test_exact_fractions(cli):
+def test_exact_fits_print_fractions(cli):
     lines = (ROOT / "refclf/datasets/iris.csv").read_text().splitlines(keepends=True)
     Path("two.csv").write_text("".join(lines[:101]))
     report = json.loads(
@@ -86,7 +86,7 @@ def test_coefficients_are_in_the_file_units(cli):
         ("fit iris -C 1,2", 2, "refclf tune"),
         ("fit iris --model lda --kernel rbf", 2, "--kernel does not apply"),
         ("fit iris --class-weight rose=2", 2, "'rose'"),
-        ("fit iris -o no/m.json", 2, "folder does not exist"),
+        ("fit iris -o no/m.json", 2, "No such file or directory"),
         ("fit iris -o a --plot a", 2, "named twice"),
         ("tune iris --jobs 0", 2, "--jobs is 0"),
         ("path iris", 2, "3 classes"),
@@ -101,7 +101,7 @@ def test_coefficients_are_in_the_file_units(cli):
         ("frobnicate", 2, "invalid choice"),
     ],
 )
-def test_statuses_and_messages(cli, command, status, message):
+def test_each_failure_has_its_status_and_message(cli, command, status, message):
     result = cli(command)
     assert result[0] == status
     assert message in result[2]
@@ -127,7 +127,7 @@ def test_a_no_in_json_and_in_a_picture(cli):
     assert "common point" in Path("why.svg").read_text()
 
 
-def test_predictions_as_json(cli):
+def test_predictions_can_be_printed_as_json(cli):
     Path("d.csv").write_text("x,y\n0,a\nNA,a\n2,b\n")
     cli("fit d.csv --exact -o m.json")
     assert json.loads(cli("predict m.json d.csv --scores --json")[1]) == {
@@ -143,7 +143,7 @@ def test_the_data_is_never_overwritten(cli):
     assert Path("d.csv").read_text() == "x,y\n0,a\n1,b\n"
 
 
-def test_help_and_version(cli):
+def test_help_and_version_are_printed(cli):
     assert cli("--version")[:2] == (0, f"refclf {__version__}\n")
     for command in ("", "fit", "tune", "predict", "evaluate", "verify", "path", "export"):
         assert f"examples:\n  refclf {command}" in cli(f"{command} --help")[1]
@@ -170,7 +170,7 @@ def test_the_lab_on_heart(cli, shared):
     assert (len(rows), rows.count('""')) == (304, 6)
 
 
-def test_the_libsvm_guide(cli, shared):
+def test_the_libsvm_guide_s_results_are_reproduced(cli, shared):
     assert (
         cli("fit --kernel rbf --scale minmax -C 2 --gamma 2 -o m.json", shared / "data/svmguide1")[
             0
@@ -195,7 +195,7 @@ def start(*arguments, **options):
     return subprocess.Popen([*REFCLF, *map(str, arguments)], cwd=ROOT, **pipes)
 
 
-def test_standard_input():
+def test_data_can_come_from_standard_input():
     out, _ = start("fit", "-", "--json").communicate(b"x,y\n0,a\n2,b\n")
     assert json.loads(out)["coef"] == pytest.approx([1])
 

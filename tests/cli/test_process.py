@@ -51,7 +51,7 @@ def shell(tmp_path):
         ("! refclf fit d.csv -o new/ && test ! -e new", 0),
     ],
 )
-def test_statuses(shell, line, status):
+def test_pipes_and_outputs_give_the_right_status(shell, line, status):
     assert shell(line) == status
 
 

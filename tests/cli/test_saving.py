@@ -25,6 +25,7 @@ def test_the_file_of_a_linear_svm_holds_no_row_and_still_verifies(cli):
     for options in ("", "--probability", "--solver smo --max-iter 100000000 --scale standard"):
         assert cli(f"fit d.csv -o m {options}")[0] == cli("verify m d.csv")[0] == 0
         assert not any(str(salary) in Path("m").read_text() for salary in salaries)
+        assert [fit["slacks"] for fit in json.loads(Path("m").read_text())["result"]] == [[]] * 3
 
 
 def test_an_older_file_keeps_its_support_vectors_until_it_is_saved_again(tmp_path):

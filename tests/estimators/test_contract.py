@@ -26,7 +26,7 @@ def assert_same_scores(model, other, X):
 
 
 @both
-def test_one_decision(kind, classes):
+def test_predictions_follow_probabilities_or_scores(kind, classes):
     model, (X, y) = fitted(kind, classes), data_for(kind, classes)
     assert model.classes_ == sorted(set(y))
     assert model.n_features_in_ == 2
@@ -80,7 +80,7 @@ def test_a_weight_is_so_many_copies(kind):
     )
 
 
-def test_arguments(kind):
+def test_arguments_are_stored_untouched_and_can_be_set(kind):
     model = KINDS[kind]()
     params = model.get_params(deep=False)
     assert all(
@@ -95,7 +95,7 @@ def test_arguments(kind):
 
 
 @both
-def test_pickle_and_summary(kind, classes):
+def test_a_fit_pickles_and_has_a_summary(kind, classes):
     model, (X, _) = fitted(kind, classes), data_for(kind, classes)
     assert pickle.loads(pickle.dumps(model)).decision_function(X) == model.decision_function(X)
     assert f"{12 * classes} rows, 2 features" in model.summary()

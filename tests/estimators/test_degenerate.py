@@ -169,7 +169,7 @@ def test_weights_that_sum_to_one(kind):
         (lambda: metrics.precision([0, 1], [0, 1], "1"), "positive is '1'"),
     ],
 )
-def test_refusals(call, message):
+def test_what_cannot_be_used_is_refused_with_its_cause(call, message):
     with pytest.raises(InputError, match=message):
         call()
 

@@ -24,9 +24,9 @@ from refclf import (
     datasets,
     verify,
 )
-from refclf.estimators.base import record_of
+from refclf.estimators.base import model_of
 from refclf.kernels import RBF, Polynomial
-from refclf.models.voting import couple, pairs
+from refclf.predictors.one_vs_one import couple, pairs
 from refclf.solvers import cost
 from refclf.solvers.logistic.platt import fit_sigmoid
 from refclf.solvers.svm.kernel_matrix import KernelMatrix
@@ -65,7 +65,7 @@ def cancer():
         (Pipeline(NaiveBayes(), "unit"), "scale is 'unit'"),
     ],
 )
-def test_bad_arguments(model, message):
+def test_bad_arguments_are_refused_by_name(model, message):
     with pytest.raises(InputError, match=message):
         model.fit(*blobs())
 
@@ -96,7 +96,7 @@ def test_bad_arguments(model, message):
         (lambda: fitted("qda").predict([[1e300, 0]]), "row 0 passes the range"),
     ],
 )
-def test_bad_calls(call, message):
+def test_bad_calls_are_refused_with_their_cause(call, message):
     with pytest.raises(InputError, match=message):
         call()
 
@@ -125,7 +125,7 @@ def test_errors_name_their_pair_and_cross_processes():
     assert verify(error, data.X, data.y).ok
 
 
-def test_multinomial_separation():
+def test_separation_of_three_classes_is_proved():
     data = datasets.load("iris")
     with pytest.raises(refclf.SeparationError) as refusal:
         LogisticRegression().fit(data.X, data.y)
@@ -134,13 +134,13 @@ def test_multinomial_separation():
     assert verify(refusal.value, data.X, data.y).ok
 
 
-def test_multinomial_conventions():
+def test_multinomial_coefficients_follow_the_conventions():
     free, penalised = fitted("logistic", 3), fitted("logistic-penalised", 3)
     assert (free.coef_[0], free.intercept_[0], free.standard_errors_[0]) == ([0, 0], 0, [0, 0, 0])
     assert [sum(column) for column in zip(*penalised.coef_)] == approx([0, 0], abs=1e-14)
 
 
-def test_multinomial_standard_errors():
+def test_multinomial_standard_errors_are_right():
     counts = {
         0: (2, 3, 4),
         1: (5, 1, 2),
@@ -159,7 +159,7 @@ def test_multinomial_standard_errors():
         assert model.standard_errors_[k] == approx([sqrt(at_0), sqrt(at_0 + at_1)], rel=1e-12)
 
 
-def test_balanced_weights():
+def test_balanced_weights_give_each_class_the_same_total():
     X, y = blobs(spread=1.5)
     X, y = X + X[::2], y + y[::2]
     by_class = SoftMarginSVM(class_weight="balanced").fit(X, y)
@@ -176,7 +176,7 @@ def test_a_short_budget_is_reported(solver):
     assert not model.converged_
     assert model.gap_ > model.tol
     assert "NO" in model.summary()
-    assert record_of(model).result[0].steps == 2
+    assert model_of(model).result[0].steps == 2
     assert not verify(model, X, y).ok
 
 
@@ -194,7 +194,7 @@ def test_a_warning_made_an_error_spoils_no_fit():
 def test_subgradient_descent_reaches_a_loose_tol(params, steps):
     X, y = blobs(spread=1.5)
     model = SoftMarginSVM(solver="subgradient", tol=0.02, **params).fit(X, y)
-    assert record_of(model).result[0].steps <= steps
+    assert model_of(model).result[0].steps <= steps
     assert verify(model, X, y).ok
 
 
@@ -202,18 +202,18 @@ def test_subgradient_descent_reaches_a_loose_tol(params, steps):
     ("C", "intercept", "steps", "rows"),
     [(1, True, 400, 135), (10, True, 900, 105), (1, False, 2000, 140)],
 )
-def test_smo_work(cancer, C, intercept, steps, rows):
+def test_smo_takes_few_steps(cancer, C, intercept, steps, rows):
     model = Pipeline(SoftMarginSVM(kernel="rbf", C=C, fit_intercept=intercept), "standard").fit(
         cancer.X, cancer.y
     )
-    fit = record_of(model.estimator_).result[0]
+    fit = model_of(model.estimator_).result[0]
     assert fit.steps <= steps
     assert len(model.support_) * 569 <= fit.kernel_evaluations <= rows * 569
 
 
-def test_newton_work(cancer):
+def test_newton_s_method_takes_few_steps(cancer):
     model = Pipeline(LogisticRegression(C=1), "standard").fit(cancer.X, cancer.y)
-    assert len(record_of(model).result.history) <= 10
+    assert len(model_of(model).result.history) <= 10
 
 
 def test_a_small_cache_costs_work_and_not_accuracy():
@@ -221,8 +221,7 @@ def test_a_small_cache_costs_work_and_not_accuracy():
     roomy, tight = (SoftMarginSVM(kernel="rbf", cache_size=size).fit(X, y) for size in (200, 0.01))
     assert tight.objective_ == approx(roomy.objective_, rel=2e-6)
     assert (
-        record_of(tight).result[0].kernel_evaluations
-        > record_of(roomy).result[0].kernel_evaluations
+        model_of(tight).result[0].kernel_evaluations > model_of(roomy).result[0].kernel_evaluations
     )
     K = KernelMatrix(RBF(), X, cache_size=0.1)
     assert [list(K.row(n)) for n in range(160)] == refclf.kernels.gram(RBF(), X)
@@ -238,7 +237,7 @@ def test_the_active_set_rescues_a_stalled_smo():
     )
 
 
-def test_callable_kernel():
+def test_a_callable_kernel_fits_as_the_built_in_one():
     X, y = blobs(spread=1.5)
     own = SoftMarginSVM(
         kernel=lambda x, z: exp(-((x[0] - z[0]) ** 2 + (x[1] - z[1]) ** 2) / 2)
@@ -255,12 +254,12 @@ def test_callable_kernel():
 
 
 @pytest.mark.parametrize("model", [SoftMarginSVM(), HardMarginSVM(), LogisticRegression(C=1)])
-def test_wide_data(model):
+def test_more_columns_than_rows_can_be_fitted(model):
     X, y = blobs(3, rows=4, width=300)
     assert verify(model.fit(X, y), X, y).ok
     assert model.score(X, y) == 1
     assert isinstance(model, LogisticRegression) or {
-        fit.solver for fit in record_of(model).result
+        fit.solver for fit in model_of(model).result
     } == {"interior-point"}
 
 
@@ -300,7 +299,7 @@ def test_a_negligible_penalty_is_still_proved():
     assert verify(LogisticRegression(C=1).fit(X, y), X, y).ok
 
 
-def test_densities_by_hand():
+def test_densities_match_a_hand_calculation():
     def normal(x, mean, variance):
         return exp(-((x - mean) ** 2) / (2 * variance)) / sqrt(2 * pi * variance)
 
@@ -322,7 +321,7 @@ def test_densities_by_hand():
         assert model.fit(X, list(y)).decision_function([[3]]) == [approx(joint, rel=1e-13)]
 
 
-def test_platt_targets():
+def test_calibration_uses_platt_s_targets():
     sigmoid = fit_sigmoid([-1, -1, -1, 2], [-1, -1, -1, 1], [1] * 4)
     assert [refclf.expit(sigmoid.slope * f + sigmoid.offset) for f in (-1, 2)] == approx(
         [1 / 5, 2 / 3], rel=1e-12
@@ -350,7 +349,7 @@ def test_pipeline_coefficients_are_in_the_data_units():
         model.coef_ = [0] * 4
 
 
-def test_limits():
+def test_work_past_a_limit_is_refused():
     with pytest.raises(TooLargeError, match="5,000 rows"):
         HardMarginSVM(exact=True).fit([[n] for n in range(5001)], [n % 2 for n in range(5001)])
     with pytest.raises(TooLargeError, match="100 dimensions"):
@@ -362,15 +361,15 @@ def test_limits():
     with pytest.raises(TooLargeError, match="side 5,001"):
         LogisticRegression().fit(*blobs(rows=1, width=5000))
     with pytest.warns(refclf.SlowFitWarning, match="hours"):
-        cost.announce(cost.kernel_values(1_000_000**2, 20))
+        cost.warn_if_slow(cost.kernel_values(1_000_000**2, 20))
 
 
-def test_stress():
+def test_hostile_problems_verify_or_are_refused():
     endings = [stress.outcome(*stress.problem(seed, most_rows=30)) for seed in range(300)]
     assert endings.count("verified") > 150  # it must not pass by refusing everything
 
 
 @pytest.mark.filterwarnings("ignore::refclf.errors.DataWarning")
 @pytest.mark.parametrize("seed", range(40))
-def test_whole_jobs(seed, tmp_path):
+def test_random_jobs_agree_from_file_to_prediction(seed, tmp_path):
     stress.job(seed, tmp_path)

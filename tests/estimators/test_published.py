@@ -19,7 +19,7 @@ from refclf import (
     read_table_for,
     verify,
 )
-from refclf.estimators.base import record_of
+from refclf.estimators.base import model_of
 from refclf.metrics import confusion
 
 from ..samples import flat
@@ -61,7 +61,7 @@ def assert_as_printed(ours, printed, rel=0.0):
         ("a1a", "none", {}),
     ],
 )
-def test_libsvm_results(published, name, scale, params):
+def test_libsvm_s_published_results_are_reproduced(published, name, scale, params):
     path, facts = published(name)
     data = read_table(path)
     model = Pipeline(
@@ -99,7 +99,7 @@ def test_libsvm_stopped_short_on_raw_columns(published):
         ("spambase", None, None),
     ],
 )
-def test_glm_tables(published, name, target, features):
+def test_published_glm_tables_are_reproduced(published, name, target, features):
     path, facts = published(name)
     data = read_table(path, target, features=features)
     model = Pipeline(LogisticRegression()).fit(data.X, data.y)
@@ -132,7 +132,7 @@ def test_glm_tables(published, name, target, features):
         ("smarket_nb", NaiveBayes(variance="ml"), 2),
     ],
 )
-def test_smarket_holdout(published, name, model, width):
+def test_the_smarket_holdout_is_reproduced(published, name, model, width):
     path, facts = published(name)
     data = read_table(path, features=LAGS[:width])
     model.fit(data.X[:998], data.y[:998])  # the years before 2005
@@ -151,7 +151,7 @@ def test_smarket_holdout(published, name, model, width):
 @pytest.mark.parametrize(
     ("name", "model"), [("vowel_lda", LinearDiscriminant()), ("vowel_qda", QuadraticDiscriminant())]
 )
-def test_vowels(published, name, model):
+def test_the_vowel_error_rates_are_reproduced(published, name, model):
     path, facts = published(name)
     data = read_table(path, "y", drop=["is_train"])
     model.fit(data.X[:528], data.y[:528])
@@ -161,7 +161,7 @@ def test_vowels(published, name, model):
     assert_as_printed(errors, facts["train_test_error"])
 
 
-def test_endometrial(published):
+def test_endometrial_is_quasi_separated(published):
     path, facts = published("endometrial")
     data = read_table(path)
     with pytest.raises(refclf.SeparationError, match=r"quasi-complete.*column 'NV',") as refusal:
@@ -175,7 +175,7 @@ def test_endometrial(published):
     )
 
 
-def test_separability(shared):
+def test_separability_of_public_data_is_decided(shared):
     sonar, banknote, ionosphere = (
         read_table(shared / "data" / f"{name}.csv")
         for name in ("sonar", "banknote_authentication", "ionosphere")
@@ -189,7 +189,7 @@ def test_separability(shared):
     assert verify(quasi.value, ionosphere.X, ionosphere.y).ok
 
 
-def test_iris():
+def test_published_iris_results_are_reproduced():
     data = datasets.load("iris")
     model = Pipeline(SoftMarginSVM(kernel="rbf", gamma=0.25), "standard").fit(data.X, data.y)
     assert [sum(n // 50 == k for n in model.support_) for k in range(3)] == [8, 22, 21]
@@ -197,18 +197,18 @@ def test_iris():
 
 
 @pytest.mark.parametrize(("C", "optimum", "steps"), [(1, 48.875726, 25), (1000, 21734.767, 55)])
-def test_raw_cancer(C, optimum, steps):
+def test_raw_cancer_reaches_the_optimum(C, optimum, steps):
     data = datasets.load("breast-cancer")
     model = SoftMarginSVM(C=C).fit(data.X, data.y)
     assert_as_printed(C * model.objective_, optimum)
     assert model.gap_ < 1e-7
     assert len(model.support_) < 60
-    assert record_of(model).result[0].solver == "interior-point"
-    assert record_of(model).result[0].steps <= steps
+    assert model_of(model).result[0].solver == "interior-point"
+    assert model_of(model).result[0].steps <= steps
 
 
 def test_cancer_is_separable():
     data = datasets.load("breast-cancer")
     model = refclf.HardMarginSVM().fit(data.X, data.y)
     assert verify(model, data.X, data.y).ok
-    assert record_of(model).result[0].solver == "interior-point"
+    assert model_of(model).result[0].solver == "interior-point"

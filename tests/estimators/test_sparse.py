@@ -28,16 +28,15 @@ from refclf import (
     save,
     verify,
 )
-from refclf.estimators.base import record_of
-from refclf.estimators.params import clone
-from refclf.estimators.svm_fit import stopped_short
+from refclf.estimators.base import clone, model_of
+from refclf.estimators.svm_pairs import convergence_warning
 from refclf.kernels import Linear
-from refclf.models.sparse import SparseRow
+from refclf.predictors.vectors import SparseRow
 from refclf.solvers.logistic import penalised
 from refclf.solvers.logistic.problem import MultinomialProblem
 from refclf.solvers.svm import policy
-from refclf.solvers.svm.pair import PairProblem
 from refclf.solvers.svm.policy import Settings
+from refclf.solvers.svm.problem import PairProblem
 
 from ..samples import blobs, flat
 
@@ -137,7 +136,7 @@ def test_a_penalty_lifts_the_limit_on_unknowns(monkeypatch):
 @pytest.mark.parametrize(
     ("estimator", "objective"), [(MODELS[0], 28.64394), (MODELS[3], 205.3964)], ids=repr
 )
-def test_a_spam_filter(shared, estimator, objective):
+def test_a_spam_filter_reaches_the_known_objective(shared, estimator, objective):
     data = read_table(shared / "data/sms_spam.svm")
     model = clone(estimator).fit(data.X, data.y)
     assert model.objective_ == approx(objective, rel=1.3e-6)
@@ -153,7 +152,7 @@ def test_a_large_C_does_not_stall(shared, C, gamma, objective):
     upper = C * model.objective_  # the optimum is given to three decimals
     assert upper * (1 - model.gap_) - 1e-3 <= objective <= upper + 1e-3
     assert model.converged_
-    assert record_of(model).result[0].steps < 5000
+    assert model_of(model).result[0].steps < 5000
 
 
 def test_the_hard_margin_on_raw_columns(shared):
@@ -169,8 +168,10 @@ def test_the_hard_margin_on_raw_columns(shared):
 @pytest.mark.parametrize(("gap", "advice"), [(0.5, "lower C, or loosen tol"), (1, "lower C")])
 def test_a_looser_tol_is_advised_only_where_one_could_do(gap, advice):
     X, y = [[-1.0], [1.0]], [-1, 1]
-    fit = replace(record_of(SoftMarginSVM().fit(X, y)).result[0], gap=gap)
-    warning = stopped_short((-1, 1), PairProblem(X, y, [1, 1], Linear(), True), fit, Settings())
+    fit = replace(model_of(SoftMarginSVM().fit(X, y)).result[0], gap=gap)
+    warning = convergence_warning(
+        (-1, 1), PairProblem(X, y, [1, 1], Linear(), True), fit, Settings()
+    )
     assert str(warning).endswith(f"; {advice}")
 
 

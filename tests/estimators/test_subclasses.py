@@ -28,13 +28,14 @@ class Contrary(SoftMarginSVM):
         return [1 - label for label in super().predict(X)]
 
 
-@pytest.mark.parametrize("name", ["cost", "C"])
-def test_a_search_reaches_its_own_arguments_and_its_parents(name):
+def test_a_search_sets_the_parent_s_arguments_and_refuses_the_constructor_s_own():
     def means(estimator, name):
         search = grid_search(estimator, {name: [1e-3, 5]}, IRIS.X, IRIS.y, folds=3)
         return [result.mean for result in search.results], search.best_estimator.C
 
-    assert means(Renamed(kernel="rbf"), name) == means(SoftMarginSVM(kernel="rbf"), "C")
+    assert means(Renamed(kernel="rbf"), "C") == means(SoftMarginSVM(kernel="rbf"), "C")
+    with pytest.raises(InputError, match="no argument 'cost' that a fit would read"):
+        means(Renamed(), "cost")
     assert repr(Renamed()) == "Renamed()"
 
 

@@ -80,7 +80,7 @@ def test_names_stay_data():
     assert list(exported["FEATURES"]) == data.features
 
 
-def test_many_support_vectors():
+def test_many_support_vectors_fit_in_a_small_heap():
     model = SoftMarginSVM(kernel="rbf", gamma=4096, C=10).fit(
         [[i / 16] for i in range(1200)], [i % 2 for i in range(1200)]
     )
@@ -88,7 +88,7 @@ def test_many_support_vectors():
     assert module(model)["decision_function"]([[0], [0.0625]]) == approx([-1, 1], abs=1e-5)
 
 
-def test_refusals():
+def test_what_cannot_be_used_is_refused_with_its_cause():
     with pytest.raises(InputError, match="callable kernel"):
         export_python(SoftMarginSVM(kernel=lambda x, z: x[0] * z[0]).fit(*blobs()))
     with pytest.raises(InputError, match="need fractions"):
@@ -230,7 +230,7 @@ def test_files_for_svm_predict(program, classes, kernel, scale, tmp_path):
         ("\nSV\n", "\nSV\nnan ", "finite"),
     ],
 )
-def test_bad_libsvm_files(old, new, message):
+def test_damaged_libsvm_files_are_refused(old, new, message):
     text = export_libsvm(SoftMarginSVM().fit([[0], [1]], [0, 1]))
     with pytest.raises(InputError, match=message):
         load(io.BytesIO(text.replace(old, new).encode()))
@@ -278,7 +278,7 @@ EMPTY = (
 )
 
 
-def test_unusual_libsvm_models():
+def test_unusual_libsvm_models_load():
     model = load(io.BytesIO(EMPTY.format("probA -1\nprobB 0\n").encode()))
     assert model.predict([[3]]) == module(model)["predict"]([[3]]) == [1]
     assert model.predict_proba([[3]]) == module(model)["predict_proba"]([[3]]) == [[1e-7, 1 - 1e-7]]

@@ -26,7 +26,7 @@ def saved(model, folder):
 
 @pytest.mark.parametrize("classes", [2, 3])
 @pytest.mark.parametrize("kind", KINDS)
-def test_round_trip(kind, classes, tmp_path):
+def test_a_saved_model_loads_unchanged(kind, classes, tmp_path):
     model, (X, y) = fitted(kind, classes), data_for(kind, classes)
     again = load(saved(model, tmp_path))
     assert (type(again), repr(again), again.summary()) == (
@@ -111,7 +111,7 @@ def test_a_failed_save_leaves_the_old_file(tmp_path, monkeypatch):
         (lambda text: text.replace('"alpha": [', '"alpha": [1.0, '), "alphas"),
     ],
 )
-def test_bad_files(change, message):
+def test_damaged_files_are_refused(change, message):
     with pytest.raises(InputError, match=message):
         load(io.BytesIO(change((KEPT / "soft.json").read_text()).encode()))
 

@@ -53,7 +53,7 @@ def test_an_rbf_svm_agrees_with_the_library(run, steps):
     assert scores == approx(model.decision_function(X), abs=(2 * 60e-12) ** 0.5)
 
 
-def test_the_other_algorithms(run):
+def test_the_other_algorithms_match_the_estimators(run):
     lines = """
 for newton in newton_steps(X, [(y_n + 1) // 2 for y_n in y], 0.5): pass
 for perceptron in perceptron_steps(APART, y[:8]): pass
@@ -75,7 +75,7 @@ def test_the_widest_plane_at_any_scale(run, size):
     assert beta == approx(2 / size, rel=1e-14, abs=0)
 
 
-def test_refusals(run):
+def test_what_cannot_be_used_is_refused_with_its_cause(run):
     script = """
 print(maximal_margin([[0], [1], [2]], [1, -1, 1]))
 for X, y in ([["a"]], [1]), ([[1.5]], [0]), (5, [1]):
@@ -89,13 +89,13 @@ for X, y in ([["a"]], [1]), ([[1.5]], [0]), (5, [1]):
     ]
 
 
-def test_the_doctests(run):
+def test_the_doctests_hold_in_the_one_file_textbook(run):
     """MicroPython has no Fractions to give, and its dicts have no order."""
     script, wanted = ["from book import combination, dot, solve, class_frequencies"], ""
     for found in pkgutil.iter_modules(textbook.__path__):
         for test in doctest.DocTestFinder().find(import_module(f"refclf.textbook.{found.name}")):
             words = test.name + test.docstring
-            if run.is_small and any(w in words for w in ("import Fraction", "maximal_", ".poster")):
+            if run.is_small and any(w in words for w in ("import Fraction", "maximal_", "prior")):
                 continue
             script.append("from book import *")  # an example may have reused a name
             for example in test.examples:

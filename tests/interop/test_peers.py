@@ -76,7 +76,7 @@ IMPORTS = [
 
 @pytest.mark.parametrize("classes", [2, 4])
 @pytest.mark.parametrize("theirs", IMPORTS, ids=lambda model: " ".join(str(model).split())[:60])
-def test_from_sklearn(theirs, classes, tmp_path):
+def test_converted_models_answer_as_scikit_learn_does(theirs, classes, tmp_path):
     theirs, X = base.clone(theirs).fit(*generated(classes)), generated(classes, seed=1)[0]
     refclf.save(from_sklearn(theirs), tmp_path / "model.json")
     ours = refclf.load(tmp_path / "model.json")
@@ -157,7 +157,7 @@ def test_arrays_and_frames_in_the_formulas():
     assert model.decision_function(frame[[2023, 2022]]) == model.decision_function(frame)
 
 
-def test_frames():
+def test_frames_are_matched_by_name():
     X, y = generated()
     frame = pandas.DataFrame(X, columns=list("abcd")).assign(e=["s", "t", "u"] * 30)
     model = refclf.Pipeline(refclf.LogisticRegression()).fit(frame, pandas.Series(y))
@@ -219,7 +219,7 @@ CHECKED = {
 
 
 @pytest.mark.parametrize("estimator", CHECKED, ids=repr)
-def test_check_estimator(estimator):
+def test_scikit_learn_s_checks_pass_but_for_those_listed(estimator):
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         results = check_estimator(as_sklearn(estimator), on_fail=None)

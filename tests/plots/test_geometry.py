@@ -23,7 +23,7 @@ from refclf import (
     soft_margin_path,
     textbook,
 )
-from refclf.estimators.base import record_of
+from refclf.estimators.base import model_of
 from refclf.plots.svg import colour_of
 
 SVG = "{http://www.w3.org/2000/svg}"
@@ -172,7 +172,7 @@ def test_roc_curves_share_a_figure():
 def test_convergence_joins_only_steps_that_follow_each_other():
     iris = datasets.load("iris")
     model = SoftMarginSVM(kernel="rbf").fit(iris.X[50:], iris.y[50:])  # SMO, in long rounds
-    steps = {step for step, _ in record_of(model).result[0].history}
+    steps = {step for step, _ in model_of(model).result[0].history}
     picture = Picture(plots.convergence(model))
     assert not any(step + 1 in steps for step in steps)
     assert [path for path in picture.frame if path.get("fill") == "none"] == []

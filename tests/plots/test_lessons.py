@@ -6,7 +6,7 @@ import pytest
 
 from refclf import Hyperplane, InputError, Pipeline, SoftMarginSVM, datasets, plots, textbook
 from refclf.cli import main
-from refclf.estimators.base import record_of
+from refclf.estimators.base import model_of
 
 X = [[3, 4], [2, 2], [4, 4], [1, 4], [2, 1], [4, 3], [4, 1]]
 y = [1, 1, 1, 1, -1, -1, -1]
@@ -41,7 +41,7 @@ def test_only_support_vectors_are_ringed(kernel, scale):
 def test_smo_shows_its_course():
     data = datasets.load("iris", features=[1, 2])
     model = SoftMarginSVM(C=10, solver="smo").fit(data.X[50:], data.y[50:])
-    assert len(record_of(model).result[0].history) > 8
+    assert len(model_of(model).result[0].history) > 8
 
 
 def test_svg_is_not_saved_under_another_formats_name(tmp_path, capsys):

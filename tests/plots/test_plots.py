@@ -16,7 +16,7 @@ from refclf import (
     plots,
     soft_margin_path,
 )
-from refclf.plots.outlines import Survey
+from refclf.plots.outlines import Grid
 from refclf.plots.svg import Axis
 
 from ..samples import KINDS, blobs, data_for, fitted
@@ -42,7 +42,7 @@ def test_each_kind_of_model(kind):
 
 
 def test_an_outline_is_accurate():
-    survey = Survey(lambda points: [hypot(*p) for p in points], Axis("", -2, 2), Axis("", -2, 2))
+    survey = Grid(lambda points: [hypot(*p) for p in points], Axis("", -2, 2), Axis("", -2, 2))
     (loop,) = survey.outline(lambda radius: radius < 1)
     assert loop[0] == loop[-1]
     assert all(abs(hypot(*p) - 1) <= 4 / 56 / 128 for p in loop)  # half a bracket
@@ -82,7 +82,7 @@ def test_labels_stay_text():
 
 
 @pytest.mark.parametrize(("intercept", "mark"), [(True, "common point"), (False, "origin")])
-def test_witness(intercept, mark):
+def test_a_witness_shows_the_common_point(intercept, mark):
     data = datasets.load("nonseparable")
     with pytest.raises(NotSeparableError) as refusal:
         HardMarginSVM(fit_intercept=intercept).fit(data.X, data.y)
@@ -91,7 +91,7 @@ def test_witness(intercept, mark):
     assert ("(1, 1)" in " ".join(shown)) == intercept
 
 
-def test_charts():
+def test_each_chart_is_valid_svg():
     data = datasets.load("islr-9-3")
     assert "lam = 1/5" in words(plots.path(soft_margin_path(data.X, data.y)))
     assert "not separable" in " ".join(words(plots.path(soft_margin_path([[0], [0]], [0, 1]))))

@@ -10,8 +10,7 @@ from pytest import approx
 
 from refclf import TooLargeError
 from refclf.kernels import RBF, Linear, Polynomial
-from refclf.models.sparse import SparseRow
-from refclf.models.vectors import times
+from refclf.predictors.vectors import SparseRow, times
 from refclf.solvers.design import Design
 from refclf.solvers.logistic import separation
 from refclf.solvers.logistic.maximum import MaximumLikelihood
@@ -20,20 +19,17 @@ from refclf.solvers.logistic.penalised import fit_penalised
 from refclf.solvers.logistic.problem import LogisticProblem, MultinomialProblem, problem_of
 from refclf.solvers.logistic.separation import find_separation
 from refclf.solvers.svm import policy as svm
-from refclf.solvers.svm.driver import Progress
 from refclf.solvers.svm.exact import solve_exactly, within_budget
-from refclf.solvers.svm.factor import Factor
 from refclf.solvers.svm.interior_point import interior_point
 from refclf.solvers.svm.kernel_matrix import KernelMatrix
 from refclf.solvers.svm.overlap import separator_or_ray
-from refclf.solvers.svm.pair import PairProblem
-from refclf.solvers.svm.policy import Settings, WarmStart, solve_in_floats
-from refclf.solvers.svm.problem import SVMProblem
-from refclf.solvers.svm.rounding import rounding_cost, score_error, stretched
+from refclf.solvers.svm.policy import Progress, Settings, WarmStart, solve_in_floats
+from refclf.solvers.svm.problem import PairProblem, SVMProblem
+from refclf.solvers.svm.rounding import rescaled_to_margin, rounding_cost, score_error
 from refclf.solvers.svm.smo import coordinate_ascent, shrinking, smo
 from refclf.solvers.svm.subgradient import subgradient_descent
 from refclf.solvers.svm.sweeps import sweeps
-from refclf.solvers.svm.working_set import working_set
+from refclf.solvers.svm.working_set import Factor, working_set
 
 from ..samples import blobs
 
@@ -79,7 +75,7 @@ def test_one_smo_step_takes_the_second_order_partner():
 
 @intercepts
 @pytest.mark.parametrize(("C", "spread"), [(2.0, 1.5), (inf, 0.25)])
-def test_interior_point_alone(C, spread, intercept):
+def test_interior_point_converges_alone(C, spread, intercept):
     posed = task(C, intercept, spread=spread)
     points = [point for _, point in islice(interior_point(problem(posed)), 40)]
     best = min(points, key=lambda point: abs(point.gap))
@@ -118,7 +114,7 @@ def test_the_factor_stays_true_as_rows_come_and_go(intercept):
 
 
 @intercepts
-def test_sweeps_alone(intercept):
+def test_sweeps_converge_alone(intercept):
     posed = task(0.3, intercept)
     sparse = replace(posed, X=[SparseRow.of(dict(enumerate(x)), 3) for x in posed.X])
     points = [point for _, point in islice(sweeps(problem(sparse), [0.0] * 40, 1e-9, 10**6), 15)]
@@ -166,7 +162,7 @@ def test_a_sparse_fit_of_many_classes_stops_at_tol():
 
 
 @intercepts
-def test_shrinking_alone(intercept):
+def test_shrinking_converges_alone(intercept):
     posed = task(intercept=intercept, kernel=RBF(0.5), rows=60)
     rounds = list(shrinking(problem(posed), [0.0] * 120, 1e-10, 20_000))
     gaps = [point.gap for _, point in rounds]
@@ -208,7 +204,7 @@ def test_a_float_answer_leaves_the_exact_solver_one_step(kernel, intercept):
     rounded = solve_in_floats(posed, Settings("auto", 1e-11, None), WarmStart())
     assert solve_exactly(posed, rounded.point.a).steps == 1 < solve_exactly(posed, [0] * 40).steps
     assert solve_exactly(posed, [0] * 40, seconds=1e-9) is None
-    assert 0 < rounded.doubt < 1e-9
+    assert 0 < rounded.rounding_bound < 1e-9
 
 
 def test_a_warm_start_needs_no_steps():
@@ -225,7 +221,9 @@ def test_with_a_huge_C_rounding_leaves_no_point_inside(solver, kernel, C):
     )
     assert solution.point.gap < 1e-9
     assert min(solution.point.margins) == approx(1, abs=1e-10)
-    assert (solution.doubt < 1e-9) == (kernel == Linear())  # residuals drift, so the checker runs
+    assert (solution.rounding_bound < 1e-9) == (
+        kernel == Linear()
+    )  # residuals drift, so the checker runs
 
 
 def test_the_budget_is_counted():
@@ -258,12 +256,16 @@ def test_each_kind_of_separation():
     assert 0 < d_0 < d_1
 
 
-def test_newton_by_hand():
+def test_a_newton_step_matches_a_hand_calculation():
     # At zero g = -1 and H = 1, so the first step is 1 and promises a fall of 1/2.
     steps = list(
         islice(newton(LogisticProblem(Design([[1.0], [1.0]]), [1, 0], [3.0, 1.0], 0.0, False)), 6)
     )
-    assert (*steps[0].theta, steps[0].fall * steps[0].primal, steps[0].shift) == approx((1, 0.5, 1))
+    assert (
+        *steps[0].theta,
+        steps[0].predicted_decrease * steps[0].primal,
+        steps[0].shift,
+    ) == approx((1, 0.5, 1))
     assert steps[4].theta == approx([log(3)], rel=1e-15)
 
 
@@ -322,7 +324,7 @@ def test_a_long_run_keeps_a_short_history():
     assert 300 < len(steps) < 600
 
 
-def test_rounding_by_hand():
+def test_rounding_bounds_match_a_hand_calculation():
     eps, line = 2.0**-52, [(-1.0,), (3.0,), (5.0,)]
     posed = PairProblem(line, [-1, 1, 1], [2.0, 3.0, 7.0], Linear(), True)
     point = problem(posed).assess([-0.125, 0.125, 0.0])  # beta = 1/2, and the margins are 1, 1, 2
@@ -338,9 +340,9 @@ def test_rounding_by_hand():
 @pytest.mark.parametrize(
     ("C", "error", "nearest"), [(inf, 1e-9, 1), (9.0, 0, 1), (9.0, 1e-9, 1 + 3e-9), (0.11, 0, 0.8)]
 )
-def test_stretching_by_hand(kernel, C, error, nearest):
+def test_rescaling_matches_a_hand_calculation(kernel, C, error, nearest):
     posed = problem(PairProblem([(-1.0,), (3.0,)], [-1, 1], [C, C], kernel, True))
-    point = stretched(posed, posed.assess([-0.1, 0.1]), error)  # its margins were 0.8
+    point = rescaled_to_margin(posed, posed.assess([-0.1, 0.1]), error)  # its margins were 0.8
     assert [*point.margins, point.a[1], point.b] == approx(
         [nearest, nearest, nearest / 8, -nearest / 2], abs=1e-15
     )
@@ -373,7 +375,7 @@ def test_which_solver_runs_when(monkeypatch, solver, width, max_iter, stalls, ca
     monkeypatch.setattr(svm, "interior_point", standing_in_for("interior"))
     monkeypatch.setattr(
         svm,
-        "_finish",
+        "_by_active_set",
         lambda _, run, start, seconds, **__: (
             made.append("rescue" if seconds > 1 else "polish") or 0
         ),

@@ -2,11 +2,19 @@
 
 import json
 import random
+from collections import namedtuple
 from pathlib import Path
 
 import pytest
 
-from refclf import InputError, LogisticRegression, Pipeline, read_table, read_table_for
+from refclf import (
+    InputError,
+    LogisticRegression,
+    Pipeline,
+    export_python,
+    read_table,
+    read_table_for,
+)
 
 from .test_tables import file
 
@@ -31,7 +39,7 @@ def with_missing(count, size):
 def test_one_row_in_twenty_or_a_single_row_may_be_left_out(count, size):
     data = read(z=with_missing(count, size))
     assert (len(data.y), data.n_incomplete) == (size - count, count)
-    with pytest.raises(InputError, match=r"'z' is missing.*--impute.*--drop,.*--drop-incomplete"):
+    with pytest.raises(InputError, match=r"'z' is missing.*--drop-incomplete.*--impute.*--drop,"):
         read(z=with_missing(count + 1, size))
     assert (
         read({"drop_incomplete": True}, z=with_missing(count + 1, size)).n_incomplete == count + 1
@@ -42,7 +50,7 @@ def test_a_whole_class_is_never_left_out():
     with pytest.raises(InputError, match="every row of the class 'rare'"):
         read(z=with_missing(1, 41), y=["rare", *"ab" * 20])
     for y in (["NA", "EU", "SA"] * 10, ["NA", *["EU", "SA"] * 20]):
-        with pytest.raises(InputError, match="if 'NA' is a class, fit with --na"):
+        with pytest.raises(InputError, match="fit with --na ''"):
             read({"keep_missing": True}, y=y)
         assert read({"na": []}, y=y).y == y
     assert read(y=["NA", *["Yes", "No"] * 20]).n_incomplete == 1
@@ -165,3 +173,51 @@ def test_values_that_may_identify_rows_are_asked_about(cells):
 )
 def test_ordinary_features_need_no_option(name, cells):
     assert read(**{name: cells}).features == ["x", name]
+
+
+def test_levels_that_were_kept_apart_are_not_merged_later():
+    train = read({"categorical": "z"}, z=["AA", "BB"] * 4)
+    model = Pipeline(LogisticRegression(C=1)).fit(train.X, train.y)
+    exec(export_python(model), module := {})
+    for predict in (model.predict, module["predict"]):
+        with pytest.raises(ValueError, match="never seen"):
+            predict([[0.5, "Aa"]])
+
+
+@pytest.mark.parametrize(
+    ("columns", "message"),
+    [
+        ({"y": ["AA"] * 145 + ["BB"] * 50 + ["Aa"] * 5}, "--ignore-case"),
+        ({"y": ["1E2", "10E1", "5"] * 5}, "--categorical"),
+        ({"z": ["001", "01", "1"] * 4}, "leading zeros"),
+        ({"z": ["NA", *["ZA", "BW"] * 20]}, "'NA' in column 'z' may be a value"),
+        ({"z": [f"{'<' * (n % 3 == 0)}0.{n}" for n in range(60)]}, "'<0.0' is not a finite"),
+        ({"mean_id": [n + 0.5 for n in range(9)]}, "may hold identifiers"),
+    ],
+)
+def test_other_cells_with_two_readings_are_asked_about(columns, message):
+    with pytest.raises(InputError, match=message):
+        read(**columns)
+
+
+def test_a_row_that_was_cut_short_is_not_taken_for_a_note():
+    with pytest.raises(InputError, match="line 4 has 1 cell"):
+        read_table(file("g,x,y\nred,1,a\nblue,2,b\nred\nblue,3,b\nred,0,a\n"))
+
+
+def test_tune_asks_about_rows_that_share_an_identifier(cli):
+    Path("d.csv").write_text(table(patient_id=[n // 4 for n in range(40)]))
+    status, _, err = cli("tune d.csv")
+    assert (status, "--groups" in err) == (2, True)
+    assert cli("tune d.csv --groups patient_id")[0] == cli("tune d.csv --drop patient_id")[0] == 0
+
+
+def test_identifiers_and_forgotten_keys_are_refused_in_python_too():
+    model, y, Row = Pipeline(LogisticRegression(C=1)), [0, 1] * 10, namedtuple("Row", "Index a")
+    for X, message in [
+        ([Row(n, n % 3) for n in range(20)], "'Index' seems to identify"),
+        ([[f"name {n}", n % 3] for n in range(20)], "different text in every row"),
+        ([{"age": 30 + n, "a": 1} for n in range(19)] + [{"a": 2}], "row 19 lacks 'age'"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            model.fit(X, y)

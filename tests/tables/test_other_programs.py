@@ -24,7 +24,7 @@ ARFF = """% Invented leaves
 """
 
 
-def test_arff():
+def test_arff_types_are_obeyed():
     data = read_table(file("%\n" * 300 + ARFF))
     assert (data.features, data.target) == (["leaf width", "lobes"], "kind")
     assert (data.X, data.y) == ([[1.5, "1"], [2.5, "many, or more"]], ["ash", "NA"])
@@ -36,14 +36,14 @@ def test_arff():
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("?,c,2,ash", "{4 1.5}", "no sparse ARFF row"),
+        ("?,c,2,ash", "{4 1.5}", "not a sparse ARFF row"),
         ("?,c,2,ash", "1,c,3,ash", "does not list '3'"),
         ("?,c,2,ash", "1,c,2", "line 12 has 3 cells"),
         ("string", "relational", "type 'relational'"),
-        ("@DATA", "", "no @attribute"),
+        ("@DATA", "", "not an @attribute"),
     ],
 )
-def test_bad_arff(old, new, message):
+def test_bad_arff_is_refused_with_its_cause(old, new, message):
     with pytest.raises(InputError, match=message):
         read_table(file(ARFF.replace(old, new)))
 
@@ -69,7 +69,7 @@ def test_bad_arff(old, new, message):
         ("x,y\n1,u\n2,v\n".encode("utf-32"), [[1], [2]], ["u", "v"]),
     ],
 )
-def test_forms(content, X, y):
+def test_each_form_reads_as_its_clean_twin(content, X, y):
     data = read_table(file(content))
     assert (data.X, data.y) == (X, y)
 
@@ -88,7 +88,7 @@ def test_a_very_long_cell():
     assert csv.field_size_limit() == before
 
 
-def test_tickets_and_units():
+def test_tickets_are_left_out_and_units_are_asked_about():
     rows = (
         f"{n % 7},{'K/2 ' if n % 4 == 0 else ''}{10_000 + 37 * n},{n % 3} kg,{n % 2}\n"
         for n in range(80)

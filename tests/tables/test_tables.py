@@ -89,7 +89,7 @@ def predictions(model, content, **options):
 
 
 @pytest.mark.parametrize("form", FORMS)
-def test_forms(model, form):
+def test_each_form_reads_as_its_clean_twin(model, form):
     data = read_table(file(FORMS[form]))
     assert (data.X, data.y, data.features) == (
         X,
@@ -103,7 +103,7 @@ def test_forms(model, form):
     assert rows == expected
 
 
-def test_without_a_header(model):
+def test_a_file_without_a_header_goes_by_position(model):
     body = CLEAN.split("\n", 1)[1]
     data = read_table(file(body), target=3)
     assert (data.features, data.y[0], len(data.y)) == (["V1", "V2", "V4"], "Nîmes", 4)
@@ -148,7 +148,7 @@ def test_without_a_header(model):
         ("1,2 1:1\n", "labels '1,2'"),
     ],
 )
-def test_refusals(content, message):
+def test_what_cannot_be_used_is_refused_with_its_cause(content, message):
     with pytest.raises(InputError, match=message):
         read_table(file(content))
 
@@ -194,7 +194,7 @@ def test_predict_shifts_no_column_and_drops_no_row(model):
     )
 
 
-def test_notices():
+def test_whatever_is_left_out_gets_a_notice():
     rows = [
         f"{n},p{n},2024-01-{n + 1:02},{100 + n % 5},{'NA' if n == 3 else n % 4},{label}"
         for n, label in enumerate(["no", "Yes", *["no", "yes"] * 5])
@@ -202,7 +202,7 @@ def test_notices():
     data = read_table(file("\n".join(["id,name,day,dose,x,y", *rows])))
     assert (data.features, len(data.y), set(data.y)) == (["dose", "x"], 11, {"no", "yes"})
     for part in (
-        "'id': its name says",
+        "'id': it holds row names or identifiers",
         "'name': with 12",
         "'day': it holds dates",
         "1 row, the first on line 5: 'x' is missing",
@@ -226,7 +226,7 @@ def test_predict_keeps_a_row_for_each_row(model):
         predictions(model, "size,city\n1,Lyon\n")
 
 
-def test_one_column():
+def test_a_file_of_one_column_is_read():
     data = read_table(file("x,y\n1,a\n2,a\n8,b\n9,b\n"))
     model = SoftMarginSVM().fit(data.X, data.y)
     assert predictions(model, 'x\n1,5\n""\n8,5\n')[0] == [["prediction"], ["a"], [""], ["b"]]
@@ -243,7 +243,7 @@ def test_formulas_stay_text():
     assert rows[0][2] == "score(=1+1)"
 
 
-def test_libsvm_traps():
+def test_libsvm_s_optional_forms_are_read():
     data = read_table(
         file("\ufeff# made by hand\r\n+1 qid:3 2:5 0:1 # note\r\n\r\n-1\r\n1.0 1:2 2:7\r\n")
     )
@@ -308,7 +308,7 @@ words = st.text("ab é\"',;\n", min_size=1, max_size=5).map(lambda text: f"w{tex
     st.sampled_from(["\n", "\r\n"]),
     st.booleans(),
 )
-def test_write_then_read(rows, delimiter, encoding, newline, has_commas):
+def test_any_written_table_reads_back(rows, delimiter, encoding, newline, has_commas):
     rows = [(0.5, 0.25, "wz"), *rows]
     cells = [
         [repr(v).replace(".", "," if has_commas else ".") for v in row[:2]] + [row[2]]
@@ -419,7 +419,7 @@ def test_a_short_row_from_the_wild(shared):
         read_table(shared / "awkward/sparkcsv_cars.csv")
 
 
-def test_too_many_levels():
+def test_too_many_levels_are_refused():
     with pytest.raises(TooLargeError, match="1,001 levels"):
         Pipeline(SoftMarginSVM()).fit(
             [[f"v{n}"] for n in range(1001)], [n % 2 for n in range(1001)]

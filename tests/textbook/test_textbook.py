@@ -44,7 +44,7 @@ STEPS = {
 }
 
 
-def test_worked_answers():
+def test_worked_answers_are_reproduced():
     *_, last = steps = list(perceptron_steps(X, Y))
     assert (len(steps), last.plane) == (7, Hyperplane([-3, 4], -1))
     assert maximal_margin(X, Y) == Hyperplane([-2, 2], 1)
@@ -99,7 +99,7 @@ def test_steps_share_nothing_with_the_caller(name):
         ([[1], [2]], [1, 2], "y is 2 in row 1"),
     ],
 )
-def test_bad_data(steps, rows, labels, message):
+def test_bad_data_is_refused_with_its_cause(steps, rows, labels, message):
     with pytest.raises(InputError, match=message):
         next(steps(rows, labels))
 
@@ -125,7 +125,7 @@ def test_bad_data(steps, rows, labels, message):
         (lambda: RBF()([1], {0: 5.0}), "of type dict"),
     ],
 )
-def test_bad_calls(call, message):
+def test_bad_calls_are_refused_with_their_cause(call, message):
     with pytest.raises(InputError, match=message):
         call()
 

@@ -333,7 +333,7 @@ theorem(lambda: 1 / 0)()
 """
 
 
-def test_without_asserts(tmp_path):
+def test_nothing_is_proved_when_asserts_are_off(tmp_path):
     (tmp_path / "program.py").write_text(
         f"import sys; sys.path.insert(0, {str(ROOT)!r})\n{WITHOUT_ASSERTS}"
     )

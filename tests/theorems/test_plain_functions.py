@@ -100,7 +100,7 @@ TRUE = [
 
 
 @pytest.mark.parametrize("statement", TRUE)
-def test_proved(statement):
+def test_plain_functions_are_proved(statement):
     outcome = prove(statement)
     assert outcome.status == "proved", outcome.reason
     assert outcome.counterexample is None
@@ -181,7 +181,7 @@ def test_other_threads_compute_and_prove_meanwhile():
     assert math.exp is original
 
 
-def test_misuse():
+def test_misuse_is_reported():
     with pytest.raises(InputError, match="inside a statement"):
         real("x")
     with pytest.raises(InputError, match="give a function"):

@@ -1,1 +1,4 @@
-"""Logistic regression: `problem` states it, and `regression` runs Newton's method on it."""
+"""Logistic regression.
+
+`problem` states it, and `penalised` and `maximum` choose how to solve it.
+"""

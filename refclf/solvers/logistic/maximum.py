@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from math import inf
 
-from ...textbook.linalg import Matrix, Vector
-from ..columns import Basis
-from ..coordinates import Coordinates
-from ..cost import announce_matrix_work
+from ...textbook.linalg import Matrix, Vector, norm
+from ..columns import Basis, Coordinates
+from ..cost import check_matrix_work
 from ..design import Design
-from .covariance import errors_and_covariance
-from .newton import SETTLED, Course, Estimate, loses_digits, newton
+from ..matrices import cholesky, solve_lower, weighted_gram
+from .newton import SETTLED, Estimate, IterationLog, loses_digits, newton
 from .problem import problem_of
-from .separation import Climb, Unbounded
+from .separation import SeparationDetector, Unbounded
 
 
 class MaximumLikelihood:
@@ -26,23 +26,44 @@ class MaximumLikelihood:
         has_intercept: bool,
         unrounded: Matrix | None = None,
     ) -> None:
-        announce_matrix_work(len(X), (len(X[0]) + 1) * max(y), rounds=10)
+        check_matrix_work(len(X), (len(X[0]) + 1) * max(y), rounds=10)
         self.basis = Basis(Coordinates(X, centre=has_intercept, scale=True), has_intercept)
         self.problem = problem_of(Design.of_columns(self.basis.columns), y, weights, 0.0, False)
-        self._climb = Climb(self.problem, self.basis, unrounded or X, unrounded is not None)
+        self._detector = SeparationDetector(
+            self.problem, self.basis, unrounded or X, unrounded is not None
+        )
 
     def solve(self, max_iter: int) -> Estimate | Unbounded:
-        problem, basis, course = self.problem, self.basis, Course(max_iter)
+        problem, basis, iterations = self.problem, self.basis, IterationLog(max_iter)
         has_maximum = not basis.kept
-        for step in course.follow(newton(problem)):
-            if not has_maximum and self._climb.seems_endless(step):
-                if unbounded := self._climb.direction(step):
+        for step in iterations.follow(newton(problem)):
+            if not has_maximum and self._detector.seems_unbounded(step):
+                if unbounded := self._detector.direction(step):
                     return unbounded
                 has_maximum = True
         planes = basis.planes(basis.unmixed(step.theta))
-        is_sure = (
+        can_trust_gap = (
             basis.is_plain and step.shift <= SETTLED and not loses_digits(problem, step, planes)
         )
-        gap = step.shift**2 if is_sure else None
+        gap = step.shift**2 if can_trust_gap else None
         errors = errors_and_covariance(problem.hessian(step.margins), basis)
-        return Estimate(planes, step.primal, gap, course.history, *errors)
+        return Estimate(planes, step.primal, gap, iterations.history, *errors)
+
+
+def errors_and_covariance(H: Matrix, basis: Basis) -> tuple[list[list[float]], list[list[float]]]:
+    """Class by class, intercept first. Of more than two classes the first has no estimates.
+
+    An estimate is c . theta for some c. Two have the covariance c' H^-1 d, and if H = L L' that is
+    the inner product of L^-1 c and L^-1 d. A column that was left out has an infinite variance.
+    """
+    L, units = cholesky(H, 0), [basis.coordinates.plane(mix[:-1], mix[-1]) for mix in basis.mixes]
+    terms = {-1: [unit.intercept for unit in units]} if basis.has_intercept else {}
+    terms.update(enumerate(map(list, zip(*(unit.coef for unit in units)))))
+    estimates = [(start, j) for start in range(0, len(L), len(units)) for j in terms]
+    roots = [solve_lower(L, [*[0.0] * start, *terms[j], *[0.0] * len(L)]) for start, j in estimates]
+    covariance, flat = weighted_gram(roots), [*map(norm, roots)]
+    for i, (_, j) in enumerate(estimates):
+        if j in basis.collinear:
+            covariance[i][i] = flat[i] = inf
+    errors = [flat[i : i + len(terms)] for i in range(0, len(flat), len(terms))]
+    return errors if len(errors) == 1 else [[0.0] * len(terms), *errors], covariance

@@ -11,7 +11,7 @@ from itertools import cycle, islice
 from operator import mul
 from typing import NamedTuple
 
-from ...models.vectors import EPSILON
+from ...predictors.vectors import EPSILON
 from ...textbook.hyperplane import Hyperplane
 from ...textbook.linalg import Vector, dot, norm, plus_multiple
 from ..matrices import cholesky, dependent, solve_factored
@@ -22,27 +22,27 @@ class NewtonStep(NamedTuple):
     theta: list[float]
     margins: list[float]
     primal: float
-    fall: float  # the share of P that the quadratic model promised for this step
+    predicted_decrease: float  # the fraction of P that the quadratic model promised for this step
     shift: float  # the most that the full step would move any margin
     singular: bool  # whether the Hessian was
 
 
 class Estimate(NamedTuple):
-    planes: list[Hyperplane]  # one for two classes, or one a class
+    planes: list[Hyperplane]  # one for two classes, or one for each class
     objective: float
     gap: float | None  # where floats can be trusted with it
-    history: list[tuple[int, float]]  # steps, and the fall that each promised
+    history: list[tuple[int, float]]  # steps, and the decrease that each promised
     standard_errors: list[list[float]] | None = None
     covariance: list[list[float]] | None = None
 
 
 SETTLED = 1e-6  # the next step is about the square of the last, so after such a shift it is done
-# A rough solve is enough, since the next step corrects it: stop at this share of the residual.
-_ROUGH = 0.1
+# A rough solve is enough, since the next step corrects it: stop at this fraction of the residual.
+_CG_TOLERANCE = 0.1
 # Added to the diagonal, in units of lam. Rare words are held by the penalty, and treating them
 # all alike takes a third fewer products.
 _DAMPING = 20
-_MOST_PRODUCTS = 500  # in one solve; the step so far still descends
+_MAX_PRODUCTS = 500  # in one solve; the step so far still descends
 
 
 def by_factoring(problem: LogisticProblem, margins: Vector, g: Vector) -> tuple[list[float], bool]:
@@ -58,20 +58,20 @@ def by_conjugate_gradients(
     product, diagonal = problem.hessian_operator(margins)
     inverse = [1 / (h + _DAMPING * problem.lam) for h in diagonal]
     step, residual = [0.0] * len(g), list(g)
-    way = list(map(mul, inverse, residual))
-    size = start = dot(residual, way)
-    for _ in range(_MOST_PRODUCTS):
-        bent = product(way)
-        curvature = dot(way, bent)
+    direction = list(map(mul, inverse, residual))
+    size = start = dot(residual, direction)
+    for _ in range(_MAX_PRODUCTS):
+        H_direction = product(direction)
+        curvature = dot(direction, H_direction)
         if not curvature > 0:
             break
-        step = plus_multiple(step, size / curvature, way)
-        residual = plus_multiple(residual, -size / curvature, bent)
+        step = plus_multiple(step, size / curvature, direction)
+        residual = plus_multiple(residual, -size / curvature, H_direction)
         scaled = list(map(mul, inverse, residual))
         before, size = size, dot(residual, scaled)
-        if size <= _ROUGH**2 * start:
+        if size <= _CG_TOLERANCE**2 * start:
             break
-        way = plus_multiple(scaled, size / before, way)
+        direction = plus_multiple(scaled, size / before, direction)
     return step, False
 
 
@@ -102,29 +102,31 @@ def newton(
         yield NewtonStep(theta, margins, primal, primal and slope / 2 / primal, shift, is_singular)
 
 
-class Course:
-    """The steps that a fit has made, by any method, and how many it may."""
+class IterationLog:
+    """The steps that a fit has made, by any method, and its limits."""
 
     def __init__(self, max_iter: int, tol: float = 0) -> None:
         self.max_iter, self.tol = max_iter, tol
         self.history: list[tuple[int, float]] = []
 
-    def note(self, fall: float) -> None:
-        self.history.append((len(self.history) + 1, fall))
+    def note(self, predicted_decrease: float) -> None:
+        self.history.append((len(self.history) + 1, predicted_decrease))
 
     def follow(
         self, steps: Iterator[NewtonStep], least_shift: float = SETTLED
     ) -> Iterator[NewtonStep]:
-        """The steps, until they settle."""
+        """Record and yield the steps, until they become negligible or run out."""
         for step in islice(steps, self.max_iter - len(self.history)):
-            self.note(step.fall)
+            self.note(step.predicted_decrease)
             yield step
-            if not step.shift > least_shift or not step.fall > SETTLED**4:
+            if not step.shift > least_shift or not step.predicted_decrease > SETTLED**4:
                 return
 
 
 def loses_digits(problem: LogisticProblem, step: NewtonStep, planes: list[Hyperplane]) -> bool:
-    """Whether large terms cancel, in the scores or in a stored intercept. Then ask the checker."""
+    """Whether large terms cancel in the scores or the intercept, so that the checker
+    must decide.
+    """
     terms = [abs(t) * norm(column) for t, column in zip(step.theta, cycle(problem.data.columns))]
     is_large = max(terms) > 1e6 or max(abs(plane.intercept) for plane in planes) > 1e4
     return is_large or step.singular or not step.primal

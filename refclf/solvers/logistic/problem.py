@@ -14,7 +14,7 @@ from functools import cached_property
 from math import fsum
 from operator import mul
 
-from ...models.vectors import times, transpose
+from ...predictors.vectors import times, transpose
 from ...textbook.hyperplane import Hyperplane
 from ...textbook.linalg import dot, plus_multiple, solve
 from ...textbook.links import expit, log_sum_exp, softmax, softplus
@@ -92,8 +92,8 @@ class LogisticProblem:
         curvatures = self._curvatures(margins)
 
         def product(v: Floats) -> list[float]:
-            bends = self.data.transposed_times(list(map(mul, curvatures, self.data.times(v))))
-            return [h + 2 * lam * v_j for h, lam, v_j in zip(bends, self.penalties, v)]
+            curved = self.data.transposed_times(list(map(mul, curvatures, self.data.times(v))))
+            return [h + 2 * lam * v_j for h, lam, v_j in zip(curved, self.penalties, v)]
 
         return product, plus_multiple(self.data.squares_times(curvatures), 2, self.penalties)
 
@@ -194,15 +194,15 @@ class MultinomialProblem(LogisticProblem):
             for k in others:
                 rows = zip(self.weights, P, moves, means)
                 changes = [w * p[k] * (f[k] - mean) for w, p, f, mean in rows]
-                bends = self.data.transposed_times(changes)
-                result += [h + 2 * lam * t for h, lam, t in zip(bends, self.penalties, centred[k])]
+                curved = self.data.transposed_times(changes)
+                result += [h + 2 * lam * t for h, lam, t in zip(curved, self.penalties, centred[k])]
             return result
 
         diagonal = []
         for k in others:
             curvatures = [w * p[k] * _rest(p, k) for w, p in zip(self.weights, P)]
-            bends = self.data.squares_times(curvatures)
-            diagonal += plus_multiple(bends, 2 - 2 / self.K, self.penalties)
+            curved = self.data.squares_times(curvatures)
+            diagonal += plus_multiple(curved, 2 - 2 / self.K, self.penalties)
         return product, diagonal
 
     def dual(self, margins: Floats) -> float:

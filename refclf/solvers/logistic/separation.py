@@ -9,8 +9,7 @@ from math import inf
 from typing import NamedTuple
 
 from ...errors import TooLargeError
-from ...models.sparse import score
-from ...models.vectors import argmax
+from ...predictors.vectors import argmax, score
 from ...textbook.hyperplane import Hyperplane
 from ...textbook.kernels import Linear
 from ...textbook.linalg import Matrix, Real, Vector, as_fraction
@@ -26,26 +25,33 @@ MAX_EXACT_CELLS = 5_000_000  # about 1 GB as fractions
 
 
 class Unbounded(NamedTuple):
-    """Planes with every margin >= 0 and some > 0. Unless all are, `ties` shows that none has."""
+    """Planes under which every margin is >= 0 and some are > 0.
+
+    If some margins are zero, `ties` are weights which show that no planes make them all positive.
+    """
 
     planes: list[Hyperplane]
     ties: Vector | None
 
 
-class Climb(NamedTuple):
-    """It watches Newton's steps. Whether a maximum exists is decided on the caller's own X."""
+class SeparationDetector(NamedTuple):
+    """Watches Newton's steps for signs of separation, and then decides on the caller's exact X."""
 
     problem: LogisticProblem
     basis: Basis
     X: Matrix
     is_rounded: bool  # the problem's floats only approximate X
 
-    def seems_endless(self, step: NewtonStep) -> bool:
-        """On an endless climb each step moves some margin by 1 or more, for ever less gain."""
-        return step.singular or (step.shift > 0.1 and step.fall < 1e-10) or self._separates(step)
+    def seems_unbounded(self, step: NewtonStep) -> bool:
+        """Without a maximum, each step moves some margin by 1 or more, for an ever smaller gain."""
+        return (
+            step.singular
+            or (step.shift > 0.1 and step.predicted_decrease < 1e-10)
+            or self._separates(step)
+        )
 
     def direction(self, step: NewtonStep) -> Unbounded | None:
-        """An exact direction of endless ascent, if there is one."""
+        """An exact direction in which the likelihood rises for ever, if there is one."""
         basis, y = self.basis, self.problem.y
         has_two_sides = basis.has_intercept and max(y) == 1
         if has_two_sides and (plane := separating_column(self.X, y, basis.kept)):

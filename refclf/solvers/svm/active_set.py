@@ -2,7 +2,7 @@
 
 Hold every a_n that is at a bound, and maximise D over the free ones. If a bound gets in the
 way, stop there and hold that one too. Once at the maximum, release the held row that most
-wants to move, and go on.
+violates optimality, and go on.
 
 It ends whatever the ties. Between two such maxima each step holds one more row. After a
 release the step has positive length, because the free rows have room and the released row
@@ -36,7 +36,7 @@ def active_set(dual: Dual, start: Vector) -> Iterator[State]:
     while True:
         rows = dual.free(a)
         if settled or not rows:
-            released = most_eager(dual, a, r, rows, 1)
+            released = most_violating(dual, a, r, rows, 1)
             if not released:
                 yield State(a, r, optimal=True)
                 return
@@ -81,10 +81,12 @@ def exact_direction(dual: Dual, rows: Sequence[int], r: Vector) -> tuple[dict[in
     return {n: d_n for n, d_n in zip(rows, d) if d_n}, is_flat
 
 
-def most_eager(
+def most_violating(
     dual: Dual, a: Vector, r: Vector, moving: list[int], count: int, noise: float = 0
 ) -> list[int]:
-    """The held rows that most want to move. With none moving to balance them, at least a pair."""
+    """The held rows that violate optimality most. With an intercept and none moving, at least a
+    pair.
+    """
     held = sorted(set(range(len(a))).difference(moving))
     rising = [n for n in held if a[n] < dual.high[n]]
     falling = [n for n in held if a[n] > dual.low[n]]
@@ -97,9 +99,9 @@ def most_eager(
         b = (r[first[0]] + r[first[1]]) / 2
         if not r[first[0]] - b > noise:
             return []
-    wishes = [(r[n] - b, -n) for n in rising] + [(b - r[n], -n) for n in falling]
-    eager = [-n for wish, n in nlargest(count, wishes) if wish > noise]
-    return list(dict.fromkeys(first + eager))
+    violations = [(r[n] - b, -n) for n in rising] + [(b - r[n], -n) for n in falling]
+    violators = [-n for violation, n in nlargest(count, violations) if violation > noise]
+    return list(dict.fromkeys(first + violators))
 
 
 def room(dual: Dual, a: Vector, d: dict[int, Real]) -> tuple[Real, int | None]:

@@ -7,15 +7,14 @@ from fractions import Fraction
 from math import inf
 
 from ...errors import TooLargeError
-from ...models.sparse import cells_of
-from ...textbook.kernels import Kernel, Polynomial
+from ...predictors.vectors import cells_of
+from ...textbook.kernels import Kernel, Linear, Polynomial
 from ...textbook.linalg import Matrix, Real, Vector, as_fraction
 from ..cost import exact_step, factor_step, residual_pass
 from .active_set import State, active_set
 from .bareiss import over_common_denominator
 from .kernel_matrix import KernelMatrix
-from .pair import Inseparable, PairProblem, Solution
-from .problem import Dual, Point, SVMProblem
+from .problem import Dual, Inseparable, PairProblem, Point, Solution, SVMProblem
 from .working_set import working_set
 
 MAX_ROWS = 5000
@@ -53,6 +52,8 @@ class IntegerForm:
             terms = as_fraction(kernel.gamma) / self.unit, kernel.coef0
             (gamma, coef0), common = over_common_denominator(terms)
             kernel, self.unit = Polynomial(kernel.degree, gamma, coef0), common**kernel.degree
+        elif not isinstance(kernel, Linear):
+            raise NotImplementedError(f"{kernel} has no integer form")
         self.K = KernelMatrix(kernel, [cells[n * p : (n + 1) * p] for n in range(len(X))])
 
     def problem(self, y: Vector, C: Vector, has_intercept: bool) -> SVMProblem:

@@ -15,7 +15,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from operator import mul
 
-from ...models.vectors import EPSILON, times
+from ...predictors.vectors import EPSILON, times
 from ...textbook.linalg import dot, plus_multiple
 from ..design import WithOnes
 from ..matrices import cholesky, solve_factored, weighted_gram
@@ -23,7 +23,7 @@ from .problem import Point, SVMProblem
 
 Floats = list[float]
 Direction = tuple[Floats, Floats, Floats]  # the changes in theta, multipliers and slacks
-_NEARLY = 0.995  # of the way to the boundary, since on it the next step could not move
+_STEP_TO_BOUNDARY = 0.995  # of the way to the boundary, since on it the next step could not move
 
 
 def interior_point(problem: SVMProblem) -> Iterator[tuple[int, Point]]:
@@ -46,7 +46,7 @@ def interior_point(problem: SVMProblem) -> Iterator[tuple[int, Point]]:
         # Correct: aim higher if it did not get far, and allow for the second-order term.
         aim = reached**3 * sum(products) / len(products)
         d_theta, dm, ds = direction([aim - c - u * v for c, u, v in zip(products, dm, ds)])
-        t = _NEARLY * min(_room(multipliers, dm), _room(slacks, ds))
+        t = _STEP_TO_BOUNDARY * min(_room(multipliers, dm), _room(slacks, ds))
         theta = plus_multiple(theta, t, d_theta)
         multipliers = plus_multiple(multipliers, t, dm)
         slacks = plus_multiple(slacks, t, ds)
@@ -85,8 +85,8 @@ def _newton_system(
     def direction(c: Floats) -> Direction:
         rows = zip(shortfall, c, alpha, c[N:] or xi, mu)
         h = [e + c_s / a_n - c_xi / mu_n for e, c_s, a_n, c_xi, mu_n in rows]
-        pulls = [y_n * (a_n + D_n * h_n) for y_n, a_n, D_n, h_n in zip(y, alpha, D, h)]
-        right = times(data.columns, pulls)
+        terms = [y_n * (a_n + D_n * h_n) for y_n, a_n, D_n, h_n in zip(y, alpha, D, h)]
+        right = times(data.columns, terms)
         right[:p] = plus_multiple(right, -1, theta[:p])
         d_theta = solve_factored(L, right)
         dm = [D_n * (h_n - move) for D_n, h_n, move in zip(D, h, Z_times(d_theta))]

@@ -8,8 +8,8 @@ from functools import cached_property
 from operator import itemgetter
 from struct import pack
 
-from ...models.kernels import kernel_row
-from ...models.sparse import cells_of, row_dot
+from ...predictors.kernels import kernel_row
+from ...predictors.vectors import cells_of, row_dot
 from ...textbook.kernels import Kernel, Linear
 from ...textbook.linalg import Matrix, Real, Vector, as_fraction, plus_multiple
 from ..design import Design, design_of
@@ -29,7 +29,7 @@ class KernelMatrix:
         # Half of the cache is left for `restricted`. A list is faster to read than an array,
         # but takes 32 bytes an entry for 8.
         self._capacity = max(2, int(cache_size * 1e6 / 2 / (8 * len(X))))
-        self._roomy_rows = (self._capacity - len(X)) // 3
+        self._max_list_rows = (self._capacity - len(X)) // 3
 
     @cached_property
     def diagonal(self) -> list[Real]:
@@ -49,7 +49,7 @@ class KernelMatrix:
         row = self._rows.pop(i, None)
         if row is None:
             row = self._compute(i)
-            if len(self._rows) >= self._roomy_rows and not self.is_exact:
+            if len(self._rows) >= self._max_list_rows and not self.is_exact:
                 row = array("d", pack(f"{len(row)}d", *row))
             if len(self._rows) >= self._capacity:
                 del self._rows[next(iter(self._rows))]

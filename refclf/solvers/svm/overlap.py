@@ -10,16 +10,15 @@ from dataclasses import replace
 from math import gcd, inf
 
 from ...errors import TooLargeError
-from ...models.vectors import EPSILON, times, transpose
+from ...predictors.vectors import EPSILON, times, transpose
 from ...textbook.kernels import Custom
 from ...textbook.linalg import Matrix, Real, Vector, as_fraction, dot
-from ..coordinates import Coordinates
+from ..columns import Coordinates
 from .active_set import State
 from .bareiss import over_common_denominator
 from .exact import IntegerForm, within_budget
 from .kernel_matrix import KernelMatrix
-from .pair import Inseparable, PairProblem
-from .problem import SVMProblem
+from .problem import Inseparable, PairProblem, SVMProblem
 
 SEARCH_SECONDS = 40  # of counted work for each search; enough for some 100 columns of doubles
 

@@ -12,43 +12,41 @@ With a `max_iter` there is no rescue. Seconds are counted work: see `cost`.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from math import inf, log
 from typing import Literal, NamedTuple
 
 from ...errors import InputError
-from ...models.sparse import cells_of
-from ...models.vectors import transpose
+from ...predictors.vectors import cells_of, transpose
 from ...text import argument
 from ...textbook.linalg import Matrix, Real, Vector
-from ..coordinates import Coordinates
+from ..columns import Coordinates
 from ..cost import (
     MAX_UNKNOWNS,
     PATIENCE,
-    announce,
-    announce_matrix_work,
+    check_matrix_work,
     factor_step,
     kernel_values,
     matrix_round,
     smo_step,
+    warn_if_slow,
 )
 from ..design import FEW_CELLS, dense_if_small, is_sparse
-from .driver import Progress
 from .exact import is_within_limits, refuse_if_too_large, solve_exactly, within_budget
 from .interior_point import interior_point
 from .kernel_matrix import KernelMatrix
 from .overlap import coincident_ray, find_inseparable
-from .pair import Inseparable, PairProblem, Solution
-from .problem import Point, SVMProblem
-from .rounding import drift, rounding_cost, score_error, stretched
+from .problem import Inseparable, PairProblem, Point, Solution, SVMProblem
+from .rounding import drift, rescaled_to_margin, rounding_cost, score_error
 from .smo import shrinking
 from .subgradient import subgradient_descent
 from .sweeps import sweeps
 
 Solver = Literal["auto", "smo", "subgradient", "interior-point"]
 # The checker's measure of a float answer: the point as it really is, and its proved gap.
-Judge = Callable[[Solution], tuple[Point, float]]
+Certifier = Callable[[Solution], tuple[Point, float]]
 
 PROVABLE_GAP = 1e-9  # rounding in exp and in stored floats keeps a proved gap from going much lower
 HARMLESS_ROUNDING = 1e-7  # a tenth of what the checker lets a stated gap be off by
@@ -77,17 +75,19 @@ class Settings(NamedTuple):
     max_iter: int | None = None
     cache_size: float = 200
     exact: bool = False
+    probability: bool = False  # whether to calibrate, on folds that `seed` draws
+    seed: int = 0
 
 
 class WarmStart:
-    """What one fit leaves to the next on the same rows: kernel values, and a start."""
+    """What one fit leaves for the next on the same rows: kernel values, and a starting point."""
 
     K: KernelMatrix | None = None
-    shares: Vector = ()  # a_n / C_n
+    alpha_over_C: Vector = ()  # a_n / C_n
 
 
 def solve_pair(
-    pair: PairProblem, settings: Settings, judge: Judge, warm: WarmStart
+    pair: PairProblem, settings: Settings, certify: Certifier, warm: WarmStart
 ) -> tuple[Solution, Real] | Inseparable:
     """The five stages: a solution with its gap, or a proof that there is none."""
     if settings.exact:
@@ -96,17 +96,32 @@ def solve_pair(
         return witness
     if pair.unrounded and coincident_ray(pair.X, pair.y):
         raise _lost_in_rounding()
-    solution, gap = solve_in_floats(pair, settings, warm), inf
-    if not settings.exact:
-        gap = max(solution.point.gap, 0.0)
-        most = abs(solution.point.gap) + solution.doubt
-        is_sure = solution.doubt <= HARMLESS_ROUNDING and most <= max(settings.tol, PROVABLE_GAP)
-        if pair.is_linear or not is_sure:  # a plane is rounded again on its way out of coordinates
-            point, gap = judge(solution)
-            solution = solution._replace(point=point)
-    if gap <= settings.tol or not (settings.exact or _may_try_fractions(pair, settings)):
+    solution = solve_in_floats(pair, settings, warm)
+    if settings.exact:
+        return _refine_exactly(pair, solution, inf, settings, seconds=inf)
+    solution, gap = _certified(pair, solution, settings, certify)
+    if gap <= settings.tol or not _may_try_fractions(pair, settings):
         return solution, gap
-    seconds = inf if settings.exact else RESCUE_SECONDS
+    return _refine_exactly(pair, solution, gap, settings, RESCUE_SECONDS)
+
+
+def _certified(
+    pair: PairProblem, solution: Solution, settings: Settings, certify: Certifier
+) -> tuple[Solution, Real]:
+    """Stage 4: the solution with its gap, from the checker unless rounding cannot matter."""
+    largest_gap = abs(solution.point.gap) + solution.rounding_bound
+    is_harmless = solution.rounding_bound <= HARMLESS_ROUNDING
+    # A plane is rounded again when it is put back into the data's coordinates.
+    if is_harmless and largest_gap <= max(settings.tol, PROVABLE_GAP) and not pair.is_linear:
+        return solution, max(solution.point.gap, 0.0)
+    point, gap = certify(solution)
+    return solution._replace(point=point), gap
+
+
+def _refine_exactly(
+    pair: PairProblem, solution: Solution, gap: Real, settings: Settings, seconds: float
+) -> tuple[Solution, Real] | Inseparable:
+    """Stage 5. If the seconds run out, the solution in floats stands."""
     exact = solve_exactly(pair, solution.point.a, seconds, settings.max_iter)
     if isinstance(exact, Inseparable):
         if pair.unrounded:
@@ -116,9 +131,9 @@ def solve_pair(
 
 
 def _may_try_fractions(pair: PairProblem, settings: Settings) -> bool:
-    is_left_to_us = settings.solver == "auto" and settings.max_iter is None
+    is_automatic = settings.solver == "auto" and settings.max_iter is None
     is_small = is_within_limits(pair.kernel, pair.X) and len(pair.X) * len(pair.X[0]) <= EXACT_CELLS
-    return is_left_to_us and pair.is_rational and is_small
+    return is_automatic and pair.is_rational and is_small
 
 
 def _lost_in_rounding() -> InputError:
@@ -133,6 +148,23 @@ def solve_in_floats(pair: PairProblem, settings: Settings, warm: WarmStart) -> S
     if settings.exact:  # the nearer the start, the fewer the costly steps in fractions
         pair = pair.converted(float)
         settings = settings._replace(solver="auto", tol=10 * FLOAT_FLOOR)
+    problem, coordinates = _prepare(pair, settings, warm)
+    progress = _run(problem, settings, warm)
+    solution = _finish(pair, problem, coordinates, progress)
+    if not pair.is_hard:
+        warm.alpha_over_C = [a_n / C_n for a_n, C_n in zip(solution.point.a, pair.C)]
+    is_stalled = progress.solver == "coordinate-ascent" and _has_stalled(progress, settings)
+    if is_stalled and _is_few(pair.X):
+        dense = replace(pair, X=[*map(tuple, pair.X)])
+        again = solve_in_floats(dense, settings._replace(solver="interior-point"), WarmStart())
+        return min(solution, again, key=lambda found: found.point.gap)
+    return solution
+
+
+def _prepare(
+    pair: PairProblem, settings: Settings, warm: WarmStart
+) -> tuple[SVMProblem, Coordinates | None]:
+    """The problem as the solvers take it, and any change of coordinates that was made for them."""
     coordinates = None
     if pair.is_linear:
         X = dense_if_small(pair.X)
@@ -143,28 +175,31 @@ def solve_in_floats(pair: PairProblem, settings: Settings, warm: WarmStart) -> S
         K, warm.K = KernelMatrix(pair.kernel, X, settings.cache_size), None  # not worth its memory
     elif warm.K is None or warm.K.kernel != pair.kernel:
         K = warm.K = KernelMatrix(pair.kernel, pair.X, settings.cache_size)
-        warm.shares = []
+        warm.alpha_over_C = []
     else:
         K = warm.K
-    problem = SVMProblem.of(K, pair.y, pair.C, pair.has_intercept)
-    zero = [0.0] * len(pair.y)
-    start = problem.balanced([s * C_n for s, C_n in zip(warm.shares, pair.C)]) or zero
+    return SVMProblem.of(K, pair.y, pair.C, pair.has_intercept), coordinates
+
+
+def _run(problem: SVMProblem, settings: Settings, warm: WarmStart) -> Progress:
+    zero, K = [0.0] * len(problem.y), problem.K
+    start = problem.balanced([s * C_n for s, C_n in zip(warm.alpha_over_C, problem.C)]) or zero
     progress = Progress(problem.assess(zero), first_solver(settings.solver, K.is_linear, K.X))
     _ROUTES[progress.solver](problem, progress, settings, start)
+    return progress
+
+
+def _finish(
+    pair: PairProblem, problem: SVMProblem, coordinates: Coordinates | None, progress: Progress
+) -> Solution:
+    """The best point, in the data's own coordinates, with a bound on its rounding."""
     error = score_error(pair, problem, progress.best)
-    point = stretched(problem, progress.best, error)
-    if not pair.is_hard:
-        warm.shares = [a_n / C_n for a_n, C_n in zip(point.a, pair.C)]
+    point = rescaled_to_margin(problem, progress.best, error)
     machine = coordinates.plane(point.beta or [], point.b) if coordinates else pair.machine(point)
     error += 0 if pair.is_linear else drift(problem, progress.steps)
-    doubt = rounding_cost(problem, point, error) / point.primal if point.gap < inf else 0.0
-    solver, steps, history = progress.solver, progress.steps, progress.history
-    solution = Solution(machine, point, solver, steps, history, K.evaluations, doubt)
-    if solver == "coordinate-ascent" and _needs_rescue(progress, settings) and _is_few(pair.X):
-        dense = replace(pair, X=[*map(tuple, pair.X)])
-        again = solve_in_floats(dense, settings._replace(solver="interior-point"), WarmStart())
-        return min(solution, again, key=lambda found: found.point.gap)
-    return solution
+    bound = rounding_cost(problem, point, error) / point.primal if point.gap < inf else 0.0
+    steps, history = progress.steps, progress.history
+    return Solution(machine, point, progress.solver, steps, history, problem.K.evaluations, bound)
 
 
 def _is_few(X: Matrix) -> bool:
@@ -181,42 +216,48 @@ def first_solver(solver: Solver, is_linear: bool, X: Matrix) -> str:
     return "interior-point" if len(X[0]) <= max(INTERIOR_POINT_COLUMNS, len(X) / 10) else "smo"
 
 
-def announce_work(solver: Solver, is_linear: bool, X: Matrix) -> None:
+def check_work(solver: Solver, is_linear: bool, X: Matrix) -> None:
     first = first_solver(solver, is_linear, X)
     n, p = len(X), len(X[0])
     if first == "interior-point":
-        announce_matrix_work(n, min(n, p), INTERIOR_POINT_ROUNDS)
+        check_matrix_work(n, min(n, p), INTERIOR_POINT_ROUNDS)
     elif first == "smo" or not is_linear:
-        announce(kernel_values(n * n, sum(len(cells_of(x)[1]) for x in X) // n))
+        warn_if_slow(kernel_values(n * n, sum(len(cells_of(x)[1]) for x in X) // n))
 
 
-def _by_subgradient(problem: SVMProblem, progress: Progress, asked: Settings, _: Vector) -> None:
-    steps = asked.max_iter or max(1000, SUBGRADIENT_ROW_VISITS // len(problem.y))
-    progress.follow(subgradient_descent(problem), asked.tol, steps)
+def _by_subgradient(problem: SVMProblem, progress: Progress, settings: Settings, _: Vector) -> None:
+    steps = settings.max_iter or max(1000, SUBGRADIENT_ROW_VISITS // len(problem.y))
+    progress.follow(subgradient_descent(problem), settings.tol, steps)
 
 
-def _by_sweeps(problem: SVMProblem, progress: Progress, asked: Settings, start: Vector) -> None:
-    steps = asked.max_iter or SWEEP_STEPS_A_ROW * len(start)
-    progress.follow(sweeps(problem, start, asked.tol, steps), asked.tol, steps)
-    _rescue_or_polish(problem, progress, asked, progress.last.a)
+def _by_sweeps(problem: SVMProblem, progress: Progress, settings: Settings, start: Vector) -> None:
+    steps = settings.max_iter or SWEEP_STEPS_A_ROW * len(start)
+    progress.follow(sweeps(problem, start, settings.tol, steps), settings.tol, steps)
+    _rescue_or_polish(problem, progress, settings, progress.last.a)
 
 
-def _by_interior_point(problem: SVMProblem, progress: Progress, asked: Settings, _: Vector) -> None:
-    """Its last few steps are cheap, and settle which alphas are zero."""
-    progress.solver, steps = "interior-point", asked.max_iter or INTERIOR_POINT_STEPS
-    progress.follow(interior_point(problem), min(asked.tol, FLOAT_FLOOR), steps)
-    _rescue_or_polish(problem, progress, asked, progress.best.a)
+def _by_interior_point(
+    problem: SVMProblem, progress: Progress, settings: Settings, _: Vector
+) -> None:
+    """It runs on past tol, since its last few steps are cheap and settle which alphas are zero."""
+    progress.solver, steps = "interior-point", settings.max_iter or INTERIOR_POINT_STEPS
+    progress.follow(interior_point(problem), min(settings.tol, FLOAT_FLOOR), steps)
+    _rescue_or_polish(problem, progress, settings, progress.best.a)
 
 
-def _by_smo(problem: SVMProblem, progress: Progress, asked: Settings, start: Vector) -> None:
-    K, tol, steps = problem.K, asked.tol, asked.max_iter or SMO_STEPS_A_ROW * (len(start) + 150)
-    rounds = shrinking(problem, start, tol, steps, asked.solver == "smo")
-    progress.follow(rounds if asked.max_iter else _while_quicker(problem, rounds, tol), tol, inf)
-    may_switch = asked.solver == "auto" and K.is_linear and K.data.width <= MAX_UNKNOWNS
-    if _needs_rescue(progress, asked) and may_switch:
-        return _by_interior_point(problem, progress, asked, start)
-    _rescue_or_polish(problem, progress, asked, progress.last.a)
-    if _needs_rescue(progress, asked):
+def _by_smo(problem: SVMProblem, progress: Progress, settings: Settings, start: Vector) -> None:
+    K, tol, steps = (
+        problem.K,
+        settings.tol,
+        settings.max_iter or SMO_STEPS_A_ROW * (len(start) + 150),
+    )
+    rounds = shrinking(problem, start, tol, steps, settings.solver == "smo")
+    progress.follow(rounds if settings.max_iter else _while_quicker(problem, rounds, tol), tol, inf)
+    may_switch = settings.solver == "auto" and K.is_linear and K.data.width <= MAX_UNKNOWNS
+    if _has_stalled(progress, settings) and may_switch:
+        return _by_interior_point(problem, progress, settings, start)
+    _rescue_or_polish(problem, progress, settings, progress.last.a)
+    if _has_stalled(progress, settings):
         progress.follow(shrinking(problem, progress.last.a, tol, steps), tol, inf)
 
 
@@ -228,18 +269,20 @@ _ROUTES = {
 }
 
 
-def _needs_rescue(progress: Progress, asked: Settings) -> bool:
-    return not progress.best.gap <= asked.tol and not asked.max_iter
+def _has_stalled(progress: Progress, settings: Settings) -> bool:
+    return not progress.best.gap <= settings.tol and not settings.max_iter
 
 
-def _rescue_or_polish(problem: SVMProblem, progress: Progress, asked: Settings, a: Vector) -> None:
-    """Stage 3. A rescue starts from a."""
-    if _needs_rescue(progress, asked):
+def _rescue_or_polish(
+    problem: SVMProblem, progress: Progress, settings: Settings, a: Vector
+) -> None:
+    """Stage 3: go on from a if the solver has stalled, or polish its answer if that is cheap."""
+    if _has_stalled(progress, settings):
         seconds = RESCUE_SECONDS * (1 + len(a) / 500)
         seconds += 5 * _active_set_seconds(problem, progress.last.a)
-        _finish(problem, progress, a, min(seconds, PATIENCE), counts_steps=True)
-    elif progress.best.gap <= asked.tol and _is_worth_polishing(problem, progress.best.a):
-        _finish(problem, progress, progress.best.a, POLISH_SECONDS, counts_steps=False)
+        _by_active_set(problem, progress, a, min(seconds, PATIENCE), counts_steps=True)
+    elif progress.best.gap <= settings.tol and _is_worth_polishing(problem, progress.best.a):
+        _by_active_set(problem, progress, progress.best.a, POLISH_SECONDS, counts_steps=False)
 
 
 def _is_worth_polishing(problem: SVMProblem, a: Vector) -> bool:
@@ -270,12 +313,14 @@ def _while_quicker(
 
 
 def _active_set_seconds(problem: SVMProblem, a: Vector) -> float:
-    """Each free row takes some steps, among about a third of them."""
+    """The likely cost of the active-set method. Each of its steps moves about a third of the free
+    rows.
+    """
     free = len(problem.free(a))
     return ACTIVE_STEPS_A_ROW * free * factor_step(min(free // 3, problem.K.rank_bound))
 
 
-def _finish(
+def _by_active_set(
     problem: SVMProblem, progress: Progress, start: Vector, seconds: float, counts_steps: bool
 ) -> None:
     """Go on by the active-set method, for some seconds' worth of work."""
@@ -283,3 +328,33 @@ def _finish(
         progress.steps += state.steps if counts_steps else 0
     if all(abs(a_n) < inf for a_n in state.a):  # its zeros are exact, so it wins a near tie
         progress.offer(problem.assess(problem.balanced(state.a)), allowance=FLOAT_FLOOR / 10)
+
+
+class Progress:
+    """The best point that any solver has offered so far, and how it was reached."""
+
+    def __init__(self, start: Point, solver: str = "") -> None:
+        self.best, self.solver, self.steps = start, solver, 0
+        self.last = start  # an ascent's latest dual point is its best, whatever the gap
+        self.history: list[tuple[int, float]] = []  # steps, and the gap then
+
+    def follow(self, points: Iterable[tuple[int, Point]], tol: float, budget: float) -> None:
+        """Take (steps made, point) until the gap is within tol or the steps are spent."""
+        limit = self.steps + budget
+        # Where floats overflow, the best point so far stands, and its gap tells the truth.
+        with suppress(OverflowError, ZeroDivisionError):
+            for steps, point in points:
+                self.steps += steps
+                self.offer(point)
+                if self.best.gap <= tol or self.steps >= limit:
+                    break
+
+    def offer(self, point: Point, allowance: float = 0) -> None:
+        """Keep the point if its gap is no worse than the best, give or take the allowance."""
+        if point.dual >= self.last.dual:
+            self.last = point
+        if abs(point.gap) <= abs(self.best.gap) + allowance:
+            self.best = point
+            if len(self.history) > 1 and self.steps < 1.02 * self.history[-2][0]:
+                self.history.pop()  # a long run keeps a short history
+            self.history.append((self.steps, float(point.gap)))

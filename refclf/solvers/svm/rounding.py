@@ -5,12 +5,10 @@ from __future__ import annotations
 from math import sqrt
 from operator import mul
 
-from ...models.sparse import cells_of
-from ...models.vectors import EPSILON
+from ...predictors.vectors import EPSILON, cells_of
 from ...textbook.kernels import Polynomial
 from ...textbook.linalg import Real
-from .pair import PairProblem
-from .problem import Point, SVMProblem
+from .problem import PairProblem, Point, SVMProblem
 
 
 def score_error(pair: PairProblem, problem: SVMProblem, point: Point) -> float:
@@ -44,7 +42,7 @@ def rounding_cost(problem: SVMProblem, point: Point, error: float) -> float:
     return float(error * (exposed + sum(map(abs, point.a))))
 
 
-def stretched(problem: SVMProblem, point: Point, error: float) -> Point:
+def rescaled_to_margin(problem: SVMProblem, point: Point, error: float) -> Point:
     """Scale a plane that separates, so that its nearest points score 1.
 
     That is the hard margin's convention. With a large C it also matters to the soft margin,

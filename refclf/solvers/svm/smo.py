@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from math import inf
 
-from ...models.vectors import EPSILON, subtract
+from ...predictors.vectors import EPSILON, subtract
 from ...textbook.linalg import Real, Vector, plus_multiple
 from .problem import Dual, Point, SVMProblem
 
@@ -18,9 +18,9 @@ from .problem import Dual, Point, SVMProblem
 _MOST_CUT = 0.1
 # Near tol the gap falls with the violation. Aim this far past it, so as not to fall short.
 _LEAST_CUT = 0.7
-# Copying out the rows that can still move pays if it leaves under this share, of enough rows.
-_SHRINK_SHARE, _SHRINK_ROWS = 0.4, 20
-_BATCH = 40  # steps between looks at which rows can rest; a look costs about three steps
+# Copying out the rows that can still move pays if it leaves under this fraction, of enough rows.
+_SHRINK_FRACTION, _SHRINK_ROWS = 0.4, 20
+_BATCH = 40  # steps between looks at which rows are inactive; one look costs about three steps
 
 
 def smo(dual: Dual, a: list[Real], r: list[Real]) -> Iterator[Real]:
@@ -111,9 +111,11 @@ def shrinking(
         least, most = problem.intercept_bounds(a, r)
         if not least - most > 8 * EPSILON * max(1, abs(least)):
             return
-        share = max(_LEAST_CUT * min(tol / point.gap, 1), _MOST_CUT) if point.gap > 0 else _MOST_CUT
+        factor = (
+            max(_LEAST_CUT * min(tol / point.gap, 1), _MOST_CUT) if point.gap > 0 else _MOST_CUT
+        )
         length = min(budget - made, len(a) // 2 + 100, made // 4 + 1 if is_watched else inf)
-        steps = _descend(problem, a, r, (least - most) * share, int(length))
+        steps = _descend(problem, a, r, (least - most) * factor, int(length))
         if not steps:
             return
         made += steps
@@ -129,19 +131,19 @@ def _descend(dual: Dual, a: list[Real], r: list[Real], goal: float, budget: int)
         least, most = dual.intercept_bounds(a, r)
         if not least - most > goal:
             break
-        # A row can rest if it is at a bound, and its residual holds it there at the likeliest b.
+        # A row is inactive if it is at a bound, and its residual holds it there at the likeliest b.
         b = (least + most) / 2 if dual.has_intercept else 0
         rows = enumerate(zip(a, r, dual.low, dual.high))
-        awake = [
+        active = [
             n
             for n, (a_n, r_n, lo, hi) in rows
             if (a_n < hi and r_n >= b) or (a_n > lo and r_n <= b)
         ]
-        if len(a) > _SHRINK_ROWS and 0 < len(awake) < _SHRINK_SHARE * len(a):
-            part, change = [a[n] for n in awake], [0.0] * len(a)
-            residuals = [r[n] for n in awake]
-            made = _descend(dual.restricted(awake), part, residuals, goal, budget - steps)
-            for n, a_n in zip(awake, part):
+        if len(a) > _SHRINK_ROWS and 0 < len(active) < _SHRINK_FRACTION * len(a):
+            part, change = [a[n] for n in active], [0.0] * len(a)
+            residuals = [r[n] for n in active]
+            made = _descend(dual.restricted(active), part, residuals, goal, budget - steps)
+            for n, a_n in zip(active, part):
                 change[n], a[n] = a_n - a[n], a_n
             r[:] = subtract(r, dual.K.times(change))
         else:

@@ -23,20 +23,22 @@ def subgradient_descent(problem: SVMProblem) -> Iterator[tuple[int, Point]]:
     point = problem.assess([zero] * len(problem.y))
     for t in count():
         eta = (zero + 2) / (t + 2)
-        a = [a_n - eta * (a_n - pull_n) for a_n, pull_n in zip(point.a, _pull(problem, point))]
+        a = [
+            a_n - eta * (a_n - term_n) for a_n, term_n in zip(point.a, _hinge_term(problem, point))
+        ]
         a = [min(max(a_n, lo), hi) for a_n, lo, hi in zip(a, problem.low, problem.high)]
         point = problem.assess(a)
         yield 1, point
 
 
-def _pull(problem: SVMProblem, point: Point) -> list[float]:
+def _hinge_term(problem: SVMProblem, point: Point) -> list[float]:
     """pull_n = -C_n y_n hinge'(m_n): each row inside its margin pulls with all of its C_n."""
     y, C, margins = problem.y, problem.C, point.margins
-    pull = [-C_n * y_n * hinge_subgradient(m) for C_n, y_n, m in zip(C, y, margins)]
+    term = [-C_n * y_n * hinge_subgradient(m) for C_n, y_n, m in zip(C, y, margins)]
     if problem.has_intercept:
         # At the best intercept the pulls cancel, given the right slopes at the kink.
-        excess = sum(pull)
+        excess = sum(term)
         for n in sorted(range(len(y)), key=lambda n: abs(margins[n] - 1)):
-            wanted = min(max(pull[n] - excess, problem.low[n]), problem.high[n])
-            pull[n], excess = wanted, excess + wanted - pull[n]
-    return pull
+            wanted = min(max(term[n] - excess, problem.low[n]), problem.high[n])
+            term[n], excess = wanted, excess + wanted - term[n]
+    return term

@@ -1,1 +1,0 @@
-"""Estimating how well a model predicts, and choosing its arguments by that."""

@@ -1,0 +1,9 @@
+"""Kernels, each called as k(x, z). Their formulas are in `textbook.kernels`."""
+
+from .migrations import serve_stored_names
+from .textbook.kernels import RBF, Linear, Polynomial, gram
+from .textbook.kernels import Kernel as Kernel  # their base class, for annotations
+
+__all__ = ["RBF", "Linear", "Polynomial", "gram"]
+
+serve_stored_names(__name__)

@@ -1,1 +1,0 @@
-"""`verify` and `grade`: they read a claim and its data, and put them before `check`."""
