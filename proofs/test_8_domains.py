@@ -87,7 +87,7 @@ def test_formulas_keep_to_their_domains():
     assert softmax([inf, inf]) == EVEN
     assert all(map(isnan, softmax([nan, 1])))
     assert expected_loss(0, {0: 1, 1: Fraction(1e-6)}) == Fraction(1e-6)
-    assert Polynomial(2, 0, 0).features([1]) == [0]
+    assert Polynomial(2, 1, 0).features([0]) == [0]
     assert Polynomial(1, 1, 4).features([3, 5, 7]) == [2, 3, 5, 7]
     assert Polynomial(1, 1, 4).dimension(3) == 4
     assert Custom(lambda x, z: -1e300)([1], [1]) == -1e300

@@ -220,9 +220,8 @@ def _grade_svm(
         if machines:
             verdict = grader.of_machine(_with_kernel(machines[place], best.kernel))
         else:
-            verdict = grader.of_alphas(
-                finite_numbers(answer, "the answer", exact=True), best.kernel
-            )
+            alphas = finite_numbers(answer, "the answer", exact=True)
+            verdict = grader.of_alphas(alphas, best.kernel)
         if n_pairs > 1:
             pair = f"for {classes[0]!r} against {classes[1]!r}, the worst pair"
             verdict = replace(verdict, reason=f"{pair}, {verdict.reason}")

@@ -2,7 +2,7 @@
 
 from .migrations import serve_stored_names
 from .textbook.kernels import RBF, Linear, Polynomial, gram
-from .textbook.kernels import Kernel as Kernel  # their base class, for annotations
+from .textbook.kernels import Kernel as Kernel
 
 __all__ = ["RBF", "Linear", "Polynomial", "gram"]
 

@@ -175,9 +175,8 @@ def operating_points(
     for score, below, hit, alarm in zip(ordered, [*ordered[1:], floor], hits, alarms):
         middle = float(score) / 2 + float(below) / 2
         threshold = middle if middle < score else float(below)
-        points.append(
-            OperatingPoint(threshold, hit / hits[-1], alarm / alarms[-1], hit / (hit + alarm))
-        )
+        rates = hit / hits[-1], alarm / alarms[-1], hit / (hit + alarm)
+        points.append(OperatingPoint(threshold, *rates))
     return points
 
 
@@ -258,10 +257,7 @@ class Evaluation:
             ["-" if rate is None else f"{rate:.4f}" for rate in pair]
             for pair in zip(self.precision, self.recall)
         ]
-        rows = [
-            [label, *counts, *pair]
-            for label, counts, pair in zip(self.classes, self.confusion, rates)
-        ]
+        rows = [[c, *counts, *pair] for c, counts, pair in zip(self.classes, self.confusion, rates)]
         heading = ["true \\ predicted", *self.classes, "precision", "recall"]
         return f"{facts(lines)}\n\n{table([heading, *rows])}"
 

@@ -154,9 +154,8 @@ class GridSearch(Generic[Searched]):
         heading = (
             f"{name[0].upper()}{name[1:]} by {len(self.best.scores)}-fold cross-validation{note}"
         )
-        reasons = [
-            printable(f"{_as_text(r.params)} failed {r.failure}") for r in self.results if r.failure
-        ]
+        failed = [r for r in self.results if r.failure]
+        reasons = [printable(f"{_as_text(r.params)} failed {r.failure}") for r in failed]
         return "\n\n".join([printable(heading), table(rows), *reasons[:8]])
 
 

@@ -72,9 +72,8 @@ class _PassMark(NamedTuple):
             )
             ok = True
             reason = near if gap else "the fit is exactly optimal"
-        return Verdict(
-            ok, cast(float, gap) if exact else shown, reason, bounds.assumptions, tol=self.tol
-        )
+        proved = cast(float, gap) if exact else shown
+        return Verdict(ok, proved, reason, bounds.assumptions, tol=self.tol)
 
 
 def check_svm(
@@ -145,9 +144,8 @@ def check_logistic(
             all(len(f.coef) == len(X[0]) for f in planes), "the model and the data differ in size"
         )
         rows = cast(list[SparseRow], X)
-        used = sorted(
-            {*stored_columns(rows), *(j for f in planes for j, c in enumerate(f.coef) if c)}
-        )
+        with_coefficient = {j for f in planes for j, c in enumerate(f.coef) if c}
+        used = sorted(with_coefficient.union(stored_columns(rows)))
         X, planes = (
             narrowed(rows, used),
             [Hyperplane([f.coef[j] for j in used], f.intercept) for f in planes],

@@ -101,7 +101,7 @@ def enclose(G: Integers, v: list[int]) -> tuple[list[Fraction], list[Fraction]]:
     R, found in floats after scaling G to a unit diagonal, need not be trusted.
     """
     size = range(len(G))
-    s = [2 ** (G[i][i].bit_length() // 2) for i in size]
+    s = [1 << (G[i][i].bit_length() // 2) for i in size]
     scaled, unit = integer_rows([[Fraction(G[i][j], s[i] * s[j]) for j in size] for i in size])
     work = [[g / unit for g in scaled[i]] + [float(i == j) for j in size] for i in size]
     for i in size:  # Gauss-Jordan elimination

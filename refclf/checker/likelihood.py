@@ -54,9 +54,8 @@ class Likelihood:
     ) -> None:
         self.planes, self.X, self.y, self.w = planes, X, y, w
         self.lam, self.has_intercept, self.matrix = Fraction(lam), has_intercept, IntegerMatrix(X)
-        losses, self.q = _losses_and_probabilities(
-            *class_scores(planes, self.matrix, y, has_intercept), y
-        )
+        scores, unit = class_scores(planes, self.matrix, y, has_intercept)
+        losses, self.q = _losses_and_probabilities(scores, unit, y)
         self.loss, self.K = Fraction(fsum(map(mul, w, losses))), len(self.q[0])
         (weights, w_unit), (probabilities, q_unit) = integers(w), integer_rows(self.q)
         self.u = [[w_n * q_k for q_k in q_n] for w_n, q_n in zip(weights, probabilities)]  # w q

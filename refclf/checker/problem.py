@@ -83,10 +83,8 @@ class TrainingProblem:
         default_C: Real = inf,
     ) -> None:
         self.arguments, self.labels, self.has_weights = arguments, labels, sample_weight is not None
-        self.is_exact, self.has_intercept = (
-            bool(arguments.get("exact")),
-            bool(arguments["fit_intercept"]),
-        )
+        self.is_exact = bool(arguments.get("exact"))
+        self.has_intercept = bool(arguments["fit_intercept"])
         self.lam, self.C = lam_and_C(arguments, self.number, default_C)
         self.own = [self.number(w) for w in sample_weight or [1] * len(labels)]
         self.weights = weighted(labels, self.own, arguments.get("class_weight"), self.number)
@@ -167,9 +165,8 @@ class TrainingProblem:
         centre, spread = encoding.centre or [], encoding.spread or []
         is_exact = not isinstance(spread[0], (int, float))
         X = _as_numbers([*map(tuple, self.X)], is_exact)
-        self.words.append(
-            f"columns {describe(X, centre, spread)}{'' if is_exact else ', in floats'}"
-        )
+        how = describe(X, centre, spread)
+        self.words.append(f"columns {how}" if is_exact else f"columns {how}, in floats")
         self.X = [tuple((v - c) / s for v, c, s in zip(x, centre, spread)) for x in X]
         self.is_scaled = True
 
@@ -286,10 +283,8 @@ def check_median(present: Sequence[tuple[float, Real]], fill: float) -> None:
     for cells in (ordered, ordered[::-1]):
         totals = accumulate(Fraction(w) for _, w in cells)
         ends.append(next(x for (x, _), total in zip(cells, totals) if total >= half))
-    require(
-        fill == ends[0] / 2 + ends[1] / 2,
-        "a missing cell's filling is not the median of these data",
-    )
+    median = ends[0] / 2 + ends[1] / 2
+    require(fill == median, "a missing cell's filling is not the median of these data")
 
 
 def check_level(present: Sequence[tuple[str, Real]], has_missing: bool, fill: str) -> None:
@@ -314,11 +309,10 @@ def check_scaling(X: Rows, centre: Vector, spread: Vector, scale: str) -> str:
     words, rule = rules[scale]
     for column, c, s in zip(zip(*X), centre, spread):
         m, t = rule([float(x_j) for x_j in column])
-        require(
-            abs(s - (t or 1)) <= _CLOSE * s + 2**-50 * abs(m) * bool(t)
-            and abs(c - m) <= _CLOSE * s + 2**-50 * abs(m),
-            "the model's scaling is not one that these data give",
-        )
+        offset_error = 2**-50 * abs(m)
+        is_spread_right = abs(s - (t or 1)) <= _CLOSE * s + (offset_error if t else 0)
+        is_centre_right = abs(c - m) <= _CLOSE * s + offset_error
+        require(is_spread_right and is_centre_right, "the model's scaling is not that of the data")
     return words
 
 

@@ -219,9 +219,8 @@ def _unlike_scales(X: Matrix) -> tuple[int, int, float] | None:
 
 def suggest_scaling(model: Pipeline, data: Dataset) -> None:
     """Counts and other sparse columns share a unit, and scaling would fill in their zeros."""
-    feels_units = (
-        model._requirements().depends_on_scale and model._requirements().benefits_from_scaling
-    )
+    requirements = model._requirements()
+    feels_units = requirements.depends_on_scale and requirements.benefits_from_scaling
     if model.scale != "none" or not feels_units or isinstance(data.X[0], SparseRow):
         return
     if found := _unlike_scales(data.X):

@@ -84,7 +84,7 @@ def fit(args: Namespace) -> int:
 def tune(args: Namespace) -> int:
     from .. import grid_search
 
-    data = training_data(args, args.exact, groups=args.groups)
+    data = training_data(args, args.exact)
     groups = data.groups
     if groups is None and (repeated := as_rows(data.X).metadata.repeated_identifiers):
         raise InputError(
@@ -93,26 +93,18 @@ def tune(args: Namespace) -> int:
         )
     model, grid = choose(args, data.y)
     suggest_scaling(model, data)
-    folds, unit = (
-        min(args.folds, len(set(groups or range(len(data.y))))),
-        "groups" if groups else "rows",
-    )
+    folds = min(args.folds, len(set(groups)) if groups else len(data.y))
     if folds < args.folds:
-        notify(f"there are only {folds} {unit}, so each is a fold")
+        notify(f"there are only {folds} {'groups' if groups else 'rows'}, so each is a fold")
     jobs = min(arguments.whole("--jobs", args.jobs), max(folds, 1))
     with worker_pool(jobs) as executor, progress_line("tuning") as progress:
-        search = grid_search(
-            model,
-            grid,
-            data.X,
-            data.y,
-            folds,
-            args.seed,
-            executor,
-            progress,
-            scoring=args.scoring,
-            groups=groups,
-        )
+        how = {
+            "scoring": args.scoring,
+            "groups": groups,
+            "executor": executor,
+            "progress": progress,
+        }
+        search = grid_search(model, grid, data.X, data.y, folds, args.seed, **how)
     if not args.json:
         show(search.summary() + "\n")
     results = [
@@ -175,9 +167,8 @@ def evaluate(args: Namespace) -> int:
     if args.roc:
         from .. import plots
 
-        plots.roc(data.y, metrics.scores_for(model, data.X, result.positive), result.positive).save(
-            args.roc
-        )
+        scores = metrics.scores_for(model, data.X, result.positive)
+        plots.roc(data.y, scores, result.positive).save(args.roc)
     return 0
 
 
@@ -306,9 +297,8 @@ def _training_errors(model: Pipeline, data: Dataset) -> int:
     goes_by_side = len(set(data.y)) == 2 and not hasattr(model, "predict_proba")
     if goes_by_side and hasattr(model, "slacks_") and model.converged_:
         rows = [n for n, xi in enumerate(model.slacks_) if xi > 0.5]
-    return sum(
-        guess != data.y[n] for n, guess in zip(rows, model.predict(as_rows(data.X).part(rows)))
-    )
+    predicted = model.predict(as_rows(data.X).part(rows))
+    return sum(guess != data.y[n] for n, guess in zip(rows, predicted))
 
 
 def _print(args: Namespace, data: Dataset, report: dict[str, Any], text: str) -> None:

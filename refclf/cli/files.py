@@ -39,7 +39,7 @@ def column_list(options: list[str] | None) -> list[str]:
     ]
 
 
-def training_data(args: Namespace, exact: bool, **more: Any) -> Dataset:
+def training_data(args: Namespace, exact: bool) -> Dataset:
     check_outputs(args)
     chosen: dict[str, Any] = {
         "features": column_list(args.features) or None,
@@ -47,13 +47,11 @@ def training_data(args: Namespace, exact: bool, **more: Any) -> Dataset:
         "categorical": column_list(args.categorical),
         "keep_missing": getattr(args, "impute", False),
         "drop_incomplete": args.drop_incomplete,
+        "groups": getattr(args, "groups", None),
     }
     with progress_line("reading"):
-        return print_notices(
-            read_table(
-                source(args.data), args.target, exact=exact, **more, **chosen, **reading(args)
-            )
-        )
+        data = read_table(source(args.data), args.target, exact=exact, **chosen, **reading(args))
+        return print_notices(data)
 
 
 def print_notices(data: Dataset) -> Dataset:
@@ -65,11 +63,8 @@ def print_notices(data: Dataset) -> Dataset:
 def check_outputs(args: Namespace) -> None:
     """Check, before any work, that each output can be written and is not another file in use."""
     inputs = [name for key in ("data", "model_file") if (name := getattr(args, key, None))]
-    taken = {
-        _identity(0 if name == "-" else name)
-        for name in inputs
-        if name == "-" or os.path.isfile(name)
-    }
+    files = [0 if name == "-" else name for name in inputs if name == "-" or os.path.isfile(name)]
+    taken = set(map(_identity, files))
     for name in filter(None, (getattr(args, key, None) for key in ("plot", "roc"))):
         from ..plots.svg import check_figure_name
 

@@ -12,16 +12,12 @@ from .choices import MODELS, VALUED, as_flag
 
 def _fit(parser: ArgumentParser) -> None:
     _add_training(parser)
-    parser.add_argument(
-        "--plot-features",
-        metavar="A,B",
-        help="the two features to draw (default: two that show the model well)",
-    )
+    parser.add_argument("--plot-features", metavar="A,B", help="the two features to draw")
     _add_model(parser, "the model")
 
 
 def _tune(parser: ArgumentParser) -> None:
-    from ..model_selection import SCORERS  # no other command needs to load this
+    from ..model_selection import SCORERS
 
     _add_training(parser)
     add = parser.add_argument
@@ -169,9 +165,7 @@ def _add_training(parser: ArgumentParser) -> None:
 
 def _add_decision(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add(
-        "--positive", metavar="LABEL", help="the positive class (default: the model's, or the last)"
-    )
+    add("--positive", metavar="LABEL", help="the positive class (default: as saved, or the last)")
     add("--threshold", type=float, metavar="P", help="predict that class above this probability")
     add("--cost", metavar="COSTS", help="of getting a row of each class wrong: yes=4,no=1")
 
@@ -181,23 +175,14 @@ def _add_columns(parser: ArgumentParser) -> None:
     add("--target", metavar="COLUMN", help="the labels (default: the last column)")
     add("--features", metavar="A,B", action="append", help="use only these")
     add("--drop", metavar="A,B", action="append", help="leave these out")
-    add(
-        "--categorical",
-        metavar="A,B",
-        action="append",
-        help="read these as text, exactly as written",
-    )
+    add("--categorical", metavar="A,B", action="append", help="read these as text, as written")
 
 
 def _add_model(parser: ArgumentParser, heading: str) -> None:
     add = parser.add_argument_group(heading).add_argument
     add("--model", choices=list(MODELS), default="svm", help="default: svm, the soft margin")
-    add(
-        "--scale",
-        choices=list(SCALES),
-        default="none",
-        help="standard: to mean 0 and deviation 1; minmax: to [-1, 1]",
-    )
+    scales = "standard: to mean 0 and deviation 1; minmax: to [-1, 1]"
+    add("--scale", choices=list(SCALES), default="none", help=scales)
     for name, purpose in VALUED.items():
         add(as_flag(name), help=purpose)
     add("--no-intercept", action="store_true", help="keep the plane through the origin")
@@ -213,12 +198,7 @@ def _add_reading(parser: ArgumentParser) -> None:
     add("--delimiter", help="one character, tab or space")
     add("--decimal", choices=(".", ","), metavar="MARK", help="the decimal mark: . or ,")
     add("--header", action=BooleanOptionalAction, help="whether the first row names the columns")
-    add(
-        "--na",
-        metavar="A,B",
-        action="append",
-        help="the cells that mean missing, besides an empty one",
-    )
+    add("--na", metavar="A,B", action="append", help="the cells that mean missing, if not empty")
     add("--skip", type=int, default=0, metavar="N", help="pass over the first N lines")
     add("--encoding", help="of a file that is not Unicode, such as cp1252 from Excel")
     add("--ignore-case", action="store_true", help="merge labels and levels that differ in case")

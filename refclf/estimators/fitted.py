@@ -160,20 +160,16 @@ class FittedModel(Generic[Result]):
             classes = (f"{label} ({count:,})" for label, count in zip(classes, schema.counts))
         if schema.target:
             size += f", target {schema.target!r}"
-        lines: Facts = [
-            ("data", size),
-            ("classes", listing(classes, 20)),
-            *self._preprocessing_facts(),
-        ]
+        lines: Facts = [("data", size), ("classes", listing(classes, 20))]
+        lines += self._preprocessing_facts()
         is_binary, last = len(schema.classes) == 2, schema.classes[-1]
         if is_binary or self.positive is not None:
             lines.append(("positive class", last if self.positive is None else self.positive))
         if is_binary and self.positive not in (None, last):
             lines.append(("scores", f"coefficients and raw scores are in favour of {last}"))
         tables = [*self._loss_table(), *description.tables]
-        return "\n\n".join(
-            [printable(description.title), facts([*lines, *description.facts]), *tables]
-        )
+        parts = [printable(description.title), facts([*lines, *description.facts]), *tables]
+        return "\n\n".join(parts)
 
     def coefficient_table(self) -> list[str]:
         planes = self.planes_in_data_units()
@@ -182,10 +178,8 @@ class FittedModel(Generic[Result]):
         columns = [plane.coef for plane in planes.values()]
         names = self.schema.names
         shown, rest = self.features_to_show([max(map(abs, row)) for row in zip(*columns)])
-        rows: list[list[object]] = [
-            ["", *planes],
-            ["(intercept)", *(f.intercept for f in planes.values())],
-        ]
+        intercepts = [plane.intercept for plane in planes.values()]
+        rows: list[list[object]] = [["", *planes], ["(intercept)", *intercepts]]
         return [table(rows + [[names[j], *(coef[j] for coef in columns)] for j in shown]) + rest]
 
     def features_to_show(self, strengths: Vector) -> tuple[Sequence[int], str]:

@@ -68,10 +68,8 @@ class FittedGenerative(FittedModel[GenerativeFit]):
         names = self.schema.names
         by_feature = transpose(self.result.means)
         shown, rest = self.features_to_show([max(means) - min(means) for means in by_feature])
-        rows: list[list[object]] = [
-            ["", *self.schema.classes],
-            ["prior", *self.result.predictor.priors],
-        ]
+        priors = self.result.predictor.priors
+        rows: list[list[object]] = [["", *self.schema.classes], ["prior", *priors]]
         rows += [[f"mean {names[j]}", *by_feature[j]] for j in shown]
         settings = {name: value for name, value in self.arguments.items() if name != "priors"}
         if not isinstance(self.result.predictor.densities[0], Counted):
@@ -81,11 +79,8 @@ class FittedGenerative(FittedModel[GenerativeFit]):
         elif "smoothing" in settings:
             settings["density"] = "gaussian, with each text column counted by level"
         tables = [table(rows) + rest, *self.coefficient_table()]
-        return Description(
-            f"{self.base_class._title} (4.2.1): prior times class density",
-            [*settings.items()],
-            tables,
-        )
+        title = f"{self.base_class._title} (4.2.1): prior times class density"
+        return Description(title, [*settings.items()], tables)
 
 
 class ClassSamples:

@@ -80,19 +80,14 @@ class FittedLogistic(FittedModel[LogisticFit]):
         status = f"{'yes' if fit.converged else 'NO'} ({len(fit.history)} steps)"
         if not lam and fit.standard_errors is not None:
             lines = [*self._likelihood_facts(), ("estimated gap", gap), ("converged", status)]
-            return Description(
-                "Logistic regression (4.2.1): maximum likelihood", lines, self._wald_tables()
-            )
+            title = "Logistic regression (4.2.1): maximum likelihood"
+            return Description(title, lines, self._wald_tables())
         penalty = "unknown: the arguments were changed after the fit"
         if lam and fit.standard_errors is None:
             penalty = f"lam = {number(lam)} (C = {number(1 / (2 * lam))})"
         title = "Logistic regression (4.2.1): minimises sum(cross-entropy) + lam ||beta||^2"
-        lines = [
-            ("penalty", penalty),
-            ("objective", fit.objective),
-            ("duality gap", gap),
-            ("converged", status),
-        ]
+        lines = [("penalty", penalty), ("objective", fit.objective)]
+        lines += [("duality gap", gap), ("converged", status)]
         return Description(title, lines, self.coefficient_table())
 
     def _likelihood_facts(self) -> Facts:

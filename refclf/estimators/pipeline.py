@@ -99,9 +99,8 @@ class Pipeline(Estimator):
         whole, pipelines = self._stages()[0], {}
         for classes, fit in self.estimator_.pairs_.items():
             schema = replace(whole.schema, classes=list(classes))
-            pipelines[classes] = assemble_pipeline(
-                fit, Preprocessing(whole.scale, schema, whole.encoder)
-            )
+            preprocessing = Preprocessing(whole.scale, schema, whole.encoder)
+            pipelines[classes] = assemble_pipeline(fit, preprocessing)
         return pipelines
 
     if TYPE_CHECKING:  # with `__getattr__` in sight, a type checker would accept any name at all

@@ -34,15 +34,29 @@ class SVM(PairwiseEstimator):
     _model: FittedSVM
     _model_type = FittedSVM
     _is_hard: bool
-    kernel: KernelArgument
-    gamma: Gamma
-    degree: int
-    coef0: float | Fraction
-    fit_intercept: bool
-    exact: bool
-    tol: float
-    max_iter: int | None
-    cache_size: float
+
+    def __init__(
+        self,
+        *,
+        kernel: KernelArgument = "linear",
+        gamma: Gamma = "scale",
+        degree: int = 3,
+        coef0: float | Fraction = 0,
+        fit_intercept: bool = True,
+        exact: bool = False,
+        tol: float = 1e-6,
+        max_iter: int | None = None,
+        cache_size: float = 200,
+    ) -> None:
+        self.kernel = kernel
+        self.gamma = gamma
+        self.degree = degree
+        self.coef0 = coef0
+        self.fit_intercept = fit_intercept
+        self.exact = exact
+        self.tol = tol
+        self.max_iter = max_iter
+        self.cache_size = cache_size
 
     @property
     def alpha_(self) -> list[float]:
@@ -170,29 +184,6 @@ class HardMarginSVM(SVM):
 
     _is_hard = True
 
-    def __init__(
-        self,
-        *,
-        kernel: KernelArgument = "linear",
-        gamma: Gamma = "scale",
-        degree: int = 3,
-        coef0: float | Fraction = 0,
-        fit_intercept: bool = True,
-        exact: bool = False,
-        tol: float = 1e-6,
-        max_iter: int | None = None,
-        cache_size: float = 200,
-    ) -> None:
-        self.kernel = kernel
-        self.gamma = gamma
-        self.degree = degree
-        self.coef0 = coef0
-        self.fit_intercept = fit_intercept
-        self.exact = exact
-        self.tol = tol
-        self.max_iter = max_iter
-        self.cache_size = cache_size
-
     @property
     def squared_margin_(self) -> float:
         """M^2 = 1 / ||beta||^2; zero if the fit stopped before it separated the classes."""
@@ -268,20 +259,14 @@ class SoftMarginSVM(SVM):
         cache_size: float = 200,
         seed: int = 0,
     ) -> None:
+        super().__init__(kernel=kernel, gamma=gamma, degree=degree, coef0=coef0, exact=exact)
+        self.fit_intercept, self.tol = fit_intercept, tol
+        self.max_iter, self.cache_size = max_iter, cache_size
         self.lam = lam
         self.C = C
-        self.kernel = kernel
-        self.gamma = gamma
-        self.degree = degree
-        self.coef0 = coef0
-        self.fit_intercept = fit_intercept
         self.class_weight = class_weight
         self.probability = probability
         self.solver = solver
-        self.exact = exact
-        self.tol = tol
-        self.max_iter = max_iter
-        self.cache_size = cache_size
         self.seed = seed
 
     @property
@@ -304,9 +289,7 @@ class SoftMarginSVM(SVM):
         if self.kernel not in ("linear", Linear()):
             return requirements._replace(name="an SVM with this kernel")
         if requirements.exact or self.solver == "interior-point":
-            name = (
-                argument("exact", True) if requirements.exact else argument("solver", self.solver)
-            )
+            name = argument("exact", True) if self.exact else argument("solver", self.solver)
             return requirements._replace(name=name)
         return requirements._replace(takes_sparse=True)
 

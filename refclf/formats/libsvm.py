@@ -61,9 +61,8 @@ class LibsvmArrays(NamedTuple):
             if self.columns[c][n]
         ]
         if self.kernel != Linear():
-            return KernelMachine(
-                self.kernel, [tuple(v) for v, _ in terms], [w for _, w in terms], intercept
-            )
+            vectors, weights = [tuple(v) for v, _ in terms], [w for _, w in terms]
+            return KernelMachine(self.kernel, vectors, weights, intercept)
         beta = [0.0] * self.width
         for vector, weight in terms:
             for column, value in zip(*cells_of(vector)):
@@ -119,9 +118,7 @@ def _read(lines: Iterator[tuple[int, str]]) -> ImportedModel:
     arrays = LibsvmArrays(
         kernel, len(indices), vectors, transpose(weights), sizes, rho, platt, order
     )
-    schema = Schema(
-        classes, None, len(indices), [str(index) for index in indices], lookup=ByAnyIndex()
-    )
+    schema = Schema(classes, None, len(indices), [*map(str, indices)], lookup=ByAnyIndex())
     return ImportedModel.of(arrays.one_vs_one("libsvm"), schema, "a LIBSVM model file")
 
 
@@ -214,9 +211,8 @@ def _lines(model: FittedModel[Any], predictor: OneVsOne) -> list[list[object]]:
     rows = [[key, *values] for key, values in header.items()]
     indices = model.input_schema.indices
     for vector, weights in (item for group in groups for item in group.items()):
-        rows.append(
-            [*weights, *(f"{j}:{float(x)!r}" for j, x in sorted(zip(indices, vector)) if x)]
-        )
+        cells = (f"{j}:{float(x)!r}" for j, x in sorted(zip(indices, vector)) if x)
+        rows.append([*weights, *cells])
     return rows
 
 

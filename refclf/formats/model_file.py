@@ -79,10 +79,7 @@ def model_text(fitted: Estimator) -> str:
             "loss": json_form.write_value(preprocessing.loss),
             "positive": json_form.write_value(preprocessing.positive),
         }
-    entries = (
-        f"{json.dumps(key)}: {json.dumps(value, allow_nan=False)}"
-        for key, value in document.items()
-    )
+    entries = (f'"{key}": {json.dumps(value, allow_nan=False)}' for key, value in document.items())
     return "{\n" + ",\n".join(entries) + "\n}\n"
 
 

@@ -109,10 +109,8 @@ def _check_predictor(predictor: Predictor, K: int, p: int) -> None:
         assert isinstance(predictor, OneVsOne)
         _need(len(predictor.machines) == K * (K - 1) // 2, "pairs")
         _need(sorted(predictor.order) == list(range(K)), "pairs")
-        _need(
-            predictor.sigmoids is None or len(predictor.sigmoids) == len(predictor.machines),
-            "sigmoids",
-        )
+        _need(len(predictor.sigmoids or predictor.machines) == len(predictor.machines), "sigmoids")
+        _need(predictor.sigmoids != [], "sigmoids")
         _need(len({*map(kernel_of, predictor.machines)}) == 1, "kernels")
         for machine in predictor.machines:
             _check_machine(machine, p)

@@ -48,9 +48,8 @@ class Encoder:
     ) -> Encoder:
         rows = data.X
         found = text_levels(rows, impute)
-        encoder = cls(
-            [found.get(j) for j in range(len(rows[0]))], verbatim=(*rows.metadata.verbatim,)
-        )
+        verbatim = tuple(rows.metadata.verbatim)
+        encoder = cls([found.get(j) for j in range(len(rows[0]))], verbatim=verbatim)
         if not encoder.width:
             raise InputError(
                 f"{rows.metadata.name_columns(list(found))} has only one level, and there is no "
@@ -62,9 +61,8 @@ class Encoder:
                 "columns with many levels"
             )
         if found or scale != "none" or impute:
-            rows = dense_for_encoding(
-                rows, found, "scaling" if scale != "none" else "this Pipeline"
-            )
+            user = "this Pipeline" if scale == "none" else "scaling"
+            rows = dense_for_encoding(rows, found, user)
         if impute:
             columns = list(zip(transpose(rows), encoder.levels))
             numeric = [(j, cells) for j, (cells, levels) in enumerate(columns) if not levels]
@@ -73,12 +71,8 @@ class Encoder:
                     f"{rows.metadata.name_columns(empty)} has no value in any training row, so "
                     "there is nothing to fill it with; leave it out"
                 )
-            encoder = replace(
-                encoder,
-                fill=[
-                    _filling(*c, data.sample_weights, requirements.exact_scaling) for c in columns
-                ],
-            )
+            fill = [_filling(*c, data.sample_weights, requirements.exact_scaling) for c in columns]
+            encoder = replace(encoder, fill=fill)
         if scale == "none":
             return encoder
         encoded = as_numbers(encoder.encode(rows))
@@ -133,9 +127,8 @@ class Encoder:
 
         if not self.has_text and not self.fill:
             return rows
-        return Rows(
-            (replace(x, values=read(x)) if rows.is_sparse else read(x) for x in rows), rows.metadata
-        )
+        spelt = (replace(x, values=read(x)) if rows.is_sparse else read(x) for x in rows)
+        return Rows(spelt, rows.metadata)
 
     def encode(self, rows: Rows) -> Rows:
         if self.has_text or self.fill or self.centre:

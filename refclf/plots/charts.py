@@ -64,9 +64,8 @@ def losses(*, title: str | None = None) -> Figure:
     Args:
         title: A title in place of the usual one.
     """
-    canvas = Canvas(
-        "Losses against the margin", Axis("margin, y f(x)", -3, 3), Axis("loss", -0.2, 4.2)
-    )
+    x, y = Axis("margin, y f(x)", -3, 3), Axis("loss", -0.2, 4.2)
+    canvas = Canvas("Losses against the margin", x, y)
     margins = [i / 20 for i in range(-60, 61)]
     canvas.line([[(-3, 1), (0, 1), (0, 0), (3, 0)]], width=2.2, label="zero-one")
     canvas.line([[(m, hinge(m)) for m in margins]], colour_of(0), DASHES[1], 2.2, "hinge")

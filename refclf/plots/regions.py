@@ -81,13 +81,8 @@ def boundary(
 
     is_flat = isinstance(fitted, Hyperplane) or bool(model and model.planes())
     is_whole_plane = is_flat and len(view.shown) == 2 == len(view.names)
-    name = (
-        model.estimator_class.__name__
-        if model
-        else "A hyperplane"
-        if is_flat
-        else "A rule's regions"
-    )
+    name = "A hyperplane" if is_flat else "A rule's regions"
+    name = model.estimator_class.__name__ if model else name
     canvas = view.canvas(name)
     has_curve = len(view.shown) == 1 and len(classes) == 2 and hasattr(fitted, "predict_proba")
     if has_curve:
@@ -101,12 +96,8 @@ def boundary(
         )
 
     def grid(evaluate: BatchFunction[Any]) -> Grid[Any]:
-        return Grid(
-            plane_slice.at_points(evaluate),
-            canvas.x,
-            canvas.y,
-            _cells(len(view.names), len(classes)),
-        )
+        cells = _cells(len(view.names), len(classes))
+        return Grid(plane_slice.at_points(evaluate), canvas.x, canvas.y, cells)
 
     guesses = _regions(canvas, grid(predict), classes)
     if has_curve:
@@ -217,10 +208,8 @@ def draw_margins(canvas: Canvas, scores: Grid[Real], level: Real) -> None:
 def _mark_plane(canvas: Canvas, plane: Hyperplane, view: View, plane_slice: Slice) -> None:
     """The margin of a plane that separates, and otherwise the rows that it gets wrong."""
     positive = sorted_classes(view.labels)[1]
-    margins = [
-        plane.value(x) * (1 if label == positive else -1)
-        for x, label in zip(view.rows, view.labels)
-    ]
+    signs = [1 if label == positive else -1 for label in view.labels]
+    margins = [sign * plane.value(x) for x, sign in zip(view.rows, signs)]
     least = min(margins)
     if least <= 0:
         view.ring(canvas, [n for n, m in enumerate(margins) if m <= 0], "not on its side")
@@ -243,13 +232,6 @@ def _slack_segments(fitted: Any, view: View, spread: Sequence[float]) -> list[li
         u, v = view.points[n]
         slack = 1 - sign * (coef[0] * u + coef[1] * v + float(plane.intercept))
         if slack > 1e-6 and rate and view.labels[n] in classes:
-            segments.append(
-                [
-                    (u, v),
-                    (
-                        u + sign * slack * direction[0] / rate,
-                        v + sign * slack * direction[1] / rate,
-                    ),
-                ]
-            )
+            du, dv = (sign * slack * d / rate for d in direction)
+            segments.append([(u, v), (u + du, v + dv)])
     return segments

@@ -170,11 +170,8 @@ class Canvas:
 
     def framed(self, left: float, top: float) -> list[str]:
         frame = f'x="{left}" y="{top}" width="{self.width}" height="{self.height}"'
-        return [
-            f'<svg {frame} overflow="hidden">',
-            *self._marks,
-            f'</svg><rect {frame} fill="none" stroke="#777"/>',
-        ]
+        border = f'<rect {frame} fill="none" stroke="#777"/>'
+        return [f'<svg {frame} overflow="hidden">', *self._marks, f"</svg>{border}"]
 
     def _axes(self) -> list[str]:
         parts, bottom, middle = [], _TOP + HEIGHT, 'text-anchor="middle"'

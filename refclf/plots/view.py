@@ -178,13 +178,11 @@ def best_features(rows: Rows, predict: BatchFunction[Any]) -> list[int]:
 
     def agreement(pair: tuple[int, int]) -> int:
         points = [(float(x[pair[0]]), float(x[pair[1]])) for x in sample]
-        return sum(
-            a == b for a, b in zip(Slice(sample, list(pair)).at_points(predict)(points), guesses)
-        )
+        in_slice = Slice(sample, list(pair)).at_points(predict)(points)
+        return sum(a == b for a, b in zip(in_slice, guesses))
 
-    return sorted(
-        max(combinations(informative[: 4 if len(numeric) < 1000 else 2], 2), key=agreement)
-    )
+    candidates = informative[: 4 if len(numeric) < 1000 else 2]
+    return sorted(max(combinations(candidates, 2), key=agreement))
 
 
 def _variance_between_classes(column: Vector, guesses: list[Any]) -> float:

@@ -133,12 +133,9 @@ class Basis:
             length = norm(column)
             size = dot([abs(c) for c in mix], self._sizes)
             if length <= min(_OF_SIZE * size, _OF_SPREAD * sqrt(square)):
-                shares = enumerate(zip(mix[:-1], self._given))
-                self.collinear[j] = [
-                    i
-                    for i, (c, u) in shares
-                    if i != j and abs(c) * norm(u) > _OF_SPREAD * sqrt(square)
-                ]
+                parts = enumerate(zip(mix[:-1], self._given))
+                terms = {i: abs(c) * norm(u) for i, (c, u) in parts if i != j}
+                self.collinear[j] = [i for i in terms if terms[i] > _OF_SPREAD * sqrt(square)]
                 return False
             column = [x / length for x in column]
             mix = [c / length for c in mix]

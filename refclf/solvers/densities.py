@@ -47,9 +47,8 @@ class Sample:
 
     def variances(self, ddof: float = 0) -> list[float]:
         """sum_n (x_nj - mean_j)^2 / (count - lost), for each column."""
-        return [
-            dot(self.weights, [d * d for d in c]) / (self.count - ddof) for c in self.deviations
-        ]
+        divisor = self.count - ddof
+        return [dot(self.weights, [d * d for d in c]) / divisor for c in self.deviations]
 
     def covariance(self, ddof: float = 0) -> list[list[float]]:
         """sum_n (x_n - mean) (x_n - mean)' / (count - lost)"""
@@ -126,9 +125,8 @@ def in_basis(sample: Sample, origin: Vector, T: Matrix) -> Sample:
     """The sample in the coordinates T (x - origin)."""
     terms = [[(j, t) for j, t in enumerate(row) if t] for row in T]
     shifted = (subtract(x, origin) for x in sample.X)
-    return Sample(
-        [[sum([t * x[j] for j, t in row]) for row in terms] for x in shifted], sample.weights
-    )
+    X = [[sum([t * x[j] for j, t in row]) for row in terms] for x in shifted]
+    return Sample(X, sample.weights)
 
 
 # With no smoothing, a count of zero is taken in the limit: so small that e to this power is 0.

@@ -105,13 +105,8 @@ class Arff(Sheet):
                         f"line {n}: the ARFF header does not list {cells[j]!r} for "
                         f"{self.names[j]!r}"
                     )
-            yield (
-                n,
-                [
-                    _MISSING if c == "NaN" and j not in self._levels else c
-                    for j, c in enumerate(cells)
-                ],
-            )
+            nans = [c == "NaN" and j not in self._levels for j, c in enumerate(cells)]
+            yield n, [_MISSING if is_nan else c for c, is_nan in zip(cells, nans)]
 
     def _sparse_cells(self, line: str, n: int) -> list[str]:
         cells, at = list(self._absent), 1

@@ -80,11 +80,8 @@ class Dataset:
             raise InputError(
                 f"{test} test rows would take all of a class; use {len(held)} or fewer"
             )
-        X = (
-            self.X
-            if isinstance(self.X, Rows)
-            else Rows(self.X, RowMetadata(self.features, self.target))
-        )
+        names = RowMetadata(self.features, self.target)
+        X = self.X if isinstance(self.X, Rows) else Rows(self.X, names)
         training, tested = (
             replace(
                 self,
@@ -138,17 +135,12 @@ def read_table(
     >>> data.X, data.y
     ([[3.0, 'red'], [1.0, 'green']], ['yes', 'no'])
     """
-    choice = ColumnOptions(
-        target,
-        None if features is None else _listed(features),
-        _listed(drop) + ([] if groups is None else [groups]),
-        _listed(categorical),
-        groups,
-    )
+    named = None if features is None else _listed(features)
+    unused = _listed(drop) + ([] if groups is None else [groups])
+    choice = ColumnOptions(target, named, unused, _listed(categorical), groups)
     options = ReadOptions.of(reading)
-    opened = options.open(
-        path, Expected([target] if isinstance(target, str) else []), exact, in_memory=True
-    )
+    expected = Expected([target] if isinstance(target, str) else [])
+    opened = options.open(path, expected, exact, in_memory=True)
     if isinstance(opened, Sheet):
         drop_incomplete = arguments.flag("drop_incomplete", drop_incomplete)
         return _Table(opened, choice, options, exact).read(keep_missing, drop_incomplete)
@@ -180,13 +172,8 @@ def _from_sparse(opened: Iterator[SparseLine], choice: ColumnOptions) -> Dataset
     notices: list[str] = []
     y = read_labels("label", labels, lines, ".", False, notices)
     features = [names[j] for j in used]
-    return Dataset(
-        Rows(as_lists_if_small(X), RowMetadata(features, None, names, lines)),
-        y,
-        features,
-        None,
-        notices,
-    )
+    rows = Rows(as_lists_if_small(X), RowMetadata(features, None, names, lines))
+    return Dataset(rows, y, features, None, notices)
 
 
 class _Table:

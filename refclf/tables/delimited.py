@@ -123,9 +123,8 @@ class Delimited(Sheet):
             )
         firsts = [cells[0] for cells in self.sample if cells[0] not in MISSING]
         self.starts_with_numbers = 2 * sum(map(is_number, firsts)) > len(firsts)
-        self._first_cells = {
-            cells[0] for _, cells in sample if len(trimmed(cells)) == len(self.names)
-        }
+        full_rows = (cells for _, cells in sample if len(trimmed(cells)) == len(self.names))
+        self._first_cells = {cells[0] for cells in full_rows}
         self._may_end_in_total = sum(map(_is_total, firsts)) < 2
         top, below = sample[start][1], self.sample[:5] if self.has_header else []
         heads_numbers = any(is_word(a) and is_number(b) for x in below for a, b in zip(top, x))

@@ -72,11 +72,9 @@ def read_table_for(
             [cell for cell, label in labels.items() if label in kept],
             getattr(matcher.opened, "missing", ()),
         )
-    cells = [row.label for row in rows]
+    cells, classes = [row.label for row in rows], schema.classes
     if not (options.ignore_case or (schema.dialect and schema.dialect.ignore_case)):
-        refuse_unless_slips(
-            schema.target or "label", cells, lambda c: match_label(c, schema.classes)
-        )
+        refuse_unless_slips(schema.target or "label", cells, lambda c: match_label(c, classes))
     labels = {cell: labels[cell] for cell in set(cells)}
     if differ_in_spelling := [
         f"{cell!r} as {label!r}"
@@ -120,9 +118,8 @@ class RowsForModel:
         return _batched(self._from_sparse(self.opened), _BATCH_CELLS // 100)
 
     def rows(self, rows: list[_Row]) -> Rows:
-        metadata = RowMetadata(
-            self.schema.columns, self.schema.target, lines=[row.line for row in rows]
-        )
+        lines = [row.line for row in rows]
+        metadata = RowMetadata(self.schema.columns, self.schema.target, lines=lines)
         return Rows((row.x for row in rows), metadata)
 
     def notices(self, outcome: str) -> list[str]:
@@ -138,10 +135,8 @@ class RowsForModel:
             )
         is_open = schema.lookup == ByAnyIndex()
         place = {index: j for j, index in enumerate(schema.indices)}
-        seen = {
-            *place,
-            *(map(int, schema.file_columns or []) if schema.lookup == ByIndex() else []),
-        }
+        in_training_file = schema.file_columns or [] if schema.lookup == ByIndex() else []
+        seen = {*place, *map(int, in_training_file)}
         for line, label, row in rows:
             if self.needs_labels and not label:
                 raise unlabelled(line)
@@ -215,9 +210,8 @@ class RowsForModel:
         Levels are spelt as in training. The result is None if the model cannot answer the record.
         """
         if not cells or (t is not None and cells[t] in missing):
-            self.unanswered.add(
-                line, ["the label is missing" if cells else "the line holds no data"]
-            )
+            cause = "the label is missing" if cells else "the line holds no data"
+            self.unanswered.add(line, [cause])
             return None
         row: list[str | None] = []
         causes = []
@@ -249,9 +243,8 @@ def _has_names(schema: Schema) -> bool:
     """Whether the columns have names of their own, not those given to a file without a header."""
     if schema.dialect and schema.dialect.header:
         return True
-    return not all(
-        re.fullmatch(r"V?\d+", name) for name in schema.file_columns or schema.columns or []
-    )
+    names = schema.file_columns or schema.columns or []
+    return not all(re.fullmatch(r"V?\d+", name) for name in names)
 
 
 def expected_of(schema: Schema) -> Expected:
@@ -302,13 +295,10 @@ def _match_names(wanted: list[str], names: list[str]) -> dict[str, int]:
     place = {name: j for j, name in enumerate(names)}
     found = {name: place[name] for name in wanted if name in place}
     spare = [j for j, name in enumerate(names) if name not in found]
+    keys = [*map(spelling_key, names)]
     lacking = Counter(spelling_key(name) for name in set(wanted) - found.keys())
     for name in set(wanted) - found.keys():
-        alike = [
-            j
-            for j in spare
-            if spelling_key(name) in (spelling_key(names[j]), spelling_key(names[j]).lstrip("#"))
-        ]
+        alike = [j for j in spare if spelling_key(name) in (keys[j], keys[j].lstrip("#"))]
         if len(alike) == lacking[spelling_key(name)] == 1:
             found[name] = alike[0]
     return found

@@ -35,9 +35,8 @@ class Predictions:
         if scores:
             self.outputs["scores"] = fitted.decision_function
         self._model, self._is_plain = model_of(fitted), not overridden(fitted, *PREDICTING)
-        self._matcher = RowsForModel(
-            fitted, path, ReadOptions.of(reading), target, needs_labels=False
-        )
+        options = ReadOptions.of(reading)
+        self._matcher = RowsForModel(fitted, path, options, target, needs_labels=False)
 
     def __iter__(self) -> Iterator[list[tuple[Any, ...] | None]]:
         for batch in self._matcher.batches():
@@ -103,11 +102,8 @@ def predict_table(
     pending: list[Sequence[object]] = [[*map(text, header)]]
     for batch in predictions:
         for row in batch:
-            pending.append(
-                [text(escape_formula(str(row[0]))), *_numbers(row[1:])]
-                if row
-                else [""] * len(header)
-            )
+            cells = row and [text(escape_formula(str(row[0]))), *_numbers(row[1:])]
+            pending.append(cells or [""] * len(header))
         writer.writerows(pending)
         pending = []
     writer.writerows(pending)

@@ -218,9 +218,8 @@ def _whole_numbers(cells: list[str]) -> list[int] | None:
     """The cells as integers, if all are whole. Programs also write those as 1.0 or 1,0."""
     numbers = []
     for cell in cells:
-        match = re.fullmatch(
-            r"(-?\d{1,30})(\.0*)?", plain_number(cell, ".") or cell.replace(",", ".")
-        )
+        plain = plain_number(cell, ".") or cell.replace(",", ".")
+        match = re.fullmatch(r"(-?\d{1,30})(\.0*)?", plain)
         if not match:
             return None
         numbers.append(int(match[1]))

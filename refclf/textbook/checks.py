@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from math import inf
+from math import inf, sqrt
 from typing import Any, SupportsFloat
 
 from ..errors import InputError, listing
@@ -44,12 +44,13 @@ def as_vector(values: Any, name: str) -> list[Real]:
     return vector
 
 
-def plain(number: Any) -> Any:
+def plain(number: Any) -> Real:
     """Python's own number for NumPy's, which wraps round, or a Decimal, which will not mix."""
     if hasattr(type(number), "as_tuple"):
         is_modest = number.is_finite() and abs(number.adjusted()) < 400
         return as_fraction(number) if is_modest else float(number)
-    return number.item() if hasattr(type(number), "item") else number
+    own: Real = number.item() if hasattr(type(number), "item") else number
+    return own
 
 
 def _is_numeric(kind: type) -> bool:
@@ -132,7 +133,7 @@ def check_offsets(X: Matrix, lam: Real) -> None:
     """Refuse a column whose spread is lost beside its offset, once both are squared."""
     for j, column in enumerate(zip(*X)):
         spread, size = float(max(column) - min(column)), float(abs(column[0]))
-        if spread and norm([spread, float(lam) ** 0.5]) < 10 * epsilon_like(0.0) ** 0.5 * size:
+        if spread and norm([spread, sqrt(lam)]) < 10 * sqrt(epsilon_like(0.0)) * size:
             raise InputError(
                 f"floats lose the spread of column {j} in its size; subtract its offset"
             )

@@ -36,8 +36,7 @@ def logistic_objective(plane: Hyperplane, X: Given, y: Given, lam: Scalar = 0) -
     X, y = as_points(X, y, labels=(0, 1))
     check_positive(lam, "lam", or_zero=True)
     loss = sum(cross_entropy_from_logit(plane.value(x_n), y_n) for x_n, y_n in zip(X, y))
-    penalty: Real = plain(lam) * dot(plane.coef, plane.coef)
-    return loss + penalty
+    return loss + plain(lam) * dot(plane.coef, plane.coef)
 
 
 def newton_steps(

@@ -40,8 +40,7 @@ def soft_margin_objective(plane: Hyperplane, X: Given, y: Given, lam: Scalar) ->
     4
     """
     check_positive(lam, "lam", or_zero=True)
-    penalty: Real = plain(lam) * dot(plane.coef, plane.coef)
-    return sum(plane.slacks(X, y)) + penalty
+    return sum(plane.slacks(X, y)) + plain(lam) * dot(plane.coef, plane.coef)
 
 
 def subgradient_steps(

@@ -159,8 +159,6 @@ def plain(value):
 
 
 if __name__ == "__main__":
-    from . import subclasses
-
     warnings.simplefilter("ignore")
     folder, lines = Path(sys.argv[1]), []
     for name, (thing, X, y) in objects():

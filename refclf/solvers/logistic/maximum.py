@@ -29,9 +29,8 @@ class MaximumLikelihood:
         check_matrix_work(len(X), (len(X[0]) + 1) * max(y), rounds=10)
         self.basis = Basis(Coordinates(X, centre=has_intercept, scale=True), has_intercept)
         self.problem = problem_of(Design.of_columns(self.basis.columns), y, weights, 0.0, False)
-        self._detector = SeparationDetector(
-            self.problem, self.basis, unrounded or X, unrounded is not None
-        )
+        is_rounded = unrounded is not None
+        self._detector = SeparationDetector(self.problem, self.basis, unrounded or X, is_rounded)
 
     def solve(self, max_iter: int) -> Estimate | Unbounded:
         problem, basis, iterations = self.problem, self.basis, IterationLog(max_iter)

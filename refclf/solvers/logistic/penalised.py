@@ -81,9 +81,7 @@ def newton_cg(problem: LogisticProblem, theta: Vector, iterations: IterationLog)
     """Newton's method, in which conjugate gradients find each step approximately."""
     for step in iterations.follow(newton(problem, by_conjugate_gradients, theta), least_shift=0):
         theta = step.theta
-        is_near = (
-            step.predicted_decrease**2 < iterations.tol
-        )  # a step about squares what is left to fall
+        is_near = step.predicted_decrease**2 < iterations.tol  # each step about squares the error
         if is_near and problem.gap(theta) <= 0.9 * iterations.tol:
             break
     return theta
@@ -94,9 +92,8 @@ def _by_sweeps(
 ) -> tuple[Vector, bool]:
     """Run coordinate ascent while it converges quickly. Return theta, and whether it meets tol."""
     C = array("d", [w / (2 * problem.lam) for w in problem.weights])
-    rounds = islice(
-        sweeps(data, problem.y, C, problem.has_intercept), max(iterations.max_iter // 4, 1)
-    )
+    max_rounds = max(iterations.max_iter // 4, 1)
+    rounds = islice(sweeps(data, problem.y, C, problem.has_intercept), max_rounds)
     rises: list[float] = []
     goal = iterations.tol
     for theta, rise in rounds:
@@ -148,9 +145,8 @@ def sweeps(
     while True:
         ascent.sweep(ascent.shuffled(range(len(y))), step)
         rise = sum(moves)
-        most_moved = sorted(range(len(y)), key=moves.__getitem__)[
-            int(len(y) * (1 - _MOST_MOVED_FRACTION)) :
-        ]
+        by_move = sorted(range(len(y)), key=moves.__getitem__)
+        most_moved = by_move[int(len(y) * (1 - _MOST_MOVED_FRACTION)) :]
         for _ in range(_EXTRA_SWEEPS):
             ascent.sweep(ascent.shuffled(most_moved), step)
         yield [*ascent.beta, *[ascent.b] * has_intercept], rise

@@ -44,11 +44,8 @@ class SeparationDetector(NamedTuple):
 
     def seems_unbounded(self, step: NewtonStep) -> bool:
         """Without a maximum, each step moves some margin by 1 or more, for an ever smaller gain."""
-        return (
-            step.singular
-            or (step.shift > 0.1 and step.predicted_decrease < 1e-10)
-            or self._separates(step)
-        )
+        is_in_vain = step.shift > 0.1 and step.predicted_decrease < 1e-10
+        return step.singular or is_in_vain or self._separates(step)
 
     def direction(self, step: NewtonStep) -> Unbounded | None:
         """An exact direction in which the likelihood rises for ever, if there is one."""

@@ -90,8 +90,8 @@ class KernelMatrix:
         while len(used) % 4:
             f = plus_multiple(f, a[used[0]], self.row(used.pop(0)))
         for four in zip(used[::4], used[1::4], used[2::4], used[3::4]):
-            (s, t, u, v), rows = [a[n] for n in four], map(self.row, four)
-            f = [f_n + s * w + t * x + u * y + v * z for f_n, w, x, y, z in zip(f, *rows)]
+            (s, t, u, v), (W, X, Y, Z) = [a[n] for n in four], map(self.row, four)
+            f = [f_n + s * w + t * x + u * y + v * z for f_n, w, x, y, z in zip(f, W, X, Y, Z)]
         return f
 
     def _compute(self, i: int) -> Vector:

@@ -246,11 +246,8 @@ def _by_interior_point(
 
 
 def _by_smo(problem: SVMProblem, progress: Progress, settings: Settings, start: Vector) -> None:
-    K, tol, steps = (
-        problem.K,
-        settings.tol,
-        settings.max_iter or SMO_STEPS_A_ROW * (len(start) + 150),
-    )
+    K, tol = problem.K, settings.tol
+    steps = settings.max_iter or SMO_STEPS_A_ROW * (len(start) + 150)
     rounds = shrinking(problem, start, tol, steps, settings.solver == "smo")
     progress.follow(rounds if settings.max_iter else _while_quicker(problem, rounds, tol), tol, inf)
     may_switch = settings.solver == "auto" and K.is_linear and K.data.width <= MAX_UNKNOWNS

@@ -29,9 +29,8 @@ def drift(problem: SVMProblem, steps: int) -> float:
     changes one by at most 2 C K. Each update rounds four numbers of those sizes.
     """
     K = max(problem.K.diagonal)
-    return float(
-        4 * EPSILON * (steps + 1) * (1 + sqrt(2 * sum(problem.C) * K) + 2 * max(problem.C) * K)
-    )
+    size = 1 + sqrt(2 * sum(problem.C) * K) + 2 * max(problem.C) * K
+    return float(4 * EPSILON * (steps + 1) * size)
 
 
 def rounding_cost(problem: SVMProblem, point: Point, error: float) -> float:

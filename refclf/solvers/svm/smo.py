@@ -111,9 +111,8 @@ def shrinking(
         least, most = problem.intercept_bounds(a, r)
         if not least - most > 8 * EPSILON * max(1, abs(least)):
             return
-        factor = (
-            max(_LEAST_CUT * min(tol / point.gap, 1), _MOST_CUT) if point.gap > 0 else _MOST_CUT
-        )
+        wanted = _LEAST_CUT * min(tol / point.gap, 1) if point.gap > 0 else 0
+        factor = max(wanted, _MOST_CUT)
         length = min(budget - made, len(a) // 2 + 100, made // 4 + 1 if is_watched else inf)
         steps = _descend(problem, a, r, (least - most) * factor, int(length))
         if not steps:

@@ -23,9 +23,8 @@ def subgradient_descent(problem: SVMProblem) -> Iterator[tuple[int, Point]]:
     point = problem.assess([zero] * len(problem.y))
     for t in count():
         eta = (zero + 2) / (t + 2)
-        a = [
-            a_n - eta * (a_n - term_n) for a_n, term_n in zip(point.a, _hinge_term(problem, point))
-        ]
+        terms = _hinge_term(problem, point)
+        a = [a_n - eta * (a_n - term_n) for a_n, term_n in zip(point.a, terms)]
         a = [min(max(a_n, lo), hi) for a_n, lo, hi in zip(a, problem.low, problem.high)]
         point = problem.assess(a)
         yield 1, point
