@@ -138,7 +138,13 @@ def worker_pool(jobs: int) -> Iterator[Executor | None]:
     class Pool(ProcessPoolExecutor):
         def map(self, fn: Any, *arguments: Any, **_: Any) -> Iterator[Any]:
             """Cancel nothing: a pool whose workers have ended would fail on a cancelled task."""
-            return (f.result() for f in [self.submit(fn, *each) for each in zip(*arguments)])
+            pressed: list[object] = []  # Ctrl-C waits until the workers have started
+            usual = signal.signal(signal.SIGINT, lambda code, _: pressed.append(code))
+            futures = [self.submit(fn, *each) for each in zip(*arguments)]
+            signal.signal(signal.SIGINT, usual)
+            if pressed:
+                raise KeyboardInterrupt
+            return (future.result() for future in futures)
 
     # No file is being written yet, so SIGTERM has nothing to clean up.
     usual = signal.signal(signal.SIGTERM, lambda code, _: os._exit(128 + code))

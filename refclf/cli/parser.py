@@ -112,7 +112,7 @@ _COMMANDS = {
 
 
 def build_parser(wanted: str | None) -> ArgumentParser:
-    """Only the `wanted` command gets its options, so that a command starts sooner."""
+    """If `wanted` names a command, the others are left out, so that it starts sooner."""
     parser = ArgumentParser(
         prog="refclf",
         description="Classification in pure Python, with answers that can be checked.",
@@ -124,6 +124,8 @@ def build_parser(wanted: str | None) -> ArgumentParser:
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for add_options, (purpose, *examples) in _COMMANDS.items():
         name = add_options.__name__.lstrip("_")
+        if name != wanted and any(f.__name__ == f"_{wanted}" for f in _COMMANDS):
+            continue
         command = commands.add_parser(
             name,
             help=purpose,
@@ -132,8 +134,7 @@ def build_parser(wanted: str | None) -> ArgumentParser:
             formatter_class=RawDescriptionHelpFormatter,
             allow_abbrev=False,
         )
-        if name == wanted:
-            add_options(command)
+        add_options(command)
     return parser
 
 
