@@ -26,7 +26,7 @@ from refclf import (
 )
 from refclf.estimators.base import model_of
 from refclf.predictors.kernels import kernel_row
-from refclf.predictors.one_vs_one import tally
+from refclf.predictors.one_vs_one import vote_scores
 from refclf.solvers.densities import bernoulli, categorical, multinomial
 from refclf.solvers.design import Design
 from refclf.solvers.logistic.problem import LogisticProblem, MultinomialProblem
@@ -316,7 +316,7 @@ def test_votes_go_to_the_winner():
     f, k = vector("f", size(classes=3)), either(0, 1, 2)
     wins = [j if f_ij > 0 else i for (i, j), f_ij in zip([(0, 1), (0, 2), (1, 2)], f)]
     total = [-f[0] - f[1], f[0] - f[2], f[1] + f[2]][k]
-    assert 3 * (tally(f, 3)[k] - wins.count(k)) * (abs(total) + 1) == total
+    assert 3 * (vote_scores(f, 3)[k] - wins.count(k)) * (abs(total) + 1) == total
 
 
 @theorem

@@ -23,6 +23,7 @@ from .errors import (
     SeparationError,
     SlowFitWarning,
     TooLargeError,
+    UnavailableError,
 )
 from .migrations import serve_former_modules as _serve_former_modules
 from .textbook.decision import bayes_decision, expected_loss
@@ -112,6 +113,7 @@ __all__ = [
     "SlowFitWarning",
     "SoftMarginSVM",
     "TooLargeError",
+    "UnavailableError",
     "Verdict",
     "as_sklearn",
     "bayes_decision",

@@ -1,8 +1,14 @@
 """Opening what earlier releases stored, in model files and in pickles.
 
-Both kinds of file store the names of classes and of their fields. To move or rename a class, add a
-row to `STORED_NAMES`; to rename a field, add one to `RENAMED_FIELDS`. Any other change to a stored
-class needs a new format, with a step in `upgrade_model_file`, and a step in `upgrade_pickle`.
+Both kinds of file store the names of classes and of their fields.
+
+- To move or rename a class, give its old name a row in `STORED_NAMES`, and point any older rows to
+  its new place. Then add its old module to `_FORMER_MODULES`, or, if that module still exists, call
+  `serve_stored_names(__name__)` there.
+- To rename a field, add it to `RENAMED_FIELDS`, and give the class `__setstate__ = upgrade_pickle`.
+- Any other change needs a step in `upgrade_model_file`, and one in `_PICKLE_STEPS`.
+
+If model files hold the class, raise `VERSION` in `formats/model_file.py` too.
 """
 
 from __future__ import annotations
@@ -17,7 +23,8 @@ from typing import Any
 PACKAGE = __name__.rpartition(".")[0]  # a vendored copy may have another name
 Fields = dict[str, Any]  # those of a stored object
 
-# The name under which a class was stored, and where that class is now.
+# Each class that has ever moved or been renamed, by its old name, and where it is now. One that
+# `refclf` exports under the same name needs no row.
 STORED_NAMES = {
     "ByAnyIndex": "inputs.schema.ByAnyIndex",
     "ByIndex": "inputs.schema.ByIndex",
@@ -143,7 +150,7 @@ _ADDED_FIELDS: dict[int, dict[str, Fields]] = {
 
 
 def upgrade_model_file(document: Fields) -> Fields:
-    """A document of format 1, 2 or 3 as one of format 4. An absent argument keeps its default."""
+    """A document of an earlier format, in the present one. An absent argument keeps its default."""
     version = document["version"]
 
     def upgrade(value: Any) -> Any:
@@ -158,15 +165,15 @@ def upgrade_model_file(document: Fields) -> Fields:
             fields.update(added.get(name, {}) if added_in > version else {})
         if name == "Schema" and version < 3:
             fields["lookup"] = _lookup_from_flags(fields)
-        if name == "SparseRow":
+        if name == "SparseRow" and version < 4:
             fields["unseen"] = []
         return {**fields, "type": name} if name else fields
 
-    schema, pipeline = upgrade(document["layout"]), upgrade(document["pipeline"])
-    if pipeline is not None:
-        pipeline = {"loss": None, "positive": None, "schema": pipeline["layout"], **pipeline}
-    result = upgrade(document["result"])
-    return {**document, "schema": schema, "pipeline": pipeline, "result": result}
+    parts = {name: upgrade(document[name]) for name in ("pipeline", "result")}
+    parts["schema"] = upgrade(document["layout" if version < 4 else "schema"])
+    if version < 4 and (old := parts["pipeline"]) is not None:
+        parts["pipeline"] = {"loss": None, "positive": None, "schema": old["layout"], **old}
+    return {**document, **parts}
 
 
 # Pickles

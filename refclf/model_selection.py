@@ -47,7 +47,7 @@ Scoring = Literal["accuracy", "balanced_accuracy", "f1", "auc", "log_loss", "los
 
 class Scorer(NamedTuple):
     title: str
-    of: Callable[[Estimator, Rows, list[Any], Any], float]  # the last is the positive class
+    of: Callable[[Estimator, Rows, list[Any], Any], float]  # of model, X, y, positive class
     is_a_loss: bool = False  # lower is better
     needs_each_class: bool = False  # in every fold
     has_positive_class: bool = False
@@ -262,10 +262,10 @@ def grid_search(
             fitted = clone(estimator).set_params(**points[best]).fit(rows, labels)
             break
         except RefclfError as error:
-            outcomes[best] = _placed(error, "on all the rows")
+            outcomes[best] = _with_place(error, "on all the rows")
     else:
         place = f"no point of the grid could be fitted; {_as_text(points[0])} failed"
-        raise _placed(cast(RefclfError, outcomes[0]), place, " ")
+        raise _with_place(cast(RefclfError, outcomes[0]), place, " ")
     results = [
         CrossValidation(point, s, scoring, positive=positive)
         if isinstance(s, list)
@@ -304,7 +304,7 @@ def _as_text(params: Params) -> str:
     return ", ".join(f"{name}={number(value)}" for name, value in params.items()) or "the estimator"
 
 
-def _placed(error: RefclfError, place: str, joint: str = ": ") -> RefclfError:
+def _with_place(error: RefclfError, place: str, joint: str = ": ") -> RefclfError:
     error.args = (f"{place}{joint}{error}",)
     return error
 
@@ -333,7 +333,7 @@ class _Search:
             raise InputError(f"estimator is {self.estimator!r}; use one of refclf's")
         first = clone(self.estimator).set_params(**self.points[0])
         folds, seed = arguments.whole("folds", folds, 2), arguments.seed(seed)
-        test_folds = self._held_out(first, folds, seed, groups)
+        test_folds = self._test_folds(first, folds, seed, groups)
         refuse_unless_classes(classes := sorted_classes(self.y), len(self.y))
         X = Rows(self.X, replace(self.X.metadata, required=required_keys(self.X)))  # in every fold
         search = replace(self, X=X, positive=positive_class(self.positive, classes))
@@ -354,7 +354,7 @@ class _Search:
             for scores in zip(*by_fold)
         ]
 
-    def _held_out(
+    def _test_folds(
         self, estimator: Estimator, folds: int, seed: int, groups: Any
     ) -> list[list[int]]:
         """The test rows of each fold. Rows stay in training if their class could not be learnt
@@ -431,7 +431,7 @@ class _Search:
                 if isinstance(error, (NotSeparableError, SeparationError)):
                     fit_settings_of(error).fold = kept, len(self.y)
                 where = f"in {place}, fitted on {len(kept):,} of the {len(self.y):,} rows"
-                outcomes[i] = _placed(error.with_traceback(None), where)
+                outcomes[i] = _with_place(error.with_traceback(None), where)
         return outcomes, raised
 
     def _part(self, rows: list[int]) -> tuple[Rows, list[Any]]:

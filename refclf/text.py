@@ -36,7 +36,9 @@ def rounded(value: float | Fraction) -> str:
 
 
 def _in_python(name: str, value: object) -> str:
-    return name if value is None else f"{name}={value!r}"
+    if value is None:
+        return name
+    return f"{name}={'...' if value is ... else repr(value)}"
 
 
 # How advice spells an argument. The command line sets this, for as long as a command runs.

@@ -1,6 +1,7 @@
 """`help()` is enough: each public name says what it returns, and explains every parameter."""
 
 import inspect
+import io
 import re
 
 import pytest
@@ -53,3 +54,11 @@ def test_an_unexplained_parameter_is_noticed():
         """
 
     assert faults(half_done) == ["b", "returns"]
+
+
+def test_advice_about_a_table_is_in_python_for_a_python_caller():
+    table = io.BytesIO(b"x,y\n1,a\n,a\n,b\n2,b\n")
+    with pytest.raises(
+        refclf.InputError, match=r"drop_incomplete=True.*keep_missing=True.*drop=\."
+    ):
+        refclf.read_table(table)

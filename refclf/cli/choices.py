@@ -55,7 +55,12 @@ VALUED = {
     "max_iter": "the most steps, or epochs of the perceptron",
     "cache_size": "MB for kernel values (default: 200)",
 }
-_FLAGS = {"C": "-C", "fit_intercept": "--no-intercept", "max_epochs": "--max-iter"}
+_FLAGS = {
+    "keep_missing": "--impute",
+    "C": "-C",
+    "fit_intercept": "--no-intercept",
+    "max_epochs": "--max-iter",
+}
 _FLAGS.update({estimator: f"--model {name}" for name, estimator in MODELS.items()})
 
 
@@ -108,7 +113,10 @@ def choose(args: Namespace, labels: list[Any]) -> tuple[Pipeline, dict[str, list
 def as_flag(name: str, value: object = None) -> str:
     """An argument or an estimator of the library, as the command line spells it."""
     flag = _FLAGS.get(name, f"--{name.replace('_', '-')}")
-    return flag if value is None or value is True else f"{flag} {value}"
+    if value is False:
+        return f"--no-{flag[2:]}"
+    value = "''" if value == "" else value
+    return flag if value is None or value is True or value is ... else f"{flag} {value}"
 
 
 def value_of(name: str, word: str, exact: bool) -> Any:

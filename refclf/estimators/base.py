@@ -1,6 +1,6 @@
 """`Estimator`, which every model derives from, and the route that every fit takes.
 
-    fit:      X -> rows -> training set -> encode -> solve -> certify -> fitted model
+    fit:      X -> rows -> training set -> encode -> solve -> fitted model
     predict:  X -> rows -> select columns -> encode -> scores -> label
 
 The first route is `fit_copy`, below. The second is `FittedModel.answer_rows`.
@@ -51,7 +51,7 @@ def fit_copy(
     try:
         data = data.in_numbers(requirements)
         _refuse_too_many_planes(classifier, data)
-        result = classifier._solve(data, cache)  # an SVM or a logistic regression certifies it too
+        result = classifier._solve(data, cache)  # this also bounds its gap, if it has one
     except (NotSeparableError, SeparationError) as refusal:
         if preprocessing:  # `verify` will need to encode the rows in the same way
             settings = fit_settings_of(refusal)
@@ -222,7 +222,10 @@ class Estimator:
         raise NotImplementedError
 
     def _count_planes(self, n_classes: int) -> int:
-        """The number of vectors, each as wide as a row, that a fit keeps."""
+        """The number of vectors, each as wide as a row, that a fit keeps.
+
+        Each class has its coefficients, and a solver holds two working copies of them.
+        """
         return 3 * n_classes if n_classes > 2 else 1
 
     def _require_probabilities(self) -> None:
@@ -335,20 +338,20 @@ def overridden(estimator: Estimator, *methods: str) -> list[str]:
     return [name for name in methods if getattr(own, name) is not getattr(base, name)]
 
 
-def refuse_own_methods(estimator: Estimator, user: str, *methods: str) -> None:
-    """Refuse a subclass whose own methods this `user` would not call."""
+def refuse_own_methods(estimator: Estimator, feature: str, *methods: str) -> None:
+    """Refuse a subclass whose own methods this `feature` would not call."""
     if own := overridden(estimator, *methods):
         raise InputError(
-            f"{type(estimator).__name__} has its own {listing(own)}, which {user} cannot use; call "
-            f"it yourself, or use a plain {base_class_of(type(estimator)).__name__}"
+            f"{type(estimator).__name__} has its own {listing(own)}, which {feature} cannot use; "
+            f"call it yourself, or use a plain {base_class_of(type(estimator)).__name__}"
         )
 
 
-def plain_model_of(fitted: Estimator, user: str = "an export") -> FittedModel[Any]:
-    """`model_of`, for a `user` that cannot keep a subclass's own way of predicting."""
+def plain_model_of(fitted: Estimator, feature: str = "an export") -> FittedModel[Any]:
+    """`model_of`, for a `feature` that cannot keep a subclass's own way of predicting."""
     model = model_of(fitted)
     for estimator in (fitted, getattr(fitted, "estimator_", fitted)):
-        refuse_own_methods(estimator, user, *PREDICTING)
+        refuse_own_methods(estimator, feature, *PREDICTING)
     return model
 
 

@@ -1,4 +1,4 @@
-"""4.2.1: LDA and QDA, the generative classifiers in which each class is normal."""
+"""Section 4.2.1: LDA and QDA, the generative classifiers in which each class is normal."""
 
 from __future__ import annotations
 
@@ -87,7 +87,9 @@ class Discriminant(GenerativeClassifier):
 
 
 class LinearDiscriminant(Discriminant):
-    """4.2.1: LDA, in which the classes are normal with one covariance, so the log-odds are linear.
+    """LDA, in which the classes are normal with one covariance, so the log-odds are linear.
+
+    See section 4.2.1 of the notes.
 
     Args:
         priors: P(y = c) for each class, as a mapping or in sorted order. By default, the
@@ -117,7 +119,9 @@ class LinearDiscriminant(Discriminant):
 
 
 class QuadraticDiscriminant(Discriminant):
-    """4.2.1: QDA, in which each class is normal with a covariance of its own.
+    """QDA, in which each class is normal with a covariance of its own.
+
+    See section 4.2.1 of the notes.
 
     Args:
         priors: P(y = c) for each class, as a mapping or in sorted order. By default, the

@@ -182,7 +182,9 @@ def _given_priors(given: Priors, data: TrainingSet) -> list[float]:
 
 
 class NaiveBayes(GenerativeClassifier):
-    """4.2.1: a generative classifier that takes the columns to be independent within each class.
+    """A generative classifier that takes the columns to be independent within each class.
+
+    See section 4.2.1 of the notes.
 
     In a `Pipeline`, a text column is modelled by the frequency of each of its levels.
 
@@ -311,7 +313,9 @@ def count_classes(
 
 
 class KernelDensityClassifier(GenerativeClassifier):
-    """4.2.1: a generative classifier whose densities are those of `textbook.kernel_density`.
+    """A generative classifier whose densities are those of `textbook.kernel_density`.
+
+    See section 4.2.1 of the notes.
 
     Each class's density is the mean of a normal bump at each of its rows.
 

@@ -132,7 +132,9 @@ def p_value(estimate: float, error: float) -> float:
 
 
 class LogisticRegression(Estimator):
-    """4.2.1: the model that minimises sum_n cross_entropy(Expit(f(x_n)), y_n) + lam ||beta||^2.
+    """The model that minimises sum_n cross_entropy(Expit(f(x_n)), y_n) + lam ||beta||^2.
+
+    See section 4.2.1 of the notes.
 
     With neither lam nor C there is no penalty, unlike in scikit-learn. The fit then has standard
     errors, and if a plane separates the classes it raises `SeparationError`. More than two classes

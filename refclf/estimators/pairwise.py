@@ -60,9 +60,7 @@ class FittedPairs(FittedModel[list[Pair]]):
         return self.result[0]
 
     def list_as_reported(self, values: list[Real]) -> list[Real]:
-        """`as_reported` for a list. It makes no copy if none is needed, since a copy could go
-        stale.
-        """
+        """`as_reported` for a list. Where no value changes, this is the model's own list."""
         is_as_shown = self.is_exact or not values or type(values[0]) is float
         return values if is_as_shown else [*map(self.as_reported, values)]
 

@@ -40,7 +40,9 @@ class FittedPerceptron(FittedPairs[PerceptronFit]):
 
 
 class Perceptron(PairwiseEstimator):
-    """4.2.2: the perceptron, which finds some plane that separates the classes, if there is one.
+    """The perceptron, which finds some plane that separates the classes, if there is one.
+
+    See section 4.2.2 of the notes.
 
     Which plane it finds depends on the order of the rows. More than two classes are fitted one pair
     at a time: see `pairs_`.

@@ -34,7 +34,8 @@ class Pipeline(Estimator):
         scale: "none"; "standard", for a mean of 0 and a standard deviation of 1 (dividing by
             n - 1); or "minmax", for the range -1 to 1.
         impute: Whether to fill missing values, which are None or NaN. A number becomes its
-            column's median in training, and text becomes a level of its own.
+            column's median in training, and text becomes the level "(missing)", or the commonest
+            level if no training row lacked it.
         loss: The cost of each decision, as `loss[guess][truth]`. With it, `predict` gives the guess
             of least expected loss under the model's probabilities.
         positive: The class that F1 and AUC refer to. By default it is the one that sorts last.

@@ -61,7 +61,7 @@ def not_separable(
         f"{classes[0]!r} on one side and {classes[1]!r} on the other, because {reason}; "
         "use a soft margin, or a richer kernel"
     )
-    given = {data.numbers[n]: u for n, u in weights.items()}
+    given = {data.row_indices[n]: u for n, u in weights.items()}
     error.weights = [given.get(n, as_fraction(0)) for n in range(data.n_given)]
     error.classes = classes
     error._setting = FitSettings(pair.has_intercept, pair.kernel)

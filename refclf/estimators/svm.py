@@ -155,7 +155,9 @@ class SVM(PairwiseEstimator):
 
 
 class HardMarginSVM(SVM):
-    """9.1.3: of the planes that separate the classes, the one farthest from the data.
+    """Of the planes that separate the classes, the one farthest from the data.
+
+    See section 9.1.3 of the notes.
 
     This is `textbook.maximal_margin` for data of any size, and with any kernel. If no plane
     separates the classes, `fit` raises `NotSeparableError`. More than two classes are fitted one
@@ -174,7 +176,7 @@ class HardMarginSVM(SVM):
             kernel.
         tol: The relative duality gap to reach. A fit that misses it warns, and `converged_` is
             False.
-        max_iter: The most steps to take. With it, only one solver runs.
+        max_iter: The most steps to take. With it, no other solver goes on after that.
         cache_size: The memory for kernel values, in MB.
 
     >>> model = HardMarginSVM(exact=True).fit([[0, 0], [2, 0], [3, 1]], ["no", "yes", "yes"])
@@ -203,7 +205,9 @@ class HardMarginSVM(SVM):
 
 
 class SoftMarginSVM(SVM):
-    """4.2.2: the SVM that minimises sum_n hinge(y_n f(x_n)) + lam ||beta||^2.
+    """The SVM that minimises sum_n hinge(y_n f(x_n)) + lam ||beta||^2.
+
+    See section 4.2.2 of the notes.
 
     With neither lam nor C, it uses C = 1. More than two classes are fitted one pair at a time: see
     `pairs_`.
@@ -223,7 +227,7 @@ class SoftMarginSVM(SVM):
             kernel.
         tol: The relative duality gap to reach. A fit that misses it warns, and `converged_` is
             False.
-        max_iter: The most steps to take. With it, only one solver runs.
+        max_iter: The most steps to take. With it, no other solver goes on after that.
         cache_size: The memory for kernel values, in MB.
         class_weight: A mapping from each label to a weight for its rows, or "balanced" to give each
             class the same total weight.

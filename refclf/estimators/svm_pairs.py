@@ -149,7 +149,7 @@ def fit_pair(
     settings: Settings,
     warm: WarmStart,
 ) -> MarginFit:
-    """Solve and certify the problem of two classes, which these rows of the data belong to."""
+    """Fit the SVM for two classes. `rows` are the indices of their rows in `data`."""
     outcome = solve_pair(pair, settings, partial(certify, pair), warm)
     if isinstance(outcome, Inseparable):
         raise not_separable(data, classes, rows, pair, outcome.ray)
@@ -168,7 +168,7 @@ def fit_pair(
     if isinstance(fit.machine, Hyperplane):
         vectors = [x if isinstance(x := data.X[n], SparseRow) else tuple(x) for n in fit.support]
         fit = replace(fit, machine=data.in_all_columns(fit.machine), vectors=vectors)
-    return replace(fit, rows=[data.numbers[n] for n in rows])
+    return replace(fit, rows=[data.row_indices[n] for n in rows])
 
 
 def alpha_bounds(C: Real, data: TrainingSet, rows: list[int]) -> list[Real]:
@@ -201,15 +201,15 @@ def margin_fit_of(
     pair: PairProblem, rows: list[int], solution: Solution, gap: Real, tol: float
 ) -> MarginFit:
     point, machine = solution.point, solution.machine
-    number = as_fraction if solution.solver == "exact" else float
+    as_stored = as_fraction if solution.solver == "exact" else float
     if isinstance(machine, KernelMachine) and isinstance(machine.kernel, Custom):
         check_semidefinite(machine.kernel, machine.vectors)
     return MarginFit(
         machine=machine,
         converged=gap <= tol,
         rows=rows,
-        alpha=[number(abs(a_n)) for a_n in point.a],
-        slacks=[number(hinge(m)) for m in point.margins],
+        alpha=[as_stored(abs(a_n)) for a_n in point.a],
+        slacks=[as_stored(hinge(m)) for m in point.margins],
         squared_norm=point.squared_norm,
         primal=point.primal,
         gap=gap,
@@ -234,7 +234,7 @@ def convergence_warning(
         if fit.solver == "coordinate-ascent":
             remedies.append("divide any column of large numbers by its largest")
         remedies.append("use a soft margin" if pair.is_hard else "lower C")
-        if fit.gap < 1:  # as any tol is
+        if fit.gap < 1:  # tol must be below 1
             remedies.append(loosen)
         remedy = ", or ".join(remedies)
     aim = f"{argument('exact', True)} asks for 0" if settings.exact else f"tol is {settings.tol:g}"

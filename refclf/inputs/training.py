@@ -106,7 +106,7 @@ class TrainingSet:
     classes: list[Any]
     weights: list[Real]
     sample_weights: list[Real]  # without the class weights
-    numbers: Sequence[int]  # of these rows, among all that were given
+    row_indices: Sequence[int]  # of these rows, among all that were given
     n_given: int
     classes_left_out: list[Any]  # the classes that were left out
     lookup: Lookup
@@ -142,7 +142,7 @@ class TrainingSet:
             classes=list(place),
             weights=[weights[n] for n in kept],
             sample_weights=[own[n] for n in kept],
-            numbers=kept,
+            row_indices=kept,
             n_given=len(labels),
             classes_left_out=[label for label in named if label not in place],
             lookup=lookup,

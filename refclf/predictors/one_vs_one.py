@@ -45,7 +45,7 @@ def kernel_of(machine: Machine) -> Kernel:
 
 @dataclass(frozen=True)
 class Sigmoid:
-    """Platt's calibration: a score f has the log-odds slope f + offset."""
+    """Platt's calibration: a score f has the log-odds `slope * f + offset`."""
 
     slope: float
     offset: float
@@ -111,8 +111,11 @@ class OneVsOne(Predictor):
         )
 
     def prepare(self, rows: Matrix, unseen: Matrix) -> tuple[Predictor, Iterable[Vector]]:
-        """An unseen feature was zero in every support vector, and a kernel may depend on that."""
-        if not unseen or isinstance(self.kernel, (Linear, Custom)):  # a caller's needs its width
+        """An unseen feature was zero in every support vector, and a kernel may depend on that.
+
+        A caller's own kernel is given only the columns that it was trained on.
+        """
+        if not unseen or isinstance(self.kernel, (Linear, Custom)):
             return super().prepare(rows, unseen)
         zeros = (0,) * max(map(len, unseen))
         machines = [m for m in self.machines if isinstance(m, KernelMachine)]
@@ -121,7 +124,7 @@ class OneVsOne(Predictor):
         return replace(self, machines=[*wider]), points
 
     def scores(self, raw: Vector) -> Vector:
-        return raw if len(raw) == 1 else tally(raw, len(self.order))
+        return raw if len(raw) == 1 else vote_scores(raw, len(self.order))
 
     def logits(self, raw: Vector) -> list[Real]:
         """The calibrated log-odds of each pair."""
@@ -141,7 +144,7 @@ class OneVsOne(Predictor):
     def choose(self, raw: Vector) -> int:
         if self.rule == "refclf":
             return super().choose(raw)
-        return elect(raw, self.order)
+        return libsvm_vote(raw, self.order)
 
 
 def pairs(n_classes: int) -> list[tuple[int, int]]:
@@ -149,8 +152,11 @@ def pairs(n_classes: int) -> list[tuple[int, int]]:
     return [(i, j) for i in range(n_classes) for j in range(i + 1, n_classes)]
 
 
-def tally(scores: Vector, n_classes: int) -> list[Real]:
-    """Each class's votes, plus its summed scores squeezed into (-1/3, 1/3) to break ties."""
+def vote_scores(scores: Vector, n_classes: int) -> list[Real]:
+    """Each class's votes, plus its summed scores squeezed into (-1/3, 1/3) to break ties.
+
+    This is refclf's own rule: the highest wins. An exported module has a copy of it.
+    """
     votes = [0] * n_classes
     sums: list[Real] = [0] * n_classes
     for (i, j), f in zip(pairs(n_classes), scores):
@@ -160,7 +166,7 @@ def tally(scores: Vector, n_classes: int) -> list[Real]:
     return [vote + total / (3 * (abs(total) + 1)) for vote, total in zip(votes, sums)]
 
 
-def elect(scores: Vector, order: list[int]) -> int:
+def libsvm_vote(scores: Vector, order: list[int]) -> int:
     """LIBSVM's rule: a zero votes for the later class in `order`; a tie goes to the earlier."""
     votes = [0] * len(order)
     for (i, j), f in zip(pairs(len(order)), scores):

@@ -11,6 +11,7 @@ from typing import cast
 
 from ..errors import InputError
 from ..inputs.values import MISSING
+from ..text import argument
 from ..textbook.linalg import Real
 
 _LAST_WHOLE_FLOAT = 2**53
@@ -85,18 +86,18 @@ def read_number(cell: str, mark: str | None, place: str, exact: bool = False) ->
     if len(readings) > 1:
         raise InputError(
             f"{place}: {cell!r} could have a decimal mark or a thousands separator; say which "
-            "with --decimal . or --decimal ,"
+            f"with {argument('decimal', '.')} or {argument('decimal', ',')}"
         )
     plain = readings.pop() if readings else None
     if plain is None and is_number(cell):
         raise InputError(
             f"{place}: {cell!r} is not a number when the decimal mark is {mark!r}; fix it, or set "
-            "--decimal"
+            f"{argument('decimal', ...)}"
         )
     if plain is None or not isfinite(float(plain)):
         raise InputError(
             f"{place}: {cell!r} is not a finite number; fix the cell (NA means missing), or "
-            "fit with that column in --drop or --categorical"
+            f"fit with that column in {argument('drop', ...)} or {argument('categorical', ...)}"
         )
     return parsed(plain, exact)
 

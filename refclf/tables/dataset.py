@@ -14,6 +14,7 @@ from ..inputs.labels import sorted_classes
 from ..inputs.rows import Dialect, RowMetadata, Rows, collect_rows
 from ..inputs.values import spelling_key
 from ..predictors.vectors import SparseRow, cells_of
+from ..text import argument
 from .delimited import Expected, Sheet
 from .files import Source
 from .incomplete import IncompleteRows, refuse_lookalikes
@@ -110,7 +111,7 @@ def read_table(
     """Return the `Dataset` in a CSV-like, ARFF or LIBSVM file.
 
     Columns go by name, or by number from 1. Where the file can be read in two sensible ways, the
-    error names the option that chooses, as the command line spells it.
+    error names the argument that chooses.
 
     Args:
         path: The name of the file, "-" for standard input, or a file that is open for reading
@@ -146,8 +147,9 @@ def read_table(
         return _Table(opened, choice, options, exact).read(keep_missing, drop_incomplete)
     if target is not None or choice.categorical or groups is not None:
         raise InputError(
-            "a LIBSVM file has its label first and numbers after; leave out --target and "
-            "--categorical, and --groups"
+            "a LIBSVM file has its label first and numbers after; leave out "
+            f"{argument('target', ...)} and {argument('categorical', ...)}, and "
+            f"{argument('groups', ...)}"
         )
     return _from_sparse(opened, choice)
 
@@ -187,7 +189,8 @@ class _Table:
         records = collect_rows(sheet, lambda record: len(record[1]))
         if not records:
             raise InputError(
-                "the file has a header and no rows; if that line is data, use --no-header"
+                "the file has a header and no rows; if that line is data, use "
+                f"{argument('header', False)}"
             )
         self.lines = [line for line, _ in records]
         self.cells: Cells = dict(zip(range(len(sheet.names)), zip(*(r for _, r in records))))
@@ -233,8 +236,9 @@ class _Table:
             return 0
         if not kept:
             raise InputError(
-                f"no row is complete ({incomplete}); fill missing features with --impute, or leave "
-                "a column out with --drop"
+                f"no row is complete ({incomplete}); fill missing features with "
+                f"{argument('keep_missing', True)}, or leave a column out with "
+                f"{argument('drop', ...)}"
             )
         if not however_many:
             same = str if self.columns.is_categorical(self.target, names) else spelling_key
@@ -244,7 +248,11 @@ class _Table:
             for j in with_missing:
                 if self.roles.get(j) == "level":
                     refuse_lookalikes(f"column {names[j]!r}", self.cells[j], missing)
-        hint = "; --impute keeps rows that lack a feature" if with_missing != [self.target] else ""
+        hint = (
+            f"; {argument('keep_missing', True)} keeps rows that lack a feature"
+            if with_missing != [self.target]
+            else ""
+        )
         self.sheet.notices.append(f"left out {incomplete}{hint}")
         self.lines = [self.lines[n] for n in kept]
         self.cells = {j: [column[n] for n in kept] for j, column in self.cells.items()}
@@ -277,7 +285,9 @@ class _Table:
         names = self.sheet.names
         j = find_column(self.columns.groups, names)
         if j == self.target:
-            raise InputError(f"column {names[j]!r} is the target; choose another for --groups")
+            raise InputError(
+                f"column {names[j]!r} is the target; choose another for {argument('groups', ...)}"
+            )
         if lacking := sorted(set(self.lines).difference(self._present(j))):
             raise InputError(
                 f"line {lacking[0]} lacks its group, {names[j]!r}; give it one, or delete the line"

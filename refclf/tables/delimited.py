@@ -11,6 +11,7 @@ from typing import NamedTuple
 from ..errors import InputError, counted, listing
 from ..inputs.rows import Dialect
 from ..inputs.values import MISSING, spelling_key
+from ..text import argument
 from .cells import decimal_mark, is_number, is_word, plain_number
 from .header import (
     commented_header,
@@ -65,7 +66,8 @@ class Sheet:
             if declaration.kind == "weight" and j not in dropped:
                 raise InputError(
                     f"the file declares {self.names[j]!r} as the rows' weights, which refclf does "
-                    "not read from files; to count each row once, --drop that column when you fit"
+                    f"not read from files; to count each row once, {argument('drop', ...)} that "
+                    "column when you fit"
                 )
 
     def shown_marks(self, columns: dict[int, list[str]]) -> dict[int, str | None]:
@@ -109,7 +111,9 @@ class Delimited(Sheet):
         sample = list(islice(records, SAMPLE))
         if not any(any(cells) for _, cells in sample):
             if skip:
-                raise InputError(f"the file has nothing after line {skip}; lower --skip")
+                raise InputError(
+                    f"the file has nothing after line {skip}; lower {argument('skip', ...)}"
+                )
             raise InputError("the file is empty; it needs a row for each observation")
         start = self._find_start(sample, header)
         self._pads_rows = False
@@ -118,8 +122,8 @@ class Delimited(Sheet):
         if self.has_header and header is None and is_second_header(self.sample):
             line = next(line for line, cells in sample if cells is self.sample[0])
             raise InputError(
-                f"line {line} looks like a second header; if it is the one to use, give --skip "
-                f"{line - 1}, and otherwise delete it"
+                f"line {line} looks like a second header; if it is the one to use, give "
+                f"{argument('skip', line - 1)}, and otherwise delete it"
             )
         firsts = [cells[0] for cells in self.sample if cells[0] not in MISSING]
         self.starts_with_numbers = 2 * sum(map(is_number, firsts)) > len(firsts)
@@ -142,7 +146,8 @@ class Delimited(Sheet):
                 raise InputError(
                     f"line {line} has {counted(len(cells), 'cell')}, and the table has {width} "
                     "columns; fix the line, quote cells that hold the delimiter, or set "
-                    "--delimiter; if the table starts lower down, give --skip"
+                    f"{argument('delimiter', ...)}; if the table starts lower down, give "
+                    f"{argument('skip', ...)}"
                 )
             if kind is None:
                 if not keeps_all and not self.starts_with_numbers:

@@ -14,6 +14,7 @@ from contextlib import ExitStack, contextmanager
 from typing import IO, TYPE_CHECKING, Any, Union
 
 from ..errors import InputError, TooLargeError
+from ..text import argument
 
 if TYPE_CHECKING:
     from tempfile import TemporaryDirectory
@@ -83,7 +84,10 @@ def read_lines(
                 if len(line) == longest:
                     raise TooLargeError(f"a line passes the limit of {longest:,} characters")
                 if "\0" in line:
-                    raise InputError("the file is not text; save it as CSV, or name its --encoding")
+                    raise InputError(
+                        "the file is not text; save it as CSV, or name its "
+                        f"{argument('encoding', ...)}"
+                    )
                 n_lines += 1
                 yield line.lstrip("\ufeff")
     except (OSError, EOFError, zlib.error) as error:
@@ -96,10 +100,12 @@ def read_lines(
         example = f"{likely_encoding}, as in training" if likely_encoding else _FROM_EXCEL
         raise InputError(
             f"line {line_number} of {_name(source)} is not {encoding or 'Unicode'} text; name its "
-            f"encoding with --encoding, such as {example}"
+            f"encoding with {argument('encoding', ...)}, such as {example}"
         ) from None
     except (UnicodeError, LookupError) as error:
-        raise InputError(f"cannot decode {_name(source)}: {error}; name its --encoding") from None
+        raise InputError(
+            f"cannot decode {_name(source)}: {error}; name its {argument('encoding', ...)}"
+        ) from None
 
 
 def file_name(path: Any) -> str:

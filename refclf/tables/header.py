@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from ..errors import InputError, listing
 from ..inputs.values import MISSING
+from ..text import argument
 from .cells import is_number, is_word
 
 Cells = list[str]
@@ -111,7 +112,8 @@ def is_header(
         return False
     raise InputError(
         f"line {line} ({listing(map(repr, first))}) has both numbers and words, so it could be a "
-        "header or data; fix it, or say which with --header or --no-header"
+        f"header or data; fix it, or say which with {argument('header', True)} or "
+        f"{argument('header', False)}"
     )
 
 

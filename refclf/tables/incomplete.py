@@ -7,6 +7,9 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 
 from ..errors import InputError, counted, listing
+from ..text import argument
+
+MAX_SHARE = 0.05  # of the rows, that may be left out unless the user asks for more
 
 
 class IncompleteRows:
@@ -29,7 +32,7 @@ class IncompleteRows:
     def refuse_unless_few(
         self, labels: Sequence[str], kept_labels: Collection[str], missing: Collection[str]
     ) -> None:
-        """Allow one row in twenty, or a single row, to be left out, but never a whole class.
+        """Allow `MAX_SHARE` of the rows, or a single row, to be left out, but never a whole class.
 
         `labels` are the target's cells in every row, and `missing` the cells that mean missing.
         """
@@ -37,22 +40,32 @@ class IncompleteRows:
         if lost := sorted(present.difference(kept_labels)):
             problem = f"every row of the class {lost[0]!r} is incomplete"
             if len(present) > max(20, len(labels) / 2):
-                problem += ", and there are so many classes that the --target may be wrong"
-        elif self.count > max(1, len(labels) / 20):
-            problem = f"over one in twenty of the {len(labels):,} rows are incomplete"
+                problem += (
+                    f", and there are so many classes that the {argument('target', ...)} may be "
+                    "wrong"
+                )
+        elif self.count > max(1, MAX_SHARE * len(labels)):
+            problem = f"over {MAX_SHARE:.0%} of the {len(labels):,} rows are incomplete"
         else:
-            return refuse_lookalikes("the target", labels, missing)
+            refuse_lookalikes("the target", labels, missing)
+            return
         advice = (
-            "leave those rows out with --drop-incomplete, or fit the model with --impute to fill "
-            "missing features, or with --drop, to leave out a column"
+            f"give {argument('drop_incomplete', True)} to leave those rows out, "
+            f"{argument('keep_missing', True)} to fill missing features, or "
+            f"{argument('drop', ...)} to leave out a column"
         )
         if markers := sorted(set(labels).intersection(missing) - {""}):
-            advice = f"if {markers[0]!r} is a class, fit with --na ''; otherwise {advice}"
+            advice = (
+                f"if {markers[0]!r} is a class, fit with {argument('na', '')}; otherwise {advice}"
+            )
         raise InputError(f"{problem} ({self}); {advice}")
 
 
 def refuse_lookalikes(name: str, cells: Sequence[str], missing: Collection[str]) -> None:
-    """Refuse a marker of missing values that has the form of most values, as NA has beside EU."""
+    """Refuse a marker of missing values that looks like the other values.
+
+    In a column of EU, SA and NA, the last may well be North America.
+    """
 
     def form(text: str) -> str:
         return re.sub("[A-Z]", "A", re.sub(r"[a-z]", "a", re.sub(r"\W", ".", text)))
@@ -61,6 +74,7 @@ def refuse_lookalikes(name: str, cells: Sequence[str], missing: Collection[str])
     for marker in sorted(set(cells).intersection(missing) - {""}):
         if 2 * forms.count(form(marker)) > len(forms):
             raise InputError(
-                f"{marker!r} in {name} may be a value or may mean missing; fit with --na '' if it "
-                "is a value, or give --drop-incomplete to leave its rows out"
+                f"{marker!r} in {name} may be a value or may mean missing; fit with "
+                f"{argument('na', '')} if it is a value, or give "
+                f"{argument('drop_incomplete', True)} to leave its rows out"
             )

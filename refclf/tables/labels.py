@@ -11,6 +11,7 @@ from typing import Any
 
 from ..errors import InputError, counted, listing
 from ..inputs.values import loose_spellings, spelling_key
+from ..text import argument
 from .cells import is_number, read_number
 from .roles import holds_numbers
 
@@ -36,10 +37,13 @@ def read_labels(
     if len(counts) == len(labels) > 4 or len(counts) > max(20, len(labels) / 2):
         raise InputError(
             f"column {name!r} has {len(counts):,} different values in {len(labels):,} rows, so it "
-            "holds no classes; choose the --target"
+            f"holds no classes; choose the {argument('target', ...)}"
         )
     if len(counts) == 1:
-        notices.append(f"the target, column {name!r}, has only one class; --target chooses another")
+        notices.append(
+            f"the target, column {name!r}, has only one class; {argument('target', ...)} chooses "
+            "another"
+        )
     lonely = [repr(label) for label, count in counts.items() if count == 1]
     if len(labels) > 5 and lonely:
         notices.append(
@@ -72,11 +76,15 @@ def refuse_unless_slips(name: str, cells: list[str], value_of: Callable[[str], H
             is_stray = n_other == 1 and n_usual >= 3
             is_rare = n_other <= min(n_usual / 10, max(3, n_usual / 100))
             if len(groups) == 1 or not (is_stray or is_rare):
-                merge = "write them alike" if is_number(usual) else "give --ignore-case"
+                merge = (
+                    "write them alike"
+                    if is_number(usual)
+                    else f"give {argument('ignore_case', True)}"
+                )
                 raise InputError(
                     f"column {name!r} has {usual!r} in {counted(n_usual, 'row')} and {other!r} in "
                     f"{n_other:,}; {merge} if they mean the same, or name the column in "
-                    "--categorical to keep them apart"
+                    f"{argument('categorical', ...)} to keep them apart"
                 )
 
 
@@ -112,7 +120,8 @@ def _report_merges(name: str, cells: list[str], values: list[Any], notices: list
     merged = {c: v for c, v in readings.items() if counts[v] > 1 and _as_printed(c) != str(v)}
     if merges := [f"{cell!r} as {v!r}" for cell, v in merged.items()]:
         notices.append(
-            f"in column {name!r}, read {listing(merges)}; --categorical keeps spellings apart"
+            f"in column {name!r}, read {listing(merges)}; {argument('categorical', ...)} keeps "
+            "spellings apart"
         )
 
 
@@ -133,7 +142,7 @@ def _numeric_labels(
     if len(values) > 20 or len(values) == len(cells) > 4:
         raise InputError(
             f"column {name!r} has {len(values):,} different numbers, so it is a measurement, not "
-            "a class; choose the --target"
+            f"a class; choose the {argument('target', ...)}"
         )
     refuse_unless_slips(name, cells, values.__getitem__)
     return [float(values[cell]) for cell in cells]

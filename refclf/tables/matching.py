@@ -16,6 +16,7 @@ from ..inputs.rows import Dialect, RowMetadata, Rows, collect_rows
 from ..inputs.schema import ByAnyIndex, ByIndex, ByKey, ByName, Schema
 from ..inputs.values import spelling_key
 from ..predictors.vectors import SparseRow, cells_of
+from ..text import argument
 from .cells import is_word
 from .dataset import Dataset
 from .delimited import Expected, Sheet
@@ -271,7 +272,7 @@ def find_places(
     absent = [name for name in schema.names if name not in place]
     if absent:
         is_lower = any(set(absent) <= set(cells) for cells in sheet.sample)
-        hint = "; give --skip to reach a later header" if is_lower else ""
+        hint = f"; give {argument('skip', ...)} to reach a later header" if is_lower else ""
         raise InputError(
             f"the file lacks {listing(map(repr, absent))}, which the model needs; it has "
             f"{listing(map(repr, names))}{hint}"
@@ -287,7 +288,9 @@ def find_places(
     if not schema.target and len(spare) == 1:
         return places, spare[0]
     named = f", {schema.target!r}" if schema.target else ""
-    raise InputError(f"the file lacks the labels{named}; name their column with --target")
+    raise InputError(
+        f"the file lacks the labels{named}; name their column with {argument('target', ...)}"
+    )
 
 
 def _match_names(wanted: list[str], names: list[str]) -> dict[str, int]:
@@ -336,6 +339,6 @@ def _spare_column(schema: Schema, sheet: Sheet) -> int:
     if best < 0.5 or second == best:
         raise InputError(
             f"the file has one more column than the model's {schema.width}, and nothing "
-            "shows which is spare; name it with --target"
+            f"shows which is spare; name it with {argument('target', ...)}"
         )
     return t

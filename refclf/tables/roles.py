@@ -15,6 +15,7 @@ from typing import Literal, NamedTuple, Union
 
 from ..errors import InputError
 from ..inputs.values import COUNTER_NAME, IDENTIFIER_NAME, THING, words_of
+from ..text import argument
 from .cells import is_amount, is_date, is_number, plain_floats, plain_number, unit_of
 from .delimited import Sheet
 from .reading import find_column
@@ -42,7 +43,10 @@ class ColumnOptions(NamedTuple):
         dropped = {find_column(column, sheet.names) for column in self.drop}
         declared = [j for j, kind in sheet.declared.items() if kind.is_target and j not in dropped]
         if len(declared) > 1:
-            raise InputError("the file declares several class columns; choose one with --target")
+            raise InputError(
+                "the file declares several class columns; choose one with "
+                f"{argument('target', ...)}"
+            )
         usable = (j for j in cells if j not in dropped and not sheet.is_declared_unused(j))
         return declared[0] if declared else max((j for j in usable if any(cells[j])), default=0)
 
@@ -55,7 +59,7 @@ class ColumnOptions(NamedTuple):
         if target in chosen:
             raise InputError(
                 f"column {names[target or 0]!r} is the target, so it cannot be a feature; choose "
-                "another --target"
+                f"another {argument('target', ...)}"
             )
         return [j for j in chosen if j not in dropped]
 
@@ -76,14 +80,14 @@ class ColumnOptions(NamedTuple):
                     suspects[sheet.names[j]] = kind
         if not roles:
             causes = [f"there is no feature beside the target {sheet.names[target]!r}"]
-            advice = "check --delimiter, --features and --drop"
+            advice = f"check {argument('delimiter', ...)}, {argument('features', ...)} and {argument('drop', ...)}"
             raise InputError("; ".join([*causes, *sheet.notices, advice]))
         if suspects and len(roles) > 1:  # to leave out the only feature would be absurd
             found = ", and ".join(f"column {n!r} may hold {kind}" for n, kind in suspects.items())
             raise InputError(
                 f"{found}; a model could learn the labels from that alone, so leave it out with "
-                "--drop (or in tune, --groups), or keep it by listing the columns to use in "
-                "--features"
+                f"{argument('drop', ...)} (or, to cross-validate, {argument('groups', ...)}), or "
+                f"keep it by listing the columns to use in {argument('features', ...)}"
             )
         return roles
 
@@ -135,7 +139,8 @@ def _feature_role(sheet: Sheet, j: int, cells: list[str], was_named: bool) -> Ro
     if reason and not (is_numeric and cells):
         remedy = "turn them into numbers" if cells and is_date(cells[0]) else "leave it out"
         raise InputError(
-            f"column {name!r} cannot be a feature: {reason}; {remedy}, or name it in --categorical"
+            f"column {name!r} cannot be a feature: {reason}; {remedy}, or name it in "
+            f"{argument('categorical', ...)}"
         )
     return "number" if is_numeric else "as written" if declared else "level"
 
@@ -161,7 +166,8 @@ def _why_not_levels(name: str, cells: list[str]) -> str | None:
     if len(units) > 0.9 * len(distinct) and (has_one_unit or len(units) > 10):
         raise InputError(
             f"column {name!r} holds amounts with units, such as {min(distinct)!r}; take the units "
-            "out of its cells, or name it in --categorical or --drop"
+            f"out of its cells, or name it in {argument('categorical', ...)} or "
+            f"{argument('drop', ...)}"
         )
     if len(distinct) > max(10, len(cells) / 2) or len(distinct) == len(cells) > 4:
         return f"with {len(distinct):,} different values, it is an identifier or free text"
@@ -175,7 +181,7 @@ def _may_be(name: str, cells: list[str], role: Role) -> str | None:
         if len({*map(int, codes)}) < len(codes):
             raise InputError(
                 f"column {name!r} has numbers that differ only in leading zeros; name it in "
-                "--categorical if they are codes, or write them alike"
+                f"{argument('categorical', ...)} if they are codes, or write them alike"
             )
     if IDENTIFIER_NAME.fullmatch(words_of(name)) and len(set(cells)) > 2:
         return "identifiers"  # they have decimals, and ID is also an inner diameter

@@ -1,4 +1,4 @@
-"""4.2.2: the perceptron, which finds some separating plane."""
+"""Section 4.2.2: the perceptron, which finds some separating plane."""
 
 from __future__ import annotations
 
