@@ -80,7 +80,8 @@ class ColumnOptions(NamedTuple):
                     suspects[sheet.names[j]] = kind
         if not roles:
             causes = [f"there is no feature beside the target {sheet.names[target]!r}"]
-            advice = f"check {argument('delimiter', ...)}, {argument('features', ...)} and {argument('drop', ...)}"
+            first, second, third = (argument(o, ...) for o in ("delimiter", "features", "drop"))
+            advice = f"check {first}, {second} and {third}"
             raise InputError("; ".join([*causes, *sheet.notices, advice]))
         if suspects and len(roles) > 1:  # to leave out the only feature would be absurd
             found = ", and ".join(f"column {n!r} may hold {kind}" for n, kind in suspects.items())

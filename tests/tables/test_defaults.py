@@ -39,7 +39,7 @@ def with_missing(count, size):
 def test_one_row_in_twenty_or_a_single_row_may_be_left_out(count, size):
     data = read(z=with_missing(count, size))
     assert (len(data.y), data.n_incomplete) == (size - count, count)
-    with pytest.raises(InputError, match=r"'z' is missing.*--drop-incomplete.*--impute.*--drop,"):
+    with pytest.raises(InputError, match=r"'z' is missing.*--drop-incomplete.*--impute.*--drop "):
         read(z=with_missing(count + 1, size))
     assert (
         read({"drop_incomplete": True}, z=with_missing(count + 1, size)).n_incomplete == count + 1
