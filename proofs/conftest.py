@@ -10,7 +10,7 @@ import re
 import pytest
 from hypothesis import HealthCheck, Phase, settings
 
-from refclf.theorems import trusted
+from refclf.theorems.core import paths
 
 from . import ledger
 from .replay import Replay
@@ -33,7 +33,7 @@ REPLAY = Replay()
 @pytest.fixture(autouse=True)
 def replayed_by_z3(monkeypatch):
     if os.environ.get("REFCLF_Z3"):
-        monkeypatch.setattr(trusted, "is_contradiction", REPLAY)
+        monkeypatch.setattr(paths, "is_contradiction", REPLAY)
     yield
     assert REPLAY.unconfirmed() == []
 

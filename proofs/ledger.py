@@ -16,6 +16,18 @@ class Row(NamedTuple):
     evidence: str
 
 
+class NotProved(AssertionError):
+    """The prover found neither a proof nor a counterexample."""
+
+
+def note(outcome, grade):
+    """Fail the test unless its theorem is proved."""
+    NOTES["explanation"] = outcome.explain()
+    if not outcome:
+        raise (NotProved if outcome.status == "unknown" else AssertionError)(outcome.reason)
+    NOTES["grade"] = grade
+
+
 def size(**named):
     """A size that a theorem fixes, as in size(N=3). The ledger will state it."""
     ((name, value),) = named.items()

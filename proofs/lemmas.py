@@ -1,14 +1,12 @@
 """Steps that several theorems take. Calling one proves it there and then, and leaves its facts."""
 
-from math import inf
-
 from refclf import Hyperplane
 from refclf.textbook import dual_objective, soft_margin_objective
-from refclf.textbook.linalg import norm
+from refclf.theorems import attained, termwise
 
-from .any_size import attained, let, termwise
+from .any_size import let
 from .exact import combination, inner, margins, minus, signed, square
-from .premises import given_that, has_no_slack, optimum_with_multipliers
+from .premises import BestAlpha, SoftMargin, has_no_slack
 
 
 def plus(f, t, g):
@@ -70,42 +68,94 @@ def soft_is_hard(hard, soft, lam):
     assert beta.coef == w.coef
 
 
+def same_plane(hard, other):
+    """A plane with no slack and the hard margin's w is the hard margin. For midway between two
+    intercepts each row would have half their distance to spare, and w could shrink."""
+    assert other.coef == hard.plane.coef
+    assert has_no_slack(other, hard.X, hard.y)
+    spare = abs(other.intercept - hard.plane.intercept) / 2
+    middle = Hyperplane(hard.plane.coef, (other.intercept + hard.plane.intercept) / 2)
+    hard.is_no_longer_than(times(1 / (1 + spare), middle))
+    assert other.intercept == hard.plane.intercept
+
+
+def only_the_margin_counts(hard, u):
+    """If u is no longer than w, and has no slack on the rows with m_n = 1, it is the same plane.
+    For a short enough step from w towards u has no slack on any row."""
+    w, X, y = hard.plane, hard.X, hard.y
+    rows = list(zip(margins(w, X, y), margins(u, X, y)))
+    room = min((m_w - 1) / (m_w - m_u) if m_u < 1 else 1 for m_w, m_u in rows)
+    assert attained(room) > 0
+    assert attained(room) <= 1
+    step = between(w, room, u)
+    no_shortcut(hard, step)
+    assert inner(w.coef, minus(u.coef, w.coef)) >= 0
+    assert u.coef == w.coef
+    same_plane(hard, step)
+
+
+def features(X, kernel):
+    return [kernel[0].features(x) for x in X] if kernel else X
+
+
+def kkt(X, y, C, *kernel):
+    """Let alpha maximise the dual, and let beta = sum_n alpha_n y_n phi(x_n). Then
+
+        alpha_n = C where m_n < 1, and alpha_n = 0 where m_n > 1.
+
+    Move each alpha_n a share t of the way to that end. The dual changes by t gain - t^2 V / 2,
+    where no row's part of the gain is negative. A small t would raise it, unless each part is 0.
+    """
+    best, Z = BestAlpha(X, y, C, *kernel), features(X, kernel)
+    alpha = best.alpha
+    plane = Hyperplane(combination(signed(alpha, y), Z))
+    m = margins(plane, Z, y)
+    way = [C - alpha_n if m_n < 1 else -alpha_n for alpha_n, m_n in zip(alpha, m)]
+    gain = sum(way_n * (1 - m_n) for way_n, m_n in zip(way, m))
+    V = square(combination(signed(way, y), Z))
+    assert termwise(gain) >= 0
+    if gain > 0:
+        t = let("t", gain / (gain + V), lambda t: 0 < t <= 1 and t * V < gain)
+        moved = [alpha_n + t * way_n for alpha_n, way_n in zip(alpha, way)]
+        rise = dual_objective(moved, X, y, *kernel) - dual_objective(alpha, X, y, *kernel)
+        assert rise == t * (gain - t * V / 2) > 0
+        best.is_no_worse_than(moved)
+    assert gain == 0
+    assert all(m_n == 1 or alpha_n == (C if m_n < 1 else 0) for alpha_n, m_n in zip(alpha, m))
+    return plane, alpha
+
+
 def duality_gap(plane, alpha, X, y, C, *kernel):
     """C objective(f) - D(alpha), which is ||beta - sum_n alpha_n y_n phi(x_n)||^2 / 2 plus
 
         sum_n (C - alpha_n) max(1 - m_n, 0) + alpha_n max(m_n - 1, 0)
 
-    So it is at least that square, and at least each term.
+    So it is at least that square.
     """
-    mapped = [kernel[0].features(x) for x in X] if kernel else X
-    gap = C * soft_margin_objective(plane, mapped, y, 1 / (2 * C))
+    Z = features(X, kernel)
+    gap = C * soft_margin_objective(plane, Z, y, 1 / (2 * C))
     gap -= dual_objective(alpha, X, y, *kernel)
-    away = square(minus(plane.coef, combination(signed(alpha, y), mapped)))
-    assert termwise(gap - away / 2 + plane.intercept * inner(alpha, y)) >= 0
+    away = square(minus(plane.coef, combination(signed(alpha, y), Z)))
+    assert termwise(gap + plane.intercept * inner(alpha, y)) >= away / 2
     return gap
 
 
-def no_gap(plane, alpha, X, y, C, *kernel):
-    """Where the optimality conditions hold through the origin, each of those terms is zero."""
-    mapped = [kernel[0].features(x) for x in X] if kernel else X
-    objective = soft_margin_objective(plane, mapped, y, 1 / (2 * C))
+def best_alpha_and_its_plane(X, y, C, *kernel):
+    """By `kkt` each term of their duality gap is zero."""
+    plane, alpha = kkt(X, y, C, *kernel)
+    objective = soft_margin_objective(plane, features(X, kernel), y, 1 / (2 * C))
     assert termwise(C * objective) == dual_objective(alpha, X, y, *kernel)
+    return alpha, plane
 
 
-def no_shorter(best, alpha, rival, X, y):
-    """A rival with no slack where alpha > 0 has ||rival||^2 >= ||w||^2 + ||rival - w||^2."""
-    d, shift = minus(rival.coef, best.coef), rival.intercept - best.intercept
-    # This is sum_n alpha_n (m_n - 1), with the rival's m_n.
-    assert termwise(inner(best.coef, d) + shift * inner(alpha, y)) >= 0
-    assert square(rival.coef) >= square(best.coef) + square(d)
-
-
-def is_the_optimum(best, alpha, rival, X, y):
-    """So if it is no longer than w, it is the same plane."""
-    no_shorter(best, alpha, rival, X, y)
-    assert rival.coef == best.coef
-    assert termwise(sum(alpha) - best.intercept * inner(alpha, y)) == square(best.coef)
-    assert termwise((rival.intercept - best.intercept) * sum(alpha)) == 0
+def soft_margin_and_best_alpha(X, y, C, *kernel):
+    """The soft margin does as well as the plane of the best alpha, so its gap is zero too."""
+    alpha, plane = best_alpha_and_its_plane(X, y, C, *kernel)
+    soft = SoftMargin(features(X, kernel), y, 1 / (2 * C))
+    soft.is_no_worse_than(plane)
+    assert duality_gap(soft.plane, alpha, X, y, C, *kernel) <= 0
+    assert soft.plane.coef == plane.coef
+    return soft.plane, alpha
 
 
 def widest_unit_plane(hard, rival):
@@ -121,27 +171,3 @@ def widest_unit_plane(hard, rival):
         assert square(scaled.coef) > square(w.coef) or scaled.coef == w.coef
         assert least**2 * square(w.coef) <= square(rival.coef)
     return M
-
-
-def maximal_plane(separator, X, y):
-    """What the axiom gives, on data that a plane separates."""
-    feasible = scaled_to_no_slack(separator, X, y)
-    best, alpha = optimum_with_multipliers(X, y, inf, intercept=True, feasible=feasible)
-    given_that(any(best.coef))  # there are both classes
-    return best, alpha
-
-
-def is_no_wider(rival, best, alpha, X, y):
-    """No rival has a wider margin than a plane that meets the optimality conditions."""
-    least, M = min(margins(rival, X, y)), 1 / norm(best.coef)
-    assert attained(best.margin(X, y)) >= M
-    if least > 0:
-        no_shorter(best, alpha, scaled_to_no_slack(rival, X, y), X, y)
-    assert rival.margin(X, y) <= M
-
-
-def no_margin(plane, X, y, u):
-    """If the rows balance with weights u, then sum_n u_n m_n = 0, so some m_n is not above 0."""
-    least, balance = min(margins(plane, X, y)), combination(signed(u, y), X)
-    assert termwise(inner(plane.coef, balance) + plane.intercept * inner(u, y)) >= least * sum(u)
-    assert least <= 0

@@ -5,31 +5,29 @@ has a function for it, and those same assumptions are asserted.
 """
 
 from fractions import Fraction
-from itertools import islice
-from math import comb, inf, prod
+from math import comb, prod
 
 from refclf import Hyperplane
-from refclf.textbook import (
-    Polynomial,
-    dual_objective,
-    maximal_margin,
-    perceptron_steps,
-    soft_margin_objective,
-)
+from refclf.textbook import Polynomial, dual_objective, maximal_margin, soft_margin_objective
 from refclf.textbook.linalg import plus_multiple
-from refclf.theorems import assume, at_least_zero, either, positive, probability, real
-from refclf.theorems.trusted import as_atom, as_real, within
+from refclf.theorems import (
+    any_rows,
+    any_vector,
+    assume,
+    at_least_zero,
+    each_row,
+    either,
+    positive,
+    probability,
+    real,
+)
+from refclf.theorems.core.algebra import as_atom
+from refclf.theorems.core.reals import Real, paused
+from refclf.theorems.search.searcher import unwatched
+from refclf.theorems.sized_words import any_map, each_class, sampled_size
 
 from . import ledger
-from .any_size import (
-    any_vector,
-    each_class,
-    each_row,
-    features_of,
-    sampled_size,
-    shown_of_every_row,
-)
-from .exact import SQUARE, combination, foot, hard, inner, margins, phi, signed, soft, square
+from .exact import SQUARE, combination, foot, inner, phi, signed, soft, square
 
 
 def given_that(premise):
@@ -40,10 +38,6 @@ def given_that(premise):
 
 
 # Numbers
-
-
-def label(name):
-    return either(-1, 1)
 
 
 def summing_to_one(shares):
@@ -62,14 +56,15 @@ def row_distribution(name, each=at_least_zero):
 
 def class_distribution(name):
     """A probability for each class."""
-    return dict(enumerate(summing_to_one(list(each_class(name, at_least_zero).values()))))
+    shares = each_class(name, at_least_zero)
+    return dict(zip(shares, summing_to_one(list(shares.values()))))
 
 
 def outcomes(p):
     """N, and the chance of each count of a class among N draws."""
     if not sampled_size():
         return positive("N"), row_distribution("chance"), each_row("k")
-    N = sampled_size().N
+    N = sampled_size().rows
     chances = [comb(N, k) * p**k * (1 - p) ** (N - k) for k in range(N + 1)]
     return N, chances, [Fraction(k) for k in range(N + 1)]
 
@@ -77,11 +72,7 @@ def outcomes(p):
 def up_to(name, bound):
     """Any real above 0 and at most the bound."""
     if sampled_size():
-        x = as_real(bound).value  # a fraction, though perhaps one with a squared root in it
-        roots = (Fraction(as_atom(f).argument.c) ** (k // 2) for f, k in x.powers)
-        exact = prod(roots, start=x.c)
-        assert exact == bound
-        return exact * either(Fraction(1), probability(name))
+        return bound * either(1, probability(name))
     assume((x := positive(name)) <= bound)
     return x
 
@@ -114,8 +105,10 @@ def perpendicular_to(u, name):
     return v
 
 
-def any_rows():
-    return each_row("x", any_vector), each_row("y", label)
+def any_row(name):
+    """The number of any one row."""
+    scores = each_row(name)
+    return max(range(len(scores)), key=lambda n: scores[n])
 
 
 def data_on_the_sides_of(plane):
@@ -142,7 +135,7 @@ def balanced_data(intercept):
     X, y = any_rows()
     u = each_row("u", at_least_zero)
     if sampled_size():  # one more row balances the others
-        excess = inner(u, y) if intercept else 1
+        excess = inner(u, y) if intercept else Fraction(1)
         assume(excess != 0)
         X = [*X, [x_j / excess for x_j in combination(signed(u, y), X)]]
         y, u = [*y, -1 if excess > 0 else 1], [*u, abs(excess)]
@@ -150,6 +143,18 @@ def balanced_data(intercept):
     given_that(not intercept or inner(u, y) == 0)
     assume(sum(u) > 0)
     return X, y, u
+
+
+class Inseparable:
+    """Data `X`, `y` that no plane separates; or, with no intercept, none through the origin."""
+
+    def __init__(self, intercept):
+        self.X, self.y = balanced_data(intercept)[:2] if sampled_size() else any_rows()
+        self.has_intercept = intercept
+
+    def is_not_separated_by(self, plane):
+        assert self.has_intercept or plane.intercept == 0
+        given_that(not plane.separates(self.X, self.y))
 
 
 def points_with_no_slack(plane, y):
@@ -161,35 +166,23 @@ def points_with_no_slack(plane, y):
     return Z
 
 
-def moved_points(plane, X):
-    """Each goes anywhere. On fractions it goes towards the plane, which keeps them separable."""
-    if not sampled_size():
-        return each_row("z", any_vector)
-    shares = each_row("t", probability)
-    return [
-        plus_multiple(x, -t * plane.value(x) / square(plane.coef), plane.coef)
-        for x, t in zip(X, shares)
-    ]
+def data_with_no_slack(plane):
+    y = any_rows()[1]
+    return points_with_no_slack(plane, y), y
 
 
-def perceptron_under_way():
-    """w; a row x, y with no slack under it; R^2 >= ||x||^2; and k updates, which led to beta."""
-    w = true_plane("w", intercept=False)
-    if not sampled_size():
-        x, y, R2 = any_vector("x"), label("y"), positive("R2")
-        assume(y * w.value(x) >= 1 and square(x) <= R2)
-        return w.coef, x, y, R2, at_least_zero("k"), any_vector("beta")
-    y = each_row("y", label)
-    X = points_with_no_slack(w, y)
-    steps = list(islice(perceptron_steps(X, y, fit_intercept=False), either(1, 2, 5)))
-    return w.coef, X[-1], y[-1], max(map(square, X)), len(steps), steps[-1].plane.coef
+def bound_on(values, name):
+    """Any real above 0 that is at least each of the values."""
+    bound = max(values) + at_least_zero(name) if sampled_size() else positive(name)
+    given_that(all(value <= bound for value in values))
+    return bound
 
 
 class any_kernel:
     """k(x, z) = phi(x) . phi(z), for any phi. On fractions it is (1 + x . z)^2."""
 
     def features(self, x):
-        return phi(x) if sampled_size() else features_of(x)
+        return phi(x) if sampled_size() else any_map("phi", x)
 
     def __call__(self, x, z):
         if sampled_size():
@@ -205,16 +198,27 @@ def has_no_slack(plane, X, y, kept=None):
     return all(xi == 0 or not is_kept for xi, is_kept in rows)
 
 
+def _as_fractions(x):
+    if isinstance(x, Real):  # perhaps with a squared root in it
+        roots = (Fraction(as_atom(f).argument.c) ** (k // 2) for f, k in x.value.powers)
+        exact = prod(roots, start=Fraction(x.value.c))
+        assert exact == x
+        return exact
+    return [_as_fractions(v) for v in x] if isinstance(x, list) else x
+
+
 def _fitted(fit, X, y, *arguments, **keywords):
     assume(len(set(y)) == 2)
-    with within(None):  # the estimators compute in floats on the way
-        return fit(X, y, *arguments, **keywords)
+    with unwatched():
+        arguments = _as_fractions([X, y, *arguments])
+        with paused():  # the estimators compute in floats on the way
+            return fit(*arguments, **keywords)
 
 
 class HardMargin:
     """A `plane` that has no slack, and is no longer than any other such. It heeds the rows kept."""
 
-    def __init__(self, X, y, intercept, name="w", kept=None):
+    def __init__(self, X, y, intercept, name="w", kept=None, is_a_plane=True):
         self.X, self.y, self.kept, self.has_intercept = X, y, kept, intercept
         if sampled_size():
             rows = [n for n in range(len(y)) if not kept or kept[n]]
@@ -223,13 +227,13 @@ class HardMargin:
             )
         else:
             self.plane = any_plane(name, intercept)
-        given_that(any(self.plane.coef))  # which follows if there are both classes
+        if is_a_plane:  # which `mmc-iff` derives from there being both classes
+            given_that(any(self.plane.coef))
         given_that(has_no_slack(self.plane, X, y, kept))
 
     def is_no_longer_than(self, rival):
         assert self.has_intercept or rival.intercept == 0
         assert has_no_slack(rival, self.X, self.y, self.kept)
-        shown_of_every_row(rival)
         given_that(square(self.plane.coef) <= square(rival.coef))
 
 
@@ -245,10 +249,8 @@ class SoftMargin:
 
     def is_no_worse_than(self, rival):
         assert self.has_intercept or rival.intercept == 0
-        shown_of_every_row(rival)
         X, y, lam = self.problem
         own, other = (soft_margin_objective(f, X, y, lam) for f in (self.plane, rival))
-        assert own == sum(self.plane.slacks(X, y)) + lam * square(self.plane.coef)
         given_that(own <= other)
 
 
@@ -265,47 +267,30 @@ def feasible_alpha(y, C, intercept, name="alpha"):
     return alpha
 
 
-def best_alpha(X, y, C, rival, *kernel):
-    """Any feasible alpha, through the origin, whose dual objective is at least the rival's."""
-    assert all(0 <= alpha_n <= C for alpha_n in rival)
-    if sampled_size():
-        settings = SQUARE if kernel else {}
-        alpha = _fitted(soft, X[::-1], y[::-1], 1 / (2 * C), False, **settings).alpha_[::-1]
-    else:
-        alpha = feasible_alpha(y, C, False, "best")
-    given_that(dual_objective(alpha, X, y, *kernel) >= dual_objective(rival, X, y, *kernel))
-    return alpha
+class BestAlpha:
+    """An `alpha` from 0 to C whose dual objective is at least that of any other."""
+
+    def __init__(self, X, y, C, *kernel):
+        self.problem, self.C = (X, y, *kernel), C
+        if sampled_size():
+            self.alpha = _fitted(
+                soft, X, y, 1 / (2 * C), False, **(SQUARE if kernel else {})
+            ).alpha_
+        else:
+            self.alpha = feasible_alpha(y, C, intercept=False)
+
+    def is_no_worse_than(self, rival):
+        assert all(0 <= alpha_n <= self.C for alpha_n in rival)
+        own, other = (dual_objective(alpha, *self.problem) for alpha in (self.alpha, rival))
+        given_that(own >= other)
 
 
 # The axiom
 
 
-def optimum_with_multipliers(X, y, C, intercept, feasible=None):
-    """The axiom [optimum-exists]: some plane and alpha meet the conditions of Karush, Kuhn and
-    Tucker. For the hard margin, C = inf, that takes a `feasible` plane, with no slack.
-
-        beta = sum_n alpha_n y_n x_n, with alpha feasible
-        alpha_n = C where m_n < 1, and alpha_n = 0 where m_n > 1
-    """
-    ledger.NOTES["axiom"] = True
-    if inf == C:
-        assert feasible
-        assert intercept or feasible.intercept == 0
-        assert has_no_slack(feasible, X, y)
-        shown_of_every_row(feasible)
-    if not sampled_size():
-        alpha = feasible_alpha(y, C, intercept)
-        plane = Hyperplane(combination(signed(alpha, y), X), real("b") if intercept else 0)
-    elif inf == C:
-        alpha = _fitted(hard, X, y, intercept).alpha_
-        plane = _fitted(maximal_margin, X, y, intercept)
-    else:
-        model = _fitted(soft, X, y, 1 / (2 * C), intercept)
-        alpha, plane = model.alpha_, model.hyperplane_
+def a_hard_margin_exists(X, y, feasible):
+    """The axiom [optimum-exists]: if some plane has no slack, one such plane is the shortest."""
+    assert has_no_slack(feasible, X, y)
     if sampled_size():
-        assert plane.coef == combination(signed(alpha, y), X)
-        assert all(0 <= alpha_n <= C for alpha_n in alpha)
-        assert not intercept or inner(alpha, y) == 0
-    for alpha_n, m in zip(alpha, margins(plane, X, y)):
-        given_that(m == 1 or alpha_n == (C if m < 1 else 0))
-    return plane, alpha
+        ledger.NOTES["axiom"] = True
+    return HardMargin(X, y, intercept=True, is_a_plane=False)

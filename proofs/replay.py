@@ -6,7 +6,7 @@ that shows it. It must find that no reals meet them.
 
 from math import lcm, prod
 
-from refclf.theorems import trusted
+from refclf.theorems.core import paths
 
 
 def used_facts(terms, facts):
@@ -61,7 +61,7 @@ class Replay:
     """Collects the contradictions that are accepted, each once."""
 
     def __init__(self):
-        self.seen, self.waiting, self.accepts = set(), [], trusted.is_contradiction
+        self.seen, self.waiting, self.accepts = set(), [], paths.is_contradiction
 
     def __call__(self, terms, facts):
         is_accepted = self.accepts(terms, facts)

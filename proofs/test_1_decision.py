@@ -101,14 +101,17 @@ def test_zo_maximizer_sampled(world):
     assert risk(bayes(world[1]), *world) == min(risk(rule, *world) for rule in RULES)
 
 
-@for_any_size(guess=(0, 1))
-def test_zo_risk_1(guess):
+@for_any_size
+def test_zo_risk_1():
     """4.2.1; conditional
     I(guess = c) can leave the expectation if the guess does not depend on x.
     """
-    P_x, P_y = any_world()
-    mistakes = sum(p * sum((y != guess) * P[y] for y in P) for p, P in zip(P_x, P_y))  # E I(y != c)
-    taken_out = sum((guess == c) * mistakes for c in (0, 1))  # no other c is the guess
+    (P_x, P_y), guess = any_world(), any_class()
+
+    def chance_of_other_than(c):
+        return sum(p * sum((y != c) * P[y] for y in P) for p, P in zip(P_x, P_y))
+
+    taken_out = sum((guess == c) * chance_of_other_than(c) for c in P_y[0])
     assert risk_of([guess for _ in P_x], P_x, P_y) == taken_out
 
 
@@ -118,12 +121,12 @@ def test_zo_risk_1_counterexample():
     assert risk([0, 0], *y_is_x) == risk([1, 1], *y_is_x) == HALF  # all that taking it out can give
 
 
-@for_any_size(c=(0, 1))
-def test_zo_risk_2(c):
+@for_any_size
+def test_zo_risk_2():
     """4.2.1; wrong
     The notes put 1 - P(y = c, x) for E I(y != c). Given x it is 1 - P(y = c | x), so 1 - P(y = c).
     """
-    P_x, P_y = any_world()
+    (P_x, P_y), c = any_world(), any_class()
     assert all(expected_loss(c, P) == 1 - P[c] for P in P_y)
     risk, P_c = risk_of([c for _ in P_x], P_x, P_y), inner(P_x, [P[c] for P in P_y])
     assert termwise(risk + P_c) == sum(P_x)
@@ -177,7 +180,7 @@ def test_bayes_under_any_loss():
     """
     P, loss, rival = class_distribution("P"), each_class("L", each_class), any_class()
     best = bayes_decision(P, loss)
-    risk = {guess: sum(loss[guess][c] * P[c] for c in P) for guess in sorted({0, 1, best, rival})}
+    risk = {guess: sum(loss[guess][c] * P[c] for c in P) for guess in P}
     assert risk[best] <= risk[rival]
 
 

@@ -2,6 +2,7 @@
 
 from decimal import Decimal
 from fractions import Fraction
+from functools import partial
 from math import exp, inf, log, nextafter
 
 from hypothesis import example, given
@@ -77,15 +78,17 @@ def test_ce_log_odds():
 @for_any_size
 def test_ce_kl():
     """4.2.1; holds
-    If labels follow q > 0, the mean cross-entropy of p is H(q) + KL(q || p), least at p = q.
+    If labels follow q, the mean cross-entropy of p is H(q) + KL(q || p), which is least at p = q.
     """
-    q, p = row_distribution("q", positive), row_distribution("p", positive)  # a row is a class
-    mean = sum(q_k * cross_entropy(p_k, 1) for q_k, p_k in zip(q, p))
-    at_q = sum(q_k * cross_entropy(q_k, 1) for q_k in q)
+    q, p = row_distribution("q"), row_distribution("p", positive)  # a row is a class
+
+    def mean_loss(p):
+        return sum(q_k * cross_entropy(p_k, 1) for q_k, p_k in zip(q, p) if q_k > 0)
+
     assert termwise(kl_divergence(q, p)) >= sum(q) - sum(p)  # Gibbs: log u <= u - 1
-    assert termwise(mean) == entropy(q) + kl_divergence(q, p)
-    assert termwise(at_q) == entropy(q)
-    assert mean - at_q == kl_divergence(q, p) >= 0
+    assert termwise(mean_loss(p)) == entropy(q) + kl_divergence(q, p)
+    assert termwise(mean_loss(q)) == entropy(q)
+    assert mean_loss(p) - mean_loss(q) == kl_divergence(q, p) >= 0
 
 
 def test_ce_kl_example():
@@ -208,7 +211,7 @@ def test_logistic_loss():
     """4.2.1; wrong
     Printed: the loss is -y beta.x - log(1 + e^beta.x). Again the second sign is a plus.
     """
-    X, y = each_row("x", any_vector), each_row("y", lambda name: either(0, 1))
+    X, y = each_row("X", any_vector), each_row("y", lambda name: either(0, 1))
     plane, lam = any_plane(), at_least_zero("lam")
     f = [plane.intercept + inner(plane.coef, x) for x in X]
     loss = sum(-y_n * f_n + log(1 + exp(f_n)) for y_n, f_n in zip(y, f))
@@ -234,6 +237,10 @@ def test_logistic_loss_sampled(case):
     )
 
 
+def constant(value, x):
+    return value
+
+
 @for_any_size
 def test_generative_argmax():
     """4.2.1; holds
@@ -242,7 +249,7 @@ def test_generative_argmax():
     prior, density = class_distribution("prior"), each_class("density", at_least_zero)
     joint = {c: density[c] * prior[c] for c in prior}
     assume((P_x := sum(joint.values())) > 0)
-    P = posterior("x", prior, {c: lambda x, c=c: density[c] for c in prior})
+    P = posterior("x", prior, {c: partial(constant, density[c]) for c in prior})
     assert all(P[c] * P_x == joint[c] for c in prior)
     a, b = any_class(), any_class()
     assert (P[a] >= P[b]) == (P[a] * P_x >= P[b] * P_x) == (joint[a] >= joint[b])

@@ -35,26 +35,24 @@ from .exact import (
     squared_margin,
 )
 from .lemmas import (
-    between,
+    best_alpha_and_its_plane,
     duality_gap,
     margin_of,
-    no_gap,
-    no_margin,
     plus,
     soft_is_hard,
+    soft_margin_and_best_alpha,
     times,
     widest_unit_plane,
 )
 from .premises import (
     HardMargin,
+    Inseparable,
     SoftMargin,
     any_kernel,
     any_plane,
     any_rows,
-    balanced_data,
-    best_alpha,
     data_separated_by,
-    optimum_with_multipliers,
+    has_no_slack,
     perpendicular_to,
     point_on,
     separable_data,
@@ -171,11 +169,12 @@ def test_hard_margin_origin_sampled(case):
 @for_any_size
 def test_hard_needs_separable():
     """4.2.2; holds in context
-    If the rows balance at the origin, no plane through it has gamma > 0.
+    If no plane through the origin separates the data, none has gamma > 0, and each has some slack.
     """
-    (X, y, u), plane = balanced_data(intercept=False), true_plane(intercept=False)
-    no_margin(plane, X, y, u)
-    assert plane.margin(X, y) == min(margins(plane, X, y)) / norm(plane.coef) <= 0
+    data, plane = Inseparable(intercept=False), true_plane(intercept=False)
+    data.is_not_separated_by(plane)
+    assert plane.margin(data.X, data.y) <= 0
+    assert not has_no_slack(plane, data.X, data.y)
 
 
 def test_hard_needs_separable_counterexample():
@@ -194,18 +193,14 @@ def test_hard_needs_separable_sampled(case):
 @for_any_size
 def test_soft_objective():
     """4.2.2; holds in context
-    For lam > 0 only one beta minimises the objective.
+    For lam > 0 one beta minimises the objective, and any other is worse by lam ||other - beta||^2.
+    Weaker form: beta is made from an alpha that maximises the dual, which is taken to exist.
     """
-    (X, y), lam = any_rows(), positive("lam")
-    first, second = SoftMargin(X, y, lam, name="f"), SoftMargin(X, y, lam, name="g")
-    f, g = first.plane, second.plane
-    middle = between(f, HALF, g)
-    at_f, at_g, at_middle = (soft_margin_objective(h, X, y, lam) for h in (f, g, middle))
-    away = square(minus(f.coef, g.coef))
-    assert termwise(at_f + at_g - 2 * at_middle - lam * away / 2) >= 0  # the hinge is convex
-    first.is_no_worse_than(middle)
-    second.is_no_worse_than(middle)
-    assert f == g
+    (X, y), lam, other = any_rows(), positive("lam"), any_plane("other", intercept=False)
+    alpha, beta = best_alpha_and_its_plane(X, y, 1 / (2 * lam))
+    duality_gap(other, alpha, X, y, 1 / (2 * lam))
+    least, value = (soft_margin_objective(f, X, y, lam) for f in (beta, other))
+    assert value >= least + lam * square(minus(other.coef, beta.coef))
 
 
 def test_soft_objective_counterexample():
@@ -385,12 +380,8 @@ def test_representer():
     The soft margin's beta is sum_n alpha_n y_n x_n, for any alpha that maximises the dual.
     """
     (X, y), C = any_rows(), positive("C")
-    optimum, multipliers = optimum_with_multipliers(X, y, C, intercept=False)
-    no_gap(optimum, multipliers, X, y, C)
-    soft, alpha = SoftMargin(X, y, 1 / (2 * C)), best_alpha(X, y, C, multipliers)
-    soft.is_no_worse_than(optimum)
-    assert duality_gap(soft.plane, alpha, X, y, C) <= 0
-    assert soft.plane.coef == combination(signed(alpha, y), X)
+    plane, alpha = soft_margin_and_best_alpha(X, y, C)
+    assert plane.coef == combination(signed(alpha, y), X)
 
 
 @given(any_data(), lams)
@@ -400,23 +391,14 @@ def test_representer_sampled(data, lam):
     assert_kkt(model, *data, 1 / (2 * lam))
 
 
-def margins_and_alphas(C):
-    """Those of the optimum, with any alpha that maximises the dual. Their gap is zero."""
-    X, y = any_rows()
-    optimum, multipliers = optimum_with_multipliers(X, y, C, intercept=False)
-    no_gap(optimum, multipliers, X, y, C)
-    alpha = best_alpha(X, y, C, multipliers)
-    assert duality_gap(optimum, alpha, X, y, C) <= 0
-    return zip(margins(optimum, X, y), alpha)
-
-
 @for_any_size
 def test_alpha_only_if():
     """4.2.2; holds
     If alpha maximises the dual, then alpha_n != 0 only where m_n <= 1.
     """
-    for m, alpha_n in margins_and_alphas(positive("C")):
-        assert alpha_n == 0 or m <= 1
+    X, y = any_rows()
+    plane, alpha = soft_margin_and_best_alpha(X, y, positive("C"))
+    assert all(alpha_n == 0 or m <= 1 for alpha_n, m in zip(alpha, margins(plane, X, y)))
 
 
 @given(any_data(), lams, st.booleans())
@@ -430,8 +412,9 @@ def test_alpha_iff():
     """4.2.2; wrong
     Printed: m_n <= 1 also implies alpha_n != 0. Only m_n < 1 does, and then alpha_n = C.
     """
-    for m, alpha_n in margins_and_alphas(C := positive("C")):
-        assert m >= 1 or alpha_n == C
+    (X, y), C = any_rows(), positive("C")
+    plane, alpha = soft_margin_and_best_alpha(X, y, C)
+    assert all(m >= 1 or alpha_n == C for alpha_n, m in zip(alpha, margins(plane, X, y)))
 
 
 def test_alpha_iff_counterexample():
@@ -453,13 +436,8 @@ def test_kernel_representer():
     In feature space beta = sum_n alpha_n y_n phi(x_n), for any alpha that maximises k's dual.
     """
     (X, y), C, k = any_rows(), positive("C"), any_kernel()
-    mapped = [k.features(x) for x in X]
-    optimum, multipliers = optimum_with_multipliers(mapped, y, C, intercept=False)
-    no_gap(optimum, multipliers, X, y, C, k)
-    soft, alpha = SoftMargin(mapped, y, 1 / (2 * C)), best_alpha(X, y, C, multipliers, k)
-    soft.is_no_worse_than(optimum)
-    assert duality_gap(soft.plane, alpha, X, y, C, k) <= 0
-    assert soft.plane.coef == combination(signed(alpha, y), mapped)
+    plane, alpha = soft_margin_and_best_alpha(X, y, C, k)
+    assert plane.coef == combination(signed(alpha, y), [k.features(x) for x in X])
 
 
 def test_kernel_representer_example():

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from refclf import Hyperplane, NotSeparableError, hard_margin_threshold
 from refclf.textbook.linalg import norm, plus_multiple
-from refclf.theorems import positive, probability, real
+from refclf.theorems import assume, each_row, either, positive, probability, real
 
 from .any_size import any_vector, attained, for_any_size, sampled_size
 from .exact import (
@@ -26,26 +26,25 @@ from .exact import (
     squared_margin,
 )
 from .lemmas import (
-    is_no_wider,
-    is_the_optimum,
     margin_of,
-    maximal_plane,
-    no_margin,
+    no_shortcut,
+    only_the_margin_counts,
+    same_plane,
+    scaled_to_no_slack,
     soft_is_hard,
     times,
     widest_unit_plane,
 )
 from .premises import (
     HardMargin,
+    Inseparable,
     SoftMargin,
-    any_plane,
+    a_hard_margin_exists,
     any_rows,
-    balanced_data,
     data_on_the_sides_of,
     data_separated_by,
     given_that,
     has_no_slack,
-    moved_points,
     point_on,
     points_with_no_slack,
     separable_data,
@@ -76,11 +75,7 @@ def test_svm_generalises():
     lam = up_to("lam", margin_of(hard) ** 2 / 2)
     soft = SoftMargin(X, y, lam, intercept=True)
     soft_is_hard(hard, soft, lam)
-    assert has_no_slack(soft.plane, X, y)
-    # Midway between two intercepts, each row would have half their distance to spare.
-    spare = abs(soft.plane.intercept - hard.plane.intercept) / 2
-    middle = Hyperplane(hard.plane.coef, (soft.plane.intercept + hard.plane.intercept) / 2)
-    hard.is_no_longer_than(times(1 / (1 + spare), middle))
+    same_plane(hard, soft.plane)
     assert soft.plane == hard.plane
 
 
@@ -93,11 +88,12 @@ def test_svm_generalises_sampled(apart, mixed):
 @for_any_size
 def test_mmc_needs_linear():
     """9.1; holds
-    If the convex hulls of the classes share a point, no plane has a positive margin.
+    If no plane separates the classes, no plane has a margin M > 0, and each has some slack.
     """
-    (X, y, u), plane = balanced_data(intercept=True), true_plane()
-    no_margin(plane, X, y, u)
-    assert plane.margin(X, y) == min(margins(plane, X, y)) / norm(plane.coef) <= 0
+    data, plane = Inseparable(intercept=True), true_plane()
+    data.is_not_separated_by(plane)
+    assert plane.margin(data.X, data.y) <= 0
+    assert not has_no_slack(plane, data.X, data.y)
 
 
 @given(with_plane(overlapping()))
@@ -147,15 +143,14 @@ def test_hyperplane_sides_example():
     assert [Hyperplane([1]).side([x]) for x in (-1, -HALF, 0, HALF, 1)] == [-1, -1, 0, 1, 1]
 
 
-@for_any_size(is_assumed=(True, False))
-def test_separation_combined(is_assumed):
+@for_any_size
+def test_separation_combined():
     """9.1.2; holds
     f > 0 on one class and f < 0 on the other is the same as y f > 0 on both.
     """
-    plane = true_plane()
-    X, y = data_separated_by(plane) if is_assumed else data_on_the_sides_of(plane)
-    assert all(plane.value(x) > 0 if y_n == 1 else plane.value(x) < 0 for x, y_n in zip(X, y))
-    assert plane.separates(X, y)
+    plane, (X, y) = true_plane(), any_rows()
+    by_class = all(plane.value(x) > 0 if y_n == 1 else plane.value(x) < 0 for x, y_n in zip(X, y))
+    assert plane.separates(X, y) == by_class
 
 
 def test_separation_combined_example():
@@ -212,13 +207,13 @@ def test_infinitely_many_sampled(data, k):
 @for_any_size
 def test_mmc_farthest():
     """9.1.3; holds in context
-    A plane that meets the conditions that `maximal_margin` checks is the farthest that separates.
+    No plane that separates the data is farther from its nearest point than the hard margin is.
     """
     rival = true_plane("rival")
     X, y = data_separated_by(rival)
-    best, alpha = maximal_plane(rival, X, y)
-    is_no_wider(rival, best, alpha, X, y)
-    assert rival.margin(X, y) <= best.margin(X, y)
+    hard = HardMargin(X, y, intercept=True)
+    M = widest_unit_plane(hard, rival)
+    assert rival.margin(X, y) <= M == hard.plane.margin(X, y)
 
 
 def test_mmc_farthest_counterexample():
@@ -240,14 +235,23 @@ def test_mmc_farthest_sampled(data, nudge):
 @for_any_size
 def test_sv_move():
     """9.1.3; wrong
-    Printed: moving a support vector moves the plane. It need not, but must if it enters the margin.
+    Printed: moving a support vector moves the plane. It need not. But if some rows step straight
+    towards the plane, and one is a support vector, the plane moves and its margin narrows.
     """
     X, y = separable_data(intercept=True)
-    before = HardMargin(X, y, intercept=True).plane
-    moved = moved_points(before, X)
-    after = HardMargin(moved, y, intercept=True, name="after").plane
-    for m in margins(before, moved, y):
-        assert m >= 1 or after != before
+    before = HardMargin(X, y, intercept=True)
+    w, t = before.plane, probability("t")
+    steps = each_row("step", lambda name: either(1 - t, 0))  # by which each m_n falls
+    moved = [plus_multiple(x, -s * y_n / square(w.coef), w.coef) for x, y_n, s in zip(X, y, steps)]
+    after = HardMargin(moved, y, intercept=True, name="u")
+    u = after.plane
+    no_shortcut(after, times(1 / t, w))
+    assert inner(u.coef, w.coef) > 0
+    no_shortcut(before, u)  # so stepping back leaves u with no slack
+    if square(u.coef) <= square(w.coef):
+        same_plane(before, u)
+    assume(any(s > 0 and m == 1 for s, m in zip(steps, margins(w, X, y))))
+    assert square(u.coef) > square(w.coef)
 
 
 @given(separable(), st.integers(2, 9))
@@ -267,14 +271,15 @@ def test_sv_move_counterexample():
 @for_any_size
 def test_sv_only():
     """9.1.3; holds
-    The rows with alpha > 0, alone, give the same plane.
+    The support vectors, the rows that lie on the margin, give the same plane by themselves.
     """
-    X, y = data_separated_by(some := any_plane("some"))
-    best, alpha = maximal_plane(some, X, y)
-    alone = HardMargin(X, y, intercept=True, kept=[alpha_n > 0 for alpha_n in alpha])
-    alone.is_no_longer_than(best)
-    is_the_optimum(best, alpha, alone.plane, X, y)
-    assert alone.plane == best
+    X, y = separable_data(intercept=True)
+    hard = HardMargin(X, y, intercept=True)
+    is_support = [m == 1 for m in margins(hard.plane, X, y)]
+    alone = HardMargin(X, y, intercept=True, name="u", kept=is_support)
+    alone.is_no_longer_than(hard.plane)
+    only_the_margin_counts(hard, alone.plane)
+    assert alone.plane == hard.plane
 
 
 @given(separable())
@@ -287,16 +292,15 @@ def test_sv_only_sampled(data):
 @for_any_size
 def test_non_sv_move():
     """9.1.3; holds
-    The other points can go anywhere on their own side of the margin, and the plane stays.
+    The rows off the margin can go anywhere on their own side of it, and the plane stays.
     """
-    X, y = data_separated_by(some := any_plane("some"))
-    best, alpha = maximal_plane(some, X, y)
-    elsewhere = points_with_no_slack(best, y)
-    moved = [x if alpha_n > 0 else z for x, z, alpha_n in zip(X, elsewhere, alpha)]
-    after = HardMargin(moved, y, intercept=True)
-    after.is_no_longer_than(best)
-    is_the_optimum(best, alpha, after.plane, X, y)
-    assert after.plane == best
+    X, y = separable_data(intercept=True)
+    hard = HardMargin(X, y, intercept=True)
+    rows = zip(X, points_with_no_slack(hard.plane, y), margins(hard.plane, X, y))
+    after = HardMargin([x if m == 1 else z for x, z, m in rows], y, intercept=True, name="u")
+    after.is_no_longer_than(hard.plane)
+    only_the_margin_counts(hard, after.plane)
+    assert after.plane == hard.plane
 
 
 def test_non_sv_move_example():
@@ -421,17 +425,19 @@ def test_m_is_margin_sampled(data):
     assert is_root(model.margin_, least) and is_root(model.hyperplane_.margin(*data), least)
 
 
-@for_any_size(from_a_separator=(True, False))
-def test_mmc_iff(from_a_separator):
+@for_any_size
+def test_mmc_iff():
     """9.1.5; holds in context
     With both classes, a solution with M > 0 exists exactly when a separator does.
     """
     plane = true_plane()
-    if from_a_separator:
+    if either("from a separator", "to a separator") == "from a separator":
         X, y = data_separated_by(plane)
-        (best, alpha), rival = maximal_plane(plane, X, y), true_plane("rival")
-        is_no_wider(rival, best, alpha, X, y)
-        assert best.margin(X, y) >= max(rival.margin(X, y), 1 / norm(best.coef)) > 0
+        assume(-1 in y and 1 in y)
+        hard = a_hard_margin_exists(X, y, scaled_to_no_slack(plane, X, y))
+        assert any(hard.plane.coef)  # or else beta_0 would be at least 1, and at most -1
+        M = widest_unit_plane(hard, rival := true_plane("rival"))
+        assert rival.margin(X, y) <= hard.plane.margin(X, y) == M > 0
     else:
         X, y = data_on_the_sides_of(plane) if sampled_size() else any_rows()
         given_that(plane.margin(X, y) > 0)

@@ -32,15 +32,29 @@ from refclf.solvers.svm.problem import SVMProblem
 from refclf.solvers.svm.smo import coordinate_ascent, smo
 from refclf.textbook import (
     Linear,
+    coordinate_steps,
     dual_objective,
     gram,
     kernel_score,
+    logistic_objective,
     perceptron_steps,
     soft_margin_objective,
+    subgradient_steps,
 )
 from refclf.textbook.dual import best_alone, improved
 from refclf.textbook.linalg import plus_multiple
-from refclf.theorems import assume, at_least_zero, either, positive, real
+from refclf.theorems import (
+    any_vector,
+    assume,
+    at_least_zero,
+    by_induction,
+    each_row,
+    either,
+    positive,
+    probability,
+    real,
+    termwise,
+)
 
 from .any_size import for_any_size
 from .exact import (
@@ -51,6 +65,7 @@ from .exact import (
     hard,
     inner,
     margins,
+    minus,
     objective,
     phi,
     signed,
@@ -58,8 +73,19 @@ from .exact import (
     square,
 )
 from .ledger import size
-from .lemmas import duality_gap
-from .premises import any_plane, any_rows, feasible_alpha, given_that, perceptron_under_way
+from .lemmas import between, duality_gap
+from .premises import (
+    SoftMargin,
+    any_kernel,
+    any_plane,
+    any_row,
+    any_rows,
+    balanced_data,
+    bound_on,
+    data_with_no_slack,
+    feasible_alpha,
+    true_plane,
+)
 from .strategies import (
     Data,
     any_data,
@@ -71,7 +97,7 @@ from .strategies import (
     with_intercept_or_not,
     with_plane,
 )
-from .theorems import points, theorem, vector
+from .theorems import theorem, vector
 
 intercepts = st.booleans()
 
@@ -99,28 +125,22 @@ def assert_feasible(a, data, lam, intercept):
 @for_any_size
 def test_perceptron_bound():
     """basis; holds
-    With no intercept, if w has no slack and no ||x_n|| passes R, there are at most R^2 ||w||^2
-    updates. By induction.
+    With no intercept, if w has no slack and no ||x_n|| passes R, the perceptron makes at most
+    R^2 ||w||^2 updates.
     """
-    w, x, y, R2, k, beta = perceptron_under_way()  # after k updates, at any row x
+    plane = true_plane("w", intercept=False)
+    (X, y), w = data_with_no_slack(plane), plane.coef
+    R2 = bound_on([square(x) for x in X], "R2")
 
-    def spare(k, beta):
-        """Neither of these is negative."""
-        return inner(beta, w) - k, k * R2 - square(beta)
+    def invariant(k, now):
+        return now.beta_0 == 0 and inner(now.beta, w) >= k and square(now.beta) <= k * R2
 
-    first = next(perceptron_steps([x], [y], fit_intercept=False))
-    assert all(room >= 0 for room in spare(1, first.plane.coef))
-    given_that(all(room >= 0 for room in spare(k, beta)))
-    # From zero, a first row beta with the label +1 takes the real loop to beta.
-    start, *later = islice(perceptron_steps([beta, x], [1, y], fit_intercept=False), 2)
-    assert start.plane.coef == beta
-    if later and later[0].row == 1:
-        k, beta = k + 1, later[0].plane.coef
-    else:
-        assert y * inner(beta, x) > 0  # it passes by only a row that is right
-    assert all(room >= 0 for room in spare(k, beta))
-    assert square(plus_multiple(beta, -R2, w)) >= 0
-    assert k <= R2 * square(w)
+    def the_bound_follows(k, before, now):
+        assert invariant(k, now)
+        assert square(plus_multiple(now.beta, -R2, w)) >= 0
+        assert k <= R2 * square(w)
+
+    by_induction(perceptron_steps(X, y, fit_intercept=False), invariant, the_bound_follows)
 
 
 @given(with_intercept_or_not(), st.booleans())
@@ -139,11 +159,84 @@ def test_perceptron_bound_example():
     )  # it is tight
 
 
-@for_any_size(intercept=(False, True))
-def test_weak_duality(intercept):
+@for_any_size
+def test_subgradient_rate():
+    """basis; holds
+    With no intercept, after k subgradient steps ||beta - best||^2 <= G^2 / (lam^2 (k + 1)), where
+    G^2 = 4 N sum_n ||x_n||^2.
+    """
+    (X, y), lam = any_rows(), positive("lam")
+    soft = SoftMargin(X, y, lam, name="best")
+    best, G2 = soft.plane.coef, 4 * len(X) * sum(square(x) for x in X)
+
+    def error(now):
+        return lam**2 * square(minus(now.beta, best))
+
+    def invariant(k, now):
+        is_short = 16 * lam**2 * square(now.beta) <= G2
+        return now.beta_0 == 0 and is_short and k * ((k + 1) * error(now) - G2) <= 0
+
+    def steps(t, before, now):
+        # The subgradient is g = pull + 2 lam beta. Neither part is longer than G / 2.
+        pull, g = combination(now.slopes, X), now.g
+        for column in zip(*X):
+            terms = [slope * x for slope, x in zip(now.slopes, column)]
+            assert sum(terms) ** 2 <= len(X) * square(terms)
+            assert termwise(square(terms)) <= square(column)
+        assert termwise(4 * square(pull)) <= G2
+        assert square(plus_multiple(pull, -2 * lam, before.beta)) >= 0
+        assert square(g) <= G2
+        # The objective is convex, and no lower at beta than at the best.
+        away = minus(before.beta, best)
+        here, there = (soft_margin_objective(Hyperplane(b), X, y, lam) for b in (before.beta, best))
+        assert termwise(inner(g, away) - lam * square(away)) >= here - there
+        soft.is_no_worse_than(Hyperplane(before.beta))
+        assert inner(g, away) >= lam * square(away)
+        assert (t + 1) ** 2 * error(now) <= (t * t - 1) * error(before) + square(g)
+        assert (t + 1) * error(now) <= G2
+
+    by_induction(subgradient_steps(X, y, lam, fit_intercept=False), invariant, steps)
+
+
+@for_any_size
+def test_logistic_convex():
+    """basis; holds
+    The logistic objective is convex in the plane: between two planes it lies below the chord.
+    """
+    X, y = each_row("X", any_vector), each_row("y", lambda name: either(0, 1))
+    f, g, t, lam = any_plane("f"), any_plane("g"), probability("t"), at_least_zero("lam")
+
+    def losses(plane):
+        scores = [plane.value(x) for x in X]
+        total = sum(math.log(1 + math.exp(s)) - y_n * s for s, y_n in zip(scores, y))
+        assert termwise(logistic_objective(plane, X, y, lam)) == total + lam * square(plane.coef)
+        return total
+
+    middle = between(f, t, g)
+    assert termwise(losses(middle)) <= (1 - t) * losses(f) + t * losses(g)
+    assert lam * t * (1 - t) * square(minus(f.coef, g.coef)) >= 0
+    at_f, at_middle, at_g = (logistic_objective(plane, X, y, lam) for plane in (f, middle, g))
+    assert at_middle <= (1 - t) * at_f + t * at_g
+
+
+@for_any_size
+def test_overlap_is_inseparable():
+    """basis; holds
+    If the convex hulls of the two classes share a point, no plane separates them.
+    """
+    (X, y, u), plane = balanced_data(intercept=True), any_plane()
+    least, balance = min(margins(plane, X, y)), combination(signed(u, y), X)
+    assert termwise(inner(plane.coef, balance) + plane.intercept * inner(u, y)) >= least * sum(u)
+    assert least <= 0
+    assert not plane.separates(X, y)
+
+
+@for_any_size
+def test_weak_duality():
     """basis; holds
     No feasible alpha has a dual objective above C times the objective of any plane.
     """
+    intercept = either(False, True)
     (X, y), plane, C = any_rows(), any_plane(intercept=intercept), positive("C")
     alpha = feasible_alpha(y, C, intercept)
     duality_gap(plane, alpha, X, y, C)
@@ -168,7 +261,7 @@ def test_weak_duality_sampled(case, lam, intercept, quarters):
 @given(any_data(), lams, intercepts)
 def test_optimum_exists(data, lam, intercept):
     """axiom; assumed
-    The SVM has an optimum with multipliers. The exact solver finds one, whatever the ties.
+    The SVM has an optimum. The exact solver finds one, whatever the ties.
     """
     model = soft(*data, lam, intercept)
     assert_kkt(model, *data, 1 / (2 * lam))
@@ -194,10 +287,31 @@ def test_intercept_interval(data, lam):
     assert values[0] > values[1] == model.objective_ == values[2] < values[3]
 
 
-@theorem
+@for_any_size
 def test_coordinate_ascends():
     """basis; holds
-    With no intercept, a step in one alpha stays from 0 to C, and no value there does better.
+    With any kernel, each coordinate step keeps alpha from 0 to C, and never lowers the dual.
+    """
+    (X, y), C, k = any_rows(), positive("C"), any_kernel()
+
+    def is_feasible(count, now):
+        return all(0 <= alpha_n <= C for alpha_n in now.alpha)
+
+    def the_dual_does_not_fall(count, before, now):
+        n = now.n
+        t, g, K_nn = now.alpha[n] - before.alpha[n], now.g[n], k(X[n], X[n])
+        rise = dual_objective(now.alpha, X, y, k) - dual_objective(before.alpha, X, y, k)
+        assert rise == t * (g - t * K_nn / 2)
+        assert t * (g - t * K_nn) >= 0
+        assert rise >= 0
+
+    by_induction(coordinate_steps(X, y, C, k), is_feasible, the_dual_does_not_fall)
+
+
+@theorem
+def test_coordinate_is_best():
+    """basis; holds
+    A coordinate step takes the best value from 0 to C for its one alpha.
     """
     C, alpha, other, g = positive("C"), at_least_zero("alpha"), at_least_zero("other"), real("g")
     assume(alpha <= C and other <= C)
@@ -209,21 +323,34 @@ def test_coordinate_ascends():
     assert (g - (best - alpha) * K_nn) * (other - best) <= 0
 
 
-@theorem
-def test_coordinate_rise():
-    """basis; holds
-    Adding t to alpha_n raises the dual by t (1 - y_n f(x_n)) - t^2 K_nn / 2.
-    """
-    X, y, t, alpha = points(3, 2), [either(-1, 1), -1, 1], real("t"), vector("alpha", 3)
-    g = 1 - y[0] * kernel_score(X[0], alpha, X, y)
-    rise = dual_objective([alpha[0] + t, *alpha[1:]], X, y) - dual_objective(alpha, X, y)
-    assert rise == t * g - t * t * square(X[0]) / 2
-
-
-@theorem
+@for_any_size
 def test_smo_ascends():
     """basis; holds
-    An SMO step stays feasible, never lowers the dual, and is the best in its pair.
+    With any kernel, an SMO step on two rows with r_i > r_j keeps alpha feasible, and never lowers
+    the dual.
+    """
+    (X, y), C, k = any_rows(), positive("C"), any_kernel()
+    alpha, K = feasible_alpha(y, C, intercept=True), gram(k, X)
+    r = [y_n - kernel_score(x, alpha, X, y, k) for x, y_n in zip(X, y)]
+    i, j = any_row("i"), any_row("j")
+    assume(i != j and r[i] > r[j])
+    assert y[i] in (-1, 1) and y[j] in (-1, 1)
+    eta = square(minus(k.features(X[i]), k.features(X[j])))
+    after = improved(alpha, i, j, r, K, y, C)
+    t = y[i] * (after[i] - alpha[i])
+    assert after[j] == alpha[j] - y[j] * t
+    assert inner(after, y) == 0
+    assert all(0 <= alpha_n <= C for alpha_n in after)
+    rise = dual_objective(after, X, y, k) - dual_objective(alpha, X, y, k)
+    assert rise == t * (r[i] - r[j] - t * eta / 2)
+    assert t >= 0 and t * eta <= r[i] - r[j]
+    assert rise >= 0
+
+
+@theorem
+def test_smo_is_best():
+    """basis; holds
+    An SMO step takes the best feasible values for its two alphas.
     """
     y, C, alpha = (
         [either(-1, 1), either(-1, 1)],
@@ -257,25 +384,6 @@ def test_smo_ascends_sampled(data, lam, intercept):
         level = {r[n] for n in moved} | (set() if intercept else {0})
         assert len(level) == 1 or any(abs(a[n]) in (0, 1 / (2 * lam)) for n in moved)
     assert len(values) == 9 or problem.assess(a).gap == 0  # it stops only at the optimum
-
-
-@theorem
-def test_smo_rise():
-    """basis; holds
-    Moving t from alpha_j y_j to alpha_i y_i raises the dual by t (r_i - r_j) - t^2 eta / 2.
-    """
-    X, y, t = points(3, 2), [-1, 1, either(-1, 1)], real("t")
-    alpha, K = vector("alpha", 3), gram(Linear(), X)
-    r = [y_n - inner(signed(alpha, y), K_n) for y_n, K_n in zip(y, K)]
-    i, j = either((0, 1), (2, 0), (1, 2))
-    after = [
-        alpha_n + y_n * t * ((n == i) - (n == j)) for n, (alpha_n, y_n) in enumerate(zip(alpha, y))
-    ]
-    eta = K[i][i] + K[j][j] - 2 * K[i][j]
-    assert (
-        dual_objective(after, X, y) - dual_objective(alpha, X, y)
-        == t * (r[i] - r[j]) - t * t * eta / 2
-    )
 
 
 @given(any_data(), lams, intercepts, vectors(20, st.integers(0, 3)))

@@ -1,11 +1,11 @@
 """Theorems about data of a fixed size, which note that size in the ledger."""
 
 from functools import wraps
+from inspect import Signature
 from math import prod
 
 from refclf import Hyperplane
-from refclf.theorems import assume, at_least_zero, real
-from refclf.theorems import theorem as _theorem
+from refclf.theorems import assume, at_least_zero, prove, real
 from refclf.theorems import vector as _vector
 
 from . import ledger
@@ -14,11 +14,11 @@ from . import ledger
 def theorem(statement):
     """`refclf.theorems.theorem`, with an entry in the ledger."""
 
-    @wraps(proof := _theorem(statement))
+    @wraps(statement)
     def test():
-        proof()
-        ledger.NOTES["grade"] = ledger.ALL_REALS
+        ledger.note(prove(statement), ledger.ALL_REALS)
 
+    test.__signature__ = Signature()
     return test
 
 

@@ -64,7 +64,7 @@ def softplus(f: Number) -> float:
     >>> softplus(1000)
     1000.0
     """
-    return (f if f > 0 else 0) + log1p(exp(-abs(f)))
+    return f + log1p(exp(-f)) if f > 0 else log1p(exp(f))
 
 
 def softmax(scores: Sequence[Scalar]) -> list[float]:

@@ -14,21 +14,10 @@ from math import exp, log, sqrt
 from random import Random
 from typing import Union
 
+from .core.algebra import Atom, Formula, Poly
+from .core.paths import ANY, NEGATIVE, NONZERO, POSITIVE, ZERO, Facts, Path, Signs
+from .core.reals import current
 from .points import SMALL
-from .trusted import (
-    ANY,
-    NEGATIVE,
-    NONZERO,
-    POSITIVE,
-    ZERO,
-    Atom,
-    Facts,
-    Formula,
-    Path,
-    Poly,
-    Signs,
-    current,
-)
 
 Number = Union[Fraction, float]  # a fraction, until a function rounds it
 Condition = tuple[Formula, Signs]

@@ -11,12 +11,13 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from fractions import Fraction
 from random import Random
 
-from .search import Searcher, unwatched
-from .trusted import ROUNDING, Atom, Exact, Formula, Impossible, Path, Poly, Real, Signs, T, bounds
+from .core.algebra import Atom, Exact, Formula, Poly, T, bounds
+from .core.paths import PREMISE, Impossible, Path, Reason, Signs
+from .core.reals import Real, around
+from .search.searcher import Searcher, unwatched
 
 Interval = tuple[Exact, Exact]
 SMALL = [Fraction(k, 2) for k in (0, 2, -2, 1, -1, 4, -4, 3, 6, -6)] + [Fraction(1, 4)]
-_STEPS = 100_000  # for one run
 
 
 class Point(Path):
@@ -32,25 +33,24 @@ class Point(Path):
         values: Mapping[str, Fraction] | None = None,
         cases: Mapping[Hashable, int] | None = None,
     ) -> None:
-        super().__init__(Searcher(tries_hard=False), _STEPS, [])
+        super().__init__(Searcher(tries_hard=False), 0, [])
         self.seed, self.random = seed, Random(seed)
-        self.values, self.cases = dict(values or {}), dict(cases or {})
-        self.is_sure = True
+        self.numbers, self.cases = dict(values or {}), dict(cases or {})
 
     def number(self, name: str, signs: Signs, is_below_one: bool) -> object:
         def fits(x: Fraction) -> bool:
             return (x > 0) - (x < 0) in signs and (x < 1 or not is_below_one)
 
-        if name not in self.values:
-            self.values[name] = self.draw(fits)
-        if not fits(self.values[name]):
+        if name not in self.numbers:
+            self.numbers[name] = self.draw(fits)
+        if not fits(self.numbers[name]):
             self.end(Impossible())
-        return Real(self.values[name])
+        return Real(self.numbers[name])
 
     def draw(self, fits: Callable[[Fraction], bool]) -> Fraction:
         if self.seed < 5:
             return next(filter(fits, SMALL[self.seed :] + SMALL))
-        earlier, draw = list(self.values.values()), self.random
+        earlier, draw = list(self.numbers.values()), self.random
         while True:
             wide = Fraction(draw.randint(-30, 30), draw.choice([1, 1, 2, 3, 10]))
             options = [draw.choice(SMALL), draw.choice(SMALL), draw.choice(earlier or SMALL)]
@@ -59,7 +59,7 @@ class Point(Path):
 
     def choose(self, question: Hashable, options: Callable[[], Sequence[T]]) -> T:
         drawn = self.random.randrange(len(options()))
-        return options()[self.cases.setdefault(question, drawn)]
+        return options()[self.cases.setdefault(question, drawn) % len(options())]
 
     def split(self, f: Poly, *cases: Signs) -> None:
         with unwatched():
@@ -68,7 +68,7 @@ class Point(Path):
             self.end(Impossible())
         self.facts[f] = frozenset({sign})
 
-    def assume(self, x: Formula, signs: Signs) -> None:
+    def assume(self, x: Formula, signs: Signs, reason: Reason = PREMISE) -> None:
         """The only premises that come here bound a rounded float, as `interval` does."""
 
     def _sign(self, f: Poly) -> int:
@@ -78,10 +78,8 @@ class Point(Path):
             if low > 0 or high < 0 or low == high:
                 return (low > 0) - (high < 0)
             logs = [c for m, c in f if len(m) == 1 and m[0][0].function == "log"]
-            if logs and all(
-                -1000 < c < 1000 for c in logs
-            ):  # e^f - 1 has its sign, and may have no log
-                x = self.exp(Formula.of(f)) - Formula(1)
+            if logs and all(-1000 < c < 1000 for c in logs):
+                x = self.exp(Formula.of(f)) - Formula(1)  # which has its sign, and may have no log
         self.is_sure = False
         return 0
 
@@ -113,7 +111,7 @@ def _of_term(c: Exact, monomial: Sequence[tuple[Atom, Exact]], digits: int) -> I
         if atom.function == "exp":
             factor: Interval = bounds("exp", *_times((low, high), (k, k)), digits)
         elif atom.function == "about":
-            factor = _power((low * (1 - ROUNDING), high * (1 + ROUNDING)), int(k))
+            factor = _power(around(low), int(k))
         elif low > 0:
             factor = _power(bounds(atom.function, low, high, digits), int(k))
         else:

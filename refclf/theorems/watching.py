@@ -10,6 +10,7 @@ import ast
 import dis
 import inspect
 import os
+import re
 import sys
 import textwrap
 from collections.abc import Callable
@@ -19,12 +20,20 @@ from traceback import walk_stack
 from types import CodeType, FrameType
 from typing import Any
 
-from . import trusted
-from .stand_ins import replace_in
-from .trusted import Run, Stuck, current
+from .core import reals
+from .core.derivatives import Nudged
+from .core.paths import Stuck
+from .core.reals import Line, current
+from .core.stand_ins import replace_in
 
 _PACKAGE = __name__.rsplit(".", 2)[0]
 _STANDARD = os.path.dirname(inspect.__file__)
+_NEVER_FALSE = ast.List, ast.ListComp, ast.Tuple
+_ASSERTS_A_LIST = re.compile(
+    r"(BUILD_LIST|BUILD_TUPLE|LIST_EXTEND|GET_ITER( PRECALL)? CALL\w*"
+    r"|END_FOR( POP_\w+| SWAP| STORE\w+)*)"
+    r"( TO_BOOL)? POP_JUMP\w*_IF_TRUE( NOT_TAKEN)? ASSERT"
+)
 Check = tuple[CodeType, int]  # the line of an assert, or 0 for the body of a generator expression
 Tracer = Callable[[FrameType, str, Any], Any]
 
@@ -32,7 +41,9 @@ Tracer = Callable[[FrameType, str, Any], Any]
 def is_a_callers(frame: FrameType) -> bool:
     path, name = frame.f_code.co_filename, str(frame.f_globals.get("__name__"))
     is_standard = path.startswith(("<frozen", _STANDARD)) and "-packages" not in path
-    return not is_standard and not name.startswith((f"{_PACKAGE}.", "_pytest."))
+    return not is_standard and not name.startswith(
+        (f"{_PACKAGE}.", "_pytest.", "pluggy.", "namedtuple_")
+    )
 
 
 def _is_watched(frame: FrameType) -> bool:
@@ -40,6 +51,11 @@ def _is_watched(frame: FrameType) -> bool:
     name = str(frame.f_globals.get("__name__"))
     is_ours = name.startswith(f"{_PACKAGE}.") and not name.startswith(f"{_PACKAGE}.theorems.")
     return is_ours or name == "statistics" or is_a_callers(frame)
+
+
+def _is_an_assert(step: dis.Instruction) -> bool:
+    is_loaded = step.opname in ("LOAD_GLOBAL", "LOAD_COMMON_CONSTANT")
+    return step.opname == "LOAD_ASSERTION_ERROR" or (is_loaded and "AssertionError" in step.argrepr)
 
 
 @cache
@@ -50,10 +66,7 @@ def assert_lines(code: CodeType) -> frozenset[int]:
         line = starts.get(step.offset) or line
         if "JUMP" in step.opname and "_IF_" in step.opname:
             branch = line
-        if step.opname == "LOAD_ASSERTION_ERROR" or (
-            step.opname in ("LOAD_GLOBAL", "LOAD_COMMON_CONSTANT")
-            and "AssertionError" in step.argrepr
-        ):
+        if _is_an_assert(step):
             lines.add(branch or line)
     return frozenset(lines)
 
@@ -68,6 +81,12 @@ def _nodes_of(code: CodeType) -> list[ast.AST] | None:
         return None
 
 
+def _steps_of(code: CodeType) -> str:
+    """The names of its instructions, for a function that was typed at the prompt."""
+    steps = dis.get_instructions(code)
+    return " ".join("ASSERT" if _is_an_assert(step) else step.opname for step in steps)
+
+
 @cache
 def _slip_in(code: CodeType) -> str | None:
     """What in a function could make a verdict mean less than it says."""
@@ -77,12 +96,16 @@ def _slip_in(code: CodeType) -> str | None:
         return f"{name} uses `type`, so numbers may run other code; leave it out"
     if sys.flags.optimize and (asserts or nodes is None):
         return f"python -O drops the asserts of {name}; run it without -O"
-    if any(isinstance(node.test, (ast.List, ast.ListComp, ast.Tuple)) for node in asserts):
+    steps = _steps_of(code) if nodes is None else ""
+    if any(isinstance(node.test, _NEVER_FALSE) for node in asserts) or _ASSERTS_A_LIST.search(
+        steps
+    ):
         return f"{name} asserts a list, which is true if it is not empty; use `all`"
     branches = {n.lineno for n in nodes or [] if isinstance(n, (ast.If, ast.For, ast.While))}
     if any(node.lineno in branches for node in asserts):
         return f"{name} has an assert that may never run; give it a line of its own"
-    if any(isinstance(n, ast.Expr) and isinstance(n.value, ast.Compare) for n in nodes or []):
+    dropped = [n.value for n in nodes or [] if isinstance(n, ast.Expr)]
+    if any(isinstance(node, ast.Compare) for node in dropped) or "COMPARE_OP POP_TOP" in steps:
         return f"{name} drops the result of a comparison; assert or return it"
     return None
 
@@ -93,22 +116,34 @@ def _is_rounded(value: object) -> bool:
     return type(value) is float and value == value and float(f"{value:.15g}") != value
 
 
+def _checks_in(code: CodeType) -> set[Check]:
+    """The asserts and the generator expressions in a function's own body."""
+    inner = [c for c in code.co_consts if isinstance(c, CodeType) and c.co_name == "<genexpr>"]
+    return {*((code, line) for line in assert_lines(code)), *((c, 0) for c in inner)}
+
+
 class Watched:
     """A statement that is watched as it runs. The notes are of its latest run."""
 
-    def __init__(self, statement: Callable[[], object]) -> None:
-        self.statement = statement
+    def __init__(self, statement: Callable[[], object], function: object) -> None:
+        """`statement` calls the caller's `function` with its reals."""
+        function = inspect.unwrap(getattr(function, "func", function))  # type: ignore[arg-type]
+        code = getattr(function, "__code__", None)
+        self.statement, self.name = statement, getattr(code, "co_name", "")
+        self.is_bare = code is not None and not code.co_names  # it calls nothing
+        self.checks = _checks_in(code) if code else set()
         self.followed: dict[CodeType, bool] = {}
+        self.callers: set[CodeType] = set()
         self._begin()
 
     def _begin(self) -> None:
         self.reached: set[Check] = set()
-        self.has_asserted = False
+        self.has_asserted = self.is_raising = False
         self.rounded: tuple[float, int] | None = None  # a float, and the comparisons before it
 
     def __call__(self) -> object:
         run, before = current(), sys.gettrace()
-        if type(run) is Run:  # and not one that a derivative has nudged
+        if not isinstance(run, Nudged):
             self._begin()
         sys.settrace(self._on_call)
         try:
@@ -120,7 +155,7 @@ class Watched:
 
     def _on_call(self, frame: FrameType, *_: object) -> Tracer | None:
         code = frame.f_code
-        if code.co_name in ("__class__", "__getattr__") and frame.f_globals is vars(trusted):
+        if code.co_name in ("__class__", "__getattr__") and frame.f_globals is vars(reals):
             _on_type_asked(frame)
         if self.followed.get(code) is False:
             return None
@@ -128,17 +163,20 @@ class Watched:
             self.followed[code] = _is_watched(frame) and code.co_name != "<module>"
             if self.followed[code]:
                 replace_in(frame.f_globals)
-        if self.followed[code] and is_a_callers(frame) and (slip := _slip_in(code)):
+                self.callers.update([code] * is_a_callers(frame))
+        if code in self.callers and (slip := _slip_in(code)):
             _doubt(slip)
         return self._on_line if self.followed[code] else None
 
     def _on_line(self, frame: FrameType, event: str, value: Any) -> Tracer:
         code, run = frame.f_code, current()
         if event == "line":
+            self._note_the_line(frame)
             run.path.spend(1)
             if frame.f_lineno in assert_lines(code):
                 self.reached.add((code, frame.f_lineno))
         elif event == "exception":
+            self.is_raising = True
             if issubclass(value[0], (TypeError, AttributeError)) and is_a_callers(frame):
                 _doubt(
                     f"line {frame.f_lineno} of {code.co_name} raises {value[0].__name__} "
@@ -151,7 +189,16 @@ class Watched:
             self.has_asserted |= any((code, n) in self.reached for n in assert_lines(code))
         elif _is_rounded(value):
             self.rounded = value, len(run.compared)
+        outer = frame.f_back
+        if event == "return" and not self.is_raising and outer and self.followed.get(outer.f_code):
+            self._note_the_line(outer)
         return self._on_line
+
+    def _note_the_line(self, frame: FrameType) -> None:
+        run, code = current(), frame.f_code
+        run.is_in_line, self.is_raising = code in self.callers, False
+        if run.is_in_line and not run.path.ended:
+            run.line = Line(code.co_filename, code.co_name, frame.f_lineno)
 
 
 def _doubt(reason: str) -> None:
@@ -163,7 +210,9 @@ def _on_type_asked(frame: FrameType) -> None:
     """A Fraction may ask, on its way to our own operator. So may pytest, to explain a failure."""
     for caller, _ in walk_stack(frame.f_back):
         name = str(caller.f_globals.get("__name__"))
-        if name.startswith(("fractions", "_pytest.", f"{_PACKAGE}.theorems.")):
+        if name.startswith(
+            ("fractions", "_pytest.", f"{_PACKAGE}.theorems.", f"{_PACKAGE}.textbook.checks")
+        ):
             return
         if _is_watched(caller):
             break

@@ -5,24 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, NamedTuple, cast
 
-from .derivatives import Nudged, derivative_in, place
+from .any_size.quantifiers import open_indices
+from .any_size.sums import node
+from .core.algebra import Atom, Formula, T, of_atom
+from .core.derivatives import Nudged, derivative_in, place
+from .core.paths import ANY, AT_LEAST_ZERO, POSITIVE, Impossible, Signs, Stuck
+from .core.reals import Real, Run, as_real, current
 from .points import Point
-from .trusted import (
-    ANY,
-    AT_LEAST_ZERO,
-    POSITIVE,
-    Atom,
-    Formula,
-    Impossible,
-    Real,
-    Run,
-    Signs,
-    Stuck,
-    T,
-    alone,
-    as_real,
-    current,
-)
 
 
 class Case(NamedTuple):
@@ -30,6 +19,7 @@ class Case(NamedTuple):
 
     number: int
     options: tuple[object, ...]
+    is_in_data: bool = False  # so that a counterexample shows it already
 
 
 def reals_of(run: Run) -> dict[str, Real]:
@@ -46,11 +36,15 @@ def _named(name: str, signs: Signs, is_below_one: bool = False) -> Any:
     def new() -> object:
         if isinstance(run.path, Point):
             return run.path.number(name, signs, is_below_one)
-        x = Formula.of(alone(Atom.named(name)))
+        atom = Atom.named(run.path.new_name(name))
+        x = node(atom, open_indices()) if open_indices() else of_atom(atom)
         run.path.assume(x, signs)
-        run.path.assume(Formula(1) - x, POSITIVE if is_below_one else ANY)
+        if is_below_one:
+            run.path.assume(Formula(1) - x, POSITIVE)
         return Real(x)
 
+    if run.is_interpreted and not run.size:  # here a path, and not the run, keeps the names
+        return new()
     return run.ask(("real", name), new)
 
 
@@ -112,7 +106,10 @@ def either(*options: T) -> T:
     run = current()
     if not options:
         run.path.end(Stuck("`either` has nothing to choose from"))
-    here = place(run)
+    if open_indices():  # each row makes its own choice
+        choice = real("case")
+        return next((option for k, option in enumerate(options[:-1]) if choice == k), options[-1])
+    here = ("either", len(run.given)) if run.is_interpreted or run.size else place(run)
     case = run.ask(here, lambda: Case(run.path.choose(here, lambda: range(len(options))), options))
     return options[case.number]
 
@@ -126,6 +123,8 @@ def assume(premise: bool) -> None:
     run = current()
     if premise is not True and premise is not False:
         run.path.end(Stuck(f"`assume` is given a {type(premise).__name__}; give it a comparison"))
+    if run.path.may_be_skipped:
+        run.path.end(Stuck("it has a premise in a loop that may stop before the last row"))
     if not premise and not isinstance(run, Nudged):  # a derivative looks past the premises
         run.path.end(Impossible())
 
@@ -139,6 +138,8 @@ def derivative(x: float, variable: float) -> float:
         variable: A parameter of the statement, or the result of a word such as `real`.
     """
     run = current()
+    if run.is_interpreted:
+        run.path.end(Stuck("it takes a derivative, for which there is no rule at any size"))
     named = next((v for v in reals_of(run).values() if v is cast(Real, variable)), None)
     if named is None:
         run.path.end(Stuck("a derivative is by an expression; take it by a named real"))

@@ -1,29 +1,44 @@
-"""The device for any size refuses what is false, with no help from its runs on fractions."""
+"""Nothing false is proved for any size, even with no help from the runs on numbers."""
 
+import math
 from fractions import Fraction
 from functools import partial
-from math import inf
+from itertools import count, islice
 
 import pytest
 
-from proofs.any_size import any_class, any_vector, attained, each_row, let, prove, sample, termwise
+from proofs.any_size import any_class, let
 from proofs.exact import inner, margins, square
 from proofs.lemmas import duality_gap, margin_of, soft_is_hard
 from proofs.premises import (
+    BestAlpha,
     HardMargin,
     SoftMargin,
+    a_hard_margin_exists,
     any_plane,
-    any_rows,
-    best_alpha,
     class_distribution,
+    data_separated_by,
     feasible_alpha,
-    optimum_with_multipliers,
     separable_data,
+    true_plane,
     up_to,
 )
-from refclf import bayes_decision, expected_loss
-from refclf.textbook import dual_objective, soft_margin_objective
-from refclf.theorems import assume, at_least_zero, positive
+from refclf import bayes_decision, expected_loss, prove
+from refclf.textbook import dual_objective, perceptron_steps, soft_margin_objective
+from refclf.theorems import (
+    any_rows,
+    any_vector,
+    assume,
+    at_least_zero,
+    attained,
+    by_induction,
+    each_row,
+    positive,
+    probability,
+    termwise,
+)
+
+from .without_numbers import is_proved
 
 # Each of these is true of one row, one column or two classes, or if all rows take one path.
 
@@ -88,8 +103,8 @@ def all_vectors_are_parallel():
 
 
 def there_are_two_classes():
-    P = class_distribution("P")
-    assert expected_loss(0, P) == P[1]
+    P, a, b = class_distribution("P"), any_class(), any_class()
+    assert a == b or expected_loss(a, P) == P[b]
 
 
 def the_best_guess_is_more_likely_than_not():
@@ -134,12 +149,119 @@ def an_intercept_never_helps():
 
 def the_box_never_matters():
     (X, y), C = any_rows(), positive("C")
-    best_alpha(X, y, C, each_row("rival", at_least_zero))
+    BestAlpha(X, y, C).is_no_worse_than(each_row("rival", at_least_zero))
 
 
 def all_data_are_separable():
     X, y = any_rows()
-    assert optimum_with_multipliers(X, y, inf, intercept=True)[0].separates(X, y)
+    assert a_hard_margin_exists(X, y, any_plane()).plane.separates(X, y)
+
+
+def a_running_total_is_small():
+    total = 0
+    for p in each_row("p", probability):
+        total += p
+    assert total < 12
+
+
+def an_exact_sum_is_small():
+    assert math.fsum(each_row("p", probability)) < 12
+
+
+def few_labels_are_positive():
+    assert any_rows()[1].count(1) <= 12
+
+
+def a_column_is_left_out():
+    u = any_vector("u")
+    assert square(u[:7]) == square(u)
+
+
+def the_last_row_is_the_first():
+    a = each_row("a")
+    for a_n in a:
+        last = a_n
+    assert last == a[0]
+
+
+def a_flag_speaks_for_all():
+    a, is_found = each_row("a"), False
+    for a_n in a:
+        if a_n > 0:
+            is_found = True
+    assert not is_found or all(a_n > 0 for a_n in a)
+
+
+def a_total_is_read_on_the_way():
+    total = 0
+    for p in each_row("p", probability):
+        assert total < 12
+        total += p
+
+
+def a_total_doubles():
+    total, a = 0, each_row("a")
+    for a_n in a:
+        total += total + a_n
+    assert total == sum(a)
+
+
+def a_side_effect_counts_the_rows():
+    seen = []
+    assert all(seen.append(1) is None and len(seen) < 12 for _ in each_row("a"))
+
+
+def a_closure_counts_the_rows():
+    seen = [0]
+
+    def tick(a_n):
+        seen[0] += 1
+        return seen[0]
+
+    assert max(map(tick, each_row("a"))) < 12
+
+
+def an_iterator_is_used_twice():
+    a = each_row("a", positive)
+    terms = (a_n for a_n in a)
+    assert sum(terms) == sum(terms)
+
+
+def a_break_leaves_the_total_whole():
+    total, a = 0, each_row("a", positive)
+    for a_n in a:
+        if a_n > 100:
+            break
+        total += a_n
+    assert total == sum(a)
+
+
+def rows_and_columns_are_as_many():
+    assert sum(1 for _ in zip(each_row("a"), any_vector("v"))) == len(any_vector("w"))
+
+
+def the_perceptron_ends_soon():
+    X, y = data_separated_by(true_plane(intercept=False))
+    *_, last = islice(perceptron_steps(X, y, fit_intercept=False), 1000)
+    assert last.plane.separates(X, y)
+
+
+def the_perceptron_makes_few_steps():
+    by_induction(perceptron_steps(*any_rows()), lambda k, now: k <= 1000)
+
+
+def halves(x):
+    for _ in count(1):
+        x = x / 2
+        yield x
+
+
+def an_invariant_is_false_at_the_start():
+    by_induction(halves(1), lambda k, now: now.x < 0)
+
+
+def a_step_breaks_an_invariant():
+    by_induction(halves(1), lambda k, now: now.x > Fraction(1, 10**9))
 
 
 # And these are theorems with a premise taken away, or a bound made tighter.
@@ -164,29 +286,9 @@ def soft_limit(share=Fraction(1, 2), is_shortest=True, is_best=True):
     soft_is_hard(hard, soft, lam)
 
 
+_OWN = [f for f in list(globals().values()) if getattr(f, "__module__", None) == __name__]
 FALSE = [
-    there_are_few_rows,
-    a_double_sum_is_its_diagonal,
-    one_class_is_empty,
-    one_label_is_absent,
-    a_vector_has_no_zero,
-    three_classes_have_a_repeat,
-    an_intercept_never_helps,
-    the_box_never_matters,
-    all_data_are_separable,
-    a_sum_is_its_term,
-    a_sum_of_ones_is_one,
-    a_minimum_is_its_term,
-    a_minimum_is_at_least_this_row,
-    all_labels_agree,
-    one_row_with_no_slack_speaks_for_all,
-    two_sums_that_agree_on_one_path,
-    one_mistake_makes_all_wrong,
-    one_positive_makes_all_positive,
-    a_row_lends_its_value_to_all,
-    all_vectors_are_parallel,
-    there_are_two_classes,
-    the_best_guess_is_more_likely_than_not,
+    *(f for f in _OWN if f not in (halves, weak_duality, soft_limit)),
     partial(weak_duality, is_balanced=False),
     partial(weak_duality, is_boxed=False),
     partial(soft_limit, share=1),
@@ -196,31 +298,48 @@ FALSE = [
 
 
 @pytest.mark.parametrize("statement", FALSE)
-def test_what_is_false_is_refused(statement):
-    with pytest.raises(AssertionError):
-        prove(statement)
+def test_what_is_false_is_not_proved(statement):
+    assert not is_proved(statement)
 
 
 def test_those_theorems_hold_as_they_stand():
-    prove(weak_duality)
-    prove(soft_limit)
+    assert is_proved(weak_duality)
+    assert is_proved(soft_limit)
+    assert is_proved(lambda: by_induction(halves(1), lambda k, now: 0 < now.x <= 1))
 
 
-def test_only_fractions_see_a_column_that_is_left_out():
+@pytest.mark.parametrize(
+    ("statement", "name", "length"),
+    [(there_are_few_rows, "a", 12), (a_column_is_left_out, "u", 8), (a_sum_is_its_term, "a", 2)],
+)
+def test_a_counterexample_is_the_least_data_that_fails(statement, name, length):
+    assert len(prove(statement).counterexample[name]) == length
+
+
+def test_a_form_that_has_no_rule_is_named_with_its_line():
     def statement():
-        u = any_vector("u")
-        assert square(u[:7]) == square(u)
+        a = each_row("a")
+        return sum(sorted(a)) == sum(a)
 
-    prove(statement)
-    with pytest.raises(AssertionError, match="p=8"):
-        sample(statement)
+    line = statement.__code__.co_firstlineno + 2
+    assert prove(statement).reason == (
+        "Unknown, so nothing was decided: it sorts a list of any length; it stopped in line "
+        f"{line} of statement."
+    )
 
 
-def test_premises_that_few_sizes_meet_are_refused():
+def test_rounding_by_python_refutes_nothing():
     def statement():
-        a = each_row("a", at_least_zero)
-        assume(len(a) == 1)
-        assert a[0] >= 0
+        a = each_row("a")
+        return sum(1 / len(a) for _ in a) == 1
 
-    with pytest.raises(AssertionError, match="premises met only"):
-        sample(statement)
+    assert prove(statement)
+
+
+def test_premises_that_no_data_meet_prove_nothing():
+    def statement():
+        a = each_row("a", positive)
+        assume(sum(a) < 0)
+        return a[0] == 0
+
+    assert "meet its premises" in prove(statement).reason

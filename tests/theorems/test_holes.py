@@ -291,7 +291,7 @@ UNKNOWN = [
     (lambda x: round(x) == round(x), "rounds"),
     (lambda x: x == x and sum(class_frequencies([1] * 7)) != 1.5, "rounded float"),
     (lambda x: lru_cache(abs)(x) >= 0, "as a key"),
-    (lambda x: x * x != 2, "No rule excludes"),  # false, but at no fraction
+    (lambda x: x * x != 2, "could not rule out"),  # false, but at no fraction
     (with_a_spent_iterator(), "the same each time"),
     (with_a_real_from_an_earlier_run(), "from one run"),
     (with_a_counter(), "the same each time"),

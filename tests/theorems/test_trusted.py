@@ -3,27 +3,25 @@
 import math
 import random
 from fractions import Fraction
+from functools import partial
 
 import pytest
 
 from proofs.replay import is_unsatisfiable
 from refclf.theorems import real
-from refclf.theorems.search import Searcher
-from refclf.theorems.trusted import (
+from refclf.theorems.core.algebra import Atom, Formula, alone, bounds
+from refclf.theorems.core.paths import (
     ANY,
     AT_LEAST_ZERO,
     NEGATIVE,
     POSITIVE,
-    Atom,
-    Formula,
     Path,
-    Run,
-    alone,
-    bounds,
-    every_path,
     is_contradiction,
-    within,
 )
+from refclf.theorems.core.reals import Run, within
+from refclf.theorems.core.rules import compare_squares, exp_is_convex, exp_rises, mean_value
+from refclf.theorems.core.runs import SymbolicRun, every_path
+from refclf.theorems.search.searcher import Searcher
 
 X = alone(Atom.named("x"))
 
@@ -55,9 +53,12 @@ class Liar(Searcher):
         return [Formula(1), *(Formula(random.choice([-1, 1]), [(f, 1)]) for f in facts)]
 
     def rescue(self, run):
+        x = Formula.of(X)
         run.path.close([Formula(1), Formula(-1)])
-        run.path.exp_is_convex(Formula(0))
-        run.path.exp_rises(Formula.of(X) ** -1)
+        exp_is_convex(run.path, Formula(0))
+        exp_rises(run.path, x**-1)
+        compare_squares(run.path, x, x + Formula(1))
+        mean_value(run.path, x**-1, Atom.named("x"), Formula(1), NEGATIVE)
 
 
 def test_a_search_that_lies_proves_nothing():
@@ -65,7 +66,9 @@ def test_a_search_that_lies_proves_nothing():
         x = real("x")
         return x != 0 and x / (1 + x * x) + 1 > 0
 
-    assert any(run.failure for run in every_path(statement, Liar(), 10**6))
+    assert any(
+        run.failure for run in every_path(partial(SymbolicRun, statement, checks=[]), Liar(), 10**6)
+    )
 
 
 @pytest.mark.parametrize("function", ["exp", "log", "sqrt"])

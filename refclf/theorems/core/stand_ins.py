@@ -14,10 +14,10 @@ from contextlib import contextmanager, suppress
 from functools import partial, wraps
 from math import inf
 from types import FunctionType
-from typing import Any
+from typing import Any, cast
 
 from .constants import applied
-from .trusted import MATH, NOW
+from .reals import MATH, NOW, ROUNDS, rounds
 
 Swaps = dict[int, object]  # by the id of what is to be replaced
 
@@ -29,18 +29,30 @@ def _stand_in(rounding: Callable[..., object], true: Callable[..., object]) -> o
         is_infinite = any(type(x) is float and not -inf < x < inf for x in arguments)
         if NOW.run is None or is_import or is_infinite:
             return rounding(*arguments, **keywords)
+        if true is rounds:
+            rounds(rounding.__name__)
         listed = (list(x) if hasattr(type(x), "__iter__") else x for x in arguments)
         return applied(partial(rounding, **keywords), partial(true, **keywords), *listed)
 
     return function
 
 
-_PAIRS = [(getattr(math, name), _stand_in(getattr(math, name), f)) for name, f in MATH.items()]
+_TRUE = {
+    **MATH,
+    **{name: rounds for name in [*ROUNDS.split(), "cbrt", "exp2"] if name in dir(math)},
+}
+_PAIRS = [(getattr(math, name), _stand_in(getattr(math, name), f)) for name, f in _TRUE.items()]
 _IN: Swaps = {id(own): stand_in for own, stand_in in _PAIRS}
 _OUT: Swaps = {id(stand_in): own for own, stand_in in _PAIRS}
 _LOCK = threading.RLock()
 _CHANGED: dict[int, object] = {}  # namespaces, and what is in them
 _PROOFS: list[None] = []  # one for each that is under way, in any thread
+
+
+def stand_in_for(function: object) -> Callable[..., object] | None:
+    """If it is a function of `math` that has a stand-in, or is that stand-in."""
+    found = function if id(function) in _OUT else _IN.get(id(function))
+    return cast("Callable[..., object] | None", found)
 
 
 @contextmanager

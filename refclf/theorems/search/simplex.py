@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from fractions import Fraction
 from math import gcd, lcm
 
-from .trusted import Exact, Monomial, Poly, current
+from ..core.algebra import Exact, Monomial, Poly
+from ..core.reals import current
 
 Row = dict[int, int]  # column -> coefficient; the row says that their sum is zero
 _TOTAL = -1  # the column of the objective

@@ -13,10 +13,12 @@ from itertools import takewhile
 from traceback import walk_stack
 from typing import Any, cast
 
-from .points import Point
-from .trusted import ZERO, Real, Run, Signs, Stuck, T, Undefined, exp, log, sqrt, within
+from .algebra import T
+from .paths import ZERO, Signs, Stuck, Undefined
+from .reals import Real, Run, current, exp, log, sqrt, within
 
 _AT_AN_EDGE = "it takes a derivative at the edge of a branch, and beside it takes another course"
+_HIGHEST_ORDER = 3
 # For each operation, its derivative by each operand.
 _RULES: dict[str, list[Callable[..., Any]]] = {
     "+": [lambda u, v: 1, lambda u, v: 1],
@@ -33,7 +35,7 @@ _RULES: dict[str, list[Callable[..., Any]]] = {
 def _is_root_of_zero(y: Real) -> bool:
     operation, base, *power = y.made
     is_whole = any(not v.value.powers and isinstance(v.value.c, int) for v in power)
-    return operation in ("sqrt", "**") and not is_whole and y.path.holds(base.value, ZERO)
+    return operation in ("sqrt", "**") and not is_whole and current().path.holds(base.value, ZERO)
 
 
 def _slope(y: Real, x: Real, seen: dict[int, Real | None]) -> Real | None:
@@ -44,7 +46,9 @@ def _slope(y: Real, x: Real, seen: dict[int, Real | None]) -> Real | None:
         operation, *operands = y.made
         inner = [_slope(u, x, seen) for u in operands]
         if any(du is not None for du in inner) and _is_root_of_zero(y):
-            y.path.end(Stuck("it takes a derivative through a root of zero; write it with no root"))
+            current().path.end(
+                Stuck("it takes a derivative through a root of zero; write it with no root")
+            )
         terms = [du * by(*operands) for du, by in zip(inner, _RULES[operation]) if du is not None]
         seen[id(y)] = sum(terms, Real(0)) if terms else None
     return seen[id(y)]
@@ -79,9 +83,14 @@ class Nudged(Run):
         rate = None if x is y else _slope(difference, self.x, {})
         if rate is None or not self.path.holds(difference.value, ZERO):
             return super().compare(x, symbol, y, signs)
-        if not self.path.holds(rate.value, ZERO):
-            return self.path.holds((rate * self.side).value, signs)
-        if isinstance(self.path, Point):  # numbers cannot tell an identity from a flat tie
+        for order in range(
+            1, _HIGHEST_ORDER + 1
+        ):  # the first slope that is not zero breaks the tie
+            if not self.path.holds(rate.value, ZERO):
+                return self.path.holds((rate * self.side**order).value, signs)
+            if (rate := _slope(rate, self.x, {})) is None:  # it is a polynomial, and all zero
+                return 0 in signs
+        if not difference.value.names:  # numbers cannot tell an identity from a flat tie
             self.path.is_sure = False
         elif difference.value.c:
             self.path.end(Stuck("it takes a derivative after a tie that a slope does not break"))

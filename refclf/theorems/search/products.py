@@ -2,32 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
-from itertools import combinations
+from itertools import combinations, islice
 
-from .trusted import (
-    ANY,
-    NEGATIVE,
-    NONZERO,
-    POSITIVE,
-    ZERO,
+from ..core.algebra import (
+    ALGEBRA,
     Atom,
-    Facts,
+    Exact,
     Formula,
     Monomial,
     Poly,
-    alone,
+    as_formula,
     collected,
-    possible,
+    of_atom,
     product,
     scaled,
 )
-
-
-def as_formula(p: Poly) -> Formula:
-    """p as it stands in the facts, or a monomial as the product of its atoms."""
-    return Formula(1, [(p, 1)] if len(p) > 1 else [(alone(atom), k) for atom, k in p[0][0]])
+from ..core.paths import ANY, NEGATIVE, NONZERO, POSITIVE, ZERO, Facts, possible
 
 
 def over(m: Monomial, n: Monomial) -> Monomial | None:
@@ -88,7 +80,7 @@ def _root(m: Monomial) -> Monomial | None:
 
 def squares_of_roots(facts: Facts) -> Iterator[Formula]:
     """(sqrt u - sqrt v)^2 and the like, which hide their squares. So too for e^u = (e^(u/2))^2."""
-    roots = [as_formula(alone(atom)) for atom in atoms_of(facts, "sqrt")]
+    roots = [of_atom(atom) for atom in atoms_of(facts, "sqrt")]
     for f in facts:
         powers = [m for m, _ in f if m and all(atom.function == "exp" for atom, _ in m)]
         halves = [as_formula(((_root(m) or (), 1),)) for m in powers[:4]]
@@ -101,3 +93,45 @@ def conjugates(facts: Facts) -> Iterator[tuple[Poly, Formula]]:
     for f in [f for f, signs in facts.items() if signs != ANY][-4:]:
         for root in atoms_of({f: facts[f]}, "sqrt")[:1]:
             yield f, Formula.of(collected((m, -c if root in dict(m) else c) for m, c in f))
+
+
+def square_root(p: Poly) -> Poly | None:
+    """The q for which p is a multiple of q^2, if there is one."""
+    atoms = sorted({a for m, _ in p for a, _ in m})
+
+    def leading(q: Poly) -> tuple[Monomial, Exact]:
+        return max(q, key=lambda term: [dict(term[0]).get(a, 0) for a in atoms])
+
+    m, c = leading(p)
+    if (first := _root(m)) is None:
+        return None
+    p, root = scaled(p, 1 / Fraction(c)), collected([(first, 1)])
+    for _ in p:
+        if not (rest := collected(p + scaled(product(root, root), -1))):
+            return root
+        m, c = leading(rest)
+        if (n := over(m, first)) is None:
+            break
+        root = collected([*root, (n, Fraction(c) / 2)])
+    return None
+
+
+def factorings(f: Poly, divisors: Iterable[Poly]) -> Iterator[Formula]:
+    """f as a product of some of the divisors, a square and what is left."""
+    found = Formula(1)
+    for d in divisors:
+        while 1 < len(d) <= len(f) and d != f and (q := ALGEBRA.meter.quotient(f, d)):
+            f, found = q, found * as_formula(d)
+    if len(f) > 2 and (root := square_root(f)):
+        yield found * Formula.of(root) ** 2
+    elif found.powers:
+        yield found * Formula.of(f)
+        yield from (found * square for s in (1, -1) for square in _squares_in(scaled(f, s)))
+
+
+def squares_of_pairs(f: Poly) -> Iterator[Formula]:
+    """(a + b)^2 and (a - b)^2, where f has multiples of a^2, b^2 and a b."""
+    squared = {a for m, _ in f for a, k in m if k == 2 and not a.function}
+    crossed = ([a for a, k in m if k == 1 and a in squared] for m, _ in f)
+    for a, b in islice(dict.fromkeys(pair for m in crossed for pair in combinations(m, 2)), 6):
+        yield from ((of_atom(a) + of_atom(b)) ** 2, (of_atom(a) - of_atom(b)) ** 2)

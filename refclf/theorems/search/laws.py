@@ -3,24 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from fractions import Fraction
 from itertools import combinations, islice
 
-from .products import as_formula, atoms_of, conjugates
-from .trusted import (
-    ANY,
-    NONZERO,
-    Exact,
-    Facts,
-    Formula,
-    Monomial,
-    Path,
-    Run,
-    alone,
-    known,
-    possible,
-)
+from ..core.algebra import Exact, Formula, Monomial, as_formula, of_atom
+from ..core.paths import ANY, NONZERO, Facts, Path, known, possible
+from ..core.rules import enclose, exp_is_convex, exp_rises
+from .products import atoms_of, conjugates, factorings
 
 _MOST_PAIRS = 30
+_LATEST = 3  # facts, to which a quick try keeps
 
 
 def learn_signs(path: Path, formulas: Iterable[Formula]) -> None:
@@ -30,31 +22,34 @@ def learn_signs(path: Path, formulas: Iterable[Formula]) -> None:
             path.split(f, ANY)
 
 
-def apply_laws(path: Path) -> bool:
+def apply_laws(path: Path, with_tangents: bool = True) -> bool:
     """Whether the facts have any function for the laws to be about."""
     if not any(atoms_of(path.facts, function) for function in ("exp", "log", "sqrt")):
         return False
-    for _ in range(2):  # e^f has new powers of e in it
+    latest = dict([item for item in path.facts.items() if item[1] != ANY][-_LATEST:])
+    for _ in range(1 + with_tangents):  # e^f has new powers of e in it
         for x in list(_worth_raising(path.facts)):
-            path.exp_rises(x)
-    for x in _differences(path.facts):
+            exp_rises(path, x)
+    for x in _differences(path.facts if with_tangents else latest):
+        x = _factored(x, path.facts)
         learn_signs(path, [x, path.exp(x) - Formula(1)])
-        path.exp_rises(x)
-        path.exp_is_convex(x)
-        path.exp_is_convex(x * Formula(-1))
+        exp_rises(path, x)
+        if with_tangents:
+            exp_is_convex(path, x)
+            exp_is_convex(path, x * Formula(-1))
     for function, c in list(_constants(path.facts)):
-        path.enclose(function, c)
+        enclose(path, function, c)
     return True
 
 
-def open_questions(run: Run) -> Iterator[Formula]:
+def open_questions(path: Path) -> Iterator[Formula]:
     """Formulas whose sign is worth taking case by case, the likeliest first."""
-    path, asked = run.path, set()
+    asked = set()
     while True:
         facts = {f: signs for f, signs in path.facts.items() if signs != ANY}
         unequal = [as_formula(f) for f in reversed(facts) if facts[f] == NONZERO]
         in_use = {atom for f in facts for m, _ in f if len(m) > 1 for atom, _ in m}
-        factors = [as_formula(alone(atom)) for atom in sorted(in_use)]
+        factors = [of_atom(atom) for atom in sorted(in_use)]
         questions = [*(x for _, x in conjugates(facts)), *_differences(facts), *unequal, *factors]
         x = next((x for x in questions if x.powers not in asked and _is_open(x, facts)), None)
         if x is None:
@@ -67,7 +62,7 @@ def _is_open(x: Formula, facts: Facts) -> bool:
     return len(possible(x, facts)) > 1
 
 
-def _exponent(m: Monomial) -> Formula:
+def exponent(m: Monomial) -> Formula:
     """The u for which e^u is the part of the monomial that is a power of e."""
     return sum((a.argument * Formula(k) for a, k in m if a.function == "exp"), Formula(0))
 
@@ -88,13 +83,13 @@ def _worth_raising(facts: Facts) -> Iterator[Formula]:
 def _differences(facts: Facts) -> list[Formula]:
     """u - v, for e^u and e^v in one fact or for two logs; and each u, and each log, alone."""
     facts = {f: signs for f, signs in facts.items() if signs != ANY}
-    logs = [as_formula(alone(atom)) for atom in atoms_of(facts, "log")]
-    groups = [[_exponent(m) for m, _ in f] for f in reversed(facts)]
+    logs = [of_atom(atom) for atom in atoms_of(facts, "log")]
+    groups = [[exponent(m) for m, _ in f] for f in reversed(facts)]
     singles = [x for group in groups for x in group] + logs
     pairs = (u - v for group in [*groups, logs] for u, v in combinations(group, 2))
     # log(a + b) - log a, and log u + log 2, are logs that may be near 0.
     for atom, x in zip(atoms_of(facts, "log"), logs):
-        singles += [x - _exponent(m) for m, _ in atom.argument.expanded]
+        singles += [x - exponent(m) for m, _ in atom.argument.expanded]
         singles += [x + other for other in logs if not other.names]
     found = {(x.powers, abs(x.c)): x for x in [*singles, *pairs] if x.names}
     return list(islice(found.values(), _MOST_PAIRS))
@@ -107,3 +102,11 @@ def _constants(facts: Facts) -> Iterator[tuple[str, Exact]]:
                 c = atom.argument.c * (k if atom.function == "exp" else 1)
                 if -1000 < c < 1000 or atom.function != "exp":
                     yield atom.function, c
+
+
+def _factored(x: Formula, facts: Facts) -> Formula:
+    """x, with any factor that the facts speak of taken out."""
+    for f, k in x.powers:
+        if k == 1 and (found := next(factorings(f, facts), None)):
+            x *= found * Formula(1, [(f, -1)]) * Formula(Fraction(f[0][1]) / found.expanded[0][1])
+    return x

@@ -11,7 +11,8 @@ from collections.abc import Callable
 from math import inf
 from typing import Any
 
-from .trusted import NOW, Path, Real, as_real, current
+from .paths import Path
+from .reals import NOW, Real, as_real, current
 
 
 def _is_plain(x: Any) -> bool:
