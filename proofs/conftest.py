@@ -1,4 +1,4 @@
-"""Hypothesis profiles, the ledger that ends a run, and z3's second opinion.
+"""The options, Hypothesis profiles, the ledger that ends a run, and z3's second opinion.
 
 A claim's docstring opens with "section; verdict". Tests of the same name with _sampled, _example
 or _counterexample at the end belong to it.
@@ -6,13 +6,15 @@ or _counterexample at the end belong to it.
 
 import os
 import re
+import sys
 
 import pytest
 from hypothesis import HealthCheck, Phase, settings
 
 from refclf.theorems.core import paths
 
-from . import ledger
+from . import claims, ledger
+from .implementation import NOT_USED, Implementation, is_about_our_messages
 from .replay import Replay
 
 _COMMON = {
@@ -28,6 +30,26 @@ settings.register_profile(
 )
 settings.load_profile(os.environ.get("REFCLF_PROFILE", "quick"))
 REPLAY = Replay()
+READERS = pytest.StashKey()  # their Implementation
+EXPLAINED = {}
+
+
+def pytest_addoption(parser):
+    group = parser.getgroup("proofs")
+    group.addoption("--explain", action="store_true", help="print the proof of each theorem run")
+    group.addoption("--implementation", metavar="FILE", help="test the functions in this file")
+    group.addoption("--write-claims", action="store_true", help="write docs/claims.md")
+
+
+def pytest_configure(config):
+    if file := config.getoption("implementation"):
+        config.stash[READERS] = Implementation(file)
+        config.option.reportchars = "fE"  # most tests are skipped
+
+
+def pytest_report_header(config):
+    if readers := config.stash.get(READERS, None):
+        return f"from {readers.file.name}: {', '.join(readers.functions)}"
 
 
 @pytest.fixture(autouse=True)
@@ -38,40 +60,57 @@ def replayed_by_z3(monkeypatch):
     assert REPLAY.unconfirmed() == []
 
 
-def pytest_collection_modifyitems(items):
+def pytest_collection_modifyitems(config, items):
     items.sort(key=lambda item: item.path.name == "test_index.py")  # it reads the ledger
+    if READERS in config.stash:
+        items[:] = [item for item in items if _slug_of(item) and not is_about_our_messages(item)]
 
 
-def pytest_runtest_setup():
+def _slug_of(item):
+    name = re.sub("_(sampled|example|counterexample)$", "", getattr(item, "originalname", ""))
+    is_ours = item.path.parent == claims.ROOT / "proofs"
+    return slug if is_ours and (slug := claims.slug_of(name)) in claims.CLAIMS else None
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call(item):
     ledger.NOTES.clear()
+    if not (readers := item.config.stash.get(READERS, None)):
+        return (yield)
+    readers.watch()
+    try:
+        result = yield
+    finally:
+        sys.setprofile(None)
+    return result if readers.is_used else pytest.skip(NOT_USED)
 
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item, call):
     report = yield
-    own = getattr(item, "originalname", "")
-    name = re.sub("_(sampled|example|counterexample)$", "", own)
-    test = getattr(getattr(item, "module", None), name, None)
-    heading = (test.__doc__ or "").split("\n")[0].split("; ")
-    if len(heading) == 2 and (call.when == "call" or not report.passed):
-        slug = name.removeprefix("test_").replace("_", "-")
-        shown = ledger.ROWS.get(slug, ledger.Row(heading[0], slug, heading[1], ""))
-        if not report.passed:
-            evidence = f"{report.outcome.upper()}: {own}"
-        elif own == name and not shown.evidence:
-            evidence = ledger.evidence(test)
-        elif own.endswith("counterexample") and shown.verdict == "wrong":
-            evidence = f"refuted; its correction is {shown.evidence or 'not run'}"
-        else:
-            evidence = shown.evidence
-        ledger.ROWS[slug] = shown._replace(evidence=evidence)
+    slug = _slug_of(item)
+    if slug and not report.skipped and (call.when == "call" or report.failed):
+        error = call.excinfo.value if call.excinfo else None
+        ledger.enter(slug, item.function, error)
+        if "explanation" in ledger.NOTES:
+            EXPLAINED[slug] = ledger.NOTES["explanation"]
     return report
 
 
-def pytest_terminal_summary(terminalreporter):
-    if ledger.ROWS:
-        terminalreporter.section("ledger")
-        for row in [("section", "claim", "verdict", "evidence"), *ledger.ROWS.values()]:
-            terminalreporter.line("{:<9}{:<40}{:<18}{}".format(*row))
+def pytest_terminal_summary(terminalreporter, config):
+    if config.getoption("explain"):
+        for slug, text in EXPLAINED.items():
+            terminalreporter.section(slug)
+            terminalreporter.line(text)
+    if ledger.EVIDENCE:
+        readers = config.stash.get(READERS, None)
+        terminalreporter.section(
+            f"the claims that use {readers.file.name}" if readers else "ledger"
+        )
+        row = "{:<9}{:<40}{:<18}{}".format
+        terminalreporter.line(row("section", "claim", "in the notes", "evidence"))
+        for slug, evidence in ledger.EVIDENCE.items():
+            claim = claims.CLAIMS[slug]
+            terminalreporter.line(row(claim.section, slug, claim.verdict, evidence))
     if REPLAY.seen:
         terminalreporter.line(f"z3 was asked about {len(REPLAY.seen):,} contradictions")

@@ -1,6 +1,7 @@
 """Data that has a property by construction. Nothing here filters."""
 
 from fractions import Fraction
+from random import Random
 from typing import NamedTuple
 
 from hypothesis import strategies as st
@@ -135,3 +136,34 @@ def simplices(draw):
 def many_classes(draw, least=0):
     """A distribution over five to nine classes, often with ties."""
     return draw(distributions(draw(st.sampled_from([9, 5, 6])), least))
+
+
+@st.composite
+def inexact(draw, data):
+    """The same data in tenths, thirds or sevenths, which floats cannot hold."""
+    (X, y), unit = draw(data), draw(st.sampled_from([0.1, 1 / 3, 0.7, 1 / 7]))
+    return Data([[unit * x_j for x_j in x] for x in X], y)
+
+
+@st.composite
+def badly_scaled(draw):
+    """A matrix with one entry of size 1 in each row and column. The others are tiny, and not 0."""
+    p = draw(st.sampled_from([2, 3, 5]))
+    tiny = st.builds(lambda s, k: s * 10.0**-k, signs, st.sampled_from([20, 2, 9, 14, 100]))
+    return [
+        [1.0 if j == k else draw(tiny) for j in range(p)] for k in draw(st.permutations(range(p)))
+    ]
+
+
+# Floats whose squares overflow or vanish.
+extremes = st.builds(lambda k, e: k * 10.0**e, st.integers(1, 9), st.sampled_from([200, -200, 0]))
+# In each list, the numbers and their text sort differently.
+unlike_text = st.sampled_from([[2, 10, 33], [-2, -1, 1], [9, 10, 100], [2.5, 10.0, 11.0]])
+
+
+@st.composite
+def tall(draw):
+    """Hundreds of rows. A seed stands for them, since to draw each would be slow."""
+    seeded, N = Random(draw(st.integers(0, 999))), draw(st.sampled_from([300, 520, 1100]))
+    X = [[seeded.randint(-9, 9), seeded.randint(-9, 9)] for _ in range(N)]
+    return Data(X, [1 if x[0] + seeded.randint(-6, 6) > 0 else -1 for x in X])

@@ -1,6 +1,6 @@
 """Each algorithm keeps to its stated rule at every step, and each formula to its definition.
 
-The data have many classes, columns or steps, and ties: what a theorem's one row cannot show.
+The data have many classes, rows, columns or steps, and ties, and floats that round.
 """
 
 import math
@@ -18,12 +18,18 @@ from refclf.textbook import (
     Linear,
     Polynomial,
     bayes_decision,
+    class_priors,
+    coordinate_steps,
+    dual_objective,
     expected_loss,
     gram,
+    kernel_density,
+    kernel_score,
     kl_divergence,
     logistic_objective,
     maximal_margin,
     newton_steps,
+    normal_density,
     perceptron_steps,
     posterior,
     smo_steps,
@@ -52,7 +58,22 @@ from .exact import (
     true_expit,
     true_softplus,
 )
-from .strategies import lams, many_classes, simplices, small, thin, vectors, wide, with_plane
+from .strategies import (
+    badly_scaled,
+    extremes,
+    inexact,
+    lams,
+    many_classes,
+    separable,
+    simplices,
+    small,
+    tall,
+    thin,
+    unlike_text,
+    vectors,
+    wide,
+    with_plane,
+)
 
 few = settings(max_examples=max(4, settings().max_examples // 5))  # for the long runs
 LONG = 3000  # steps
@@ -303,3 +324,91 @@ def test_solve_in_many_unknowns(data, more):
     assert solve([*A[:-1], A[0]], x) is None
     reversal = [[Fraction(i + j == p - 1) for j in range(p)] for i in range(p)]
     assert solve(reversal, x) == x[::-1]
+
+
+@given(inexact(separable()), st.booleans())
+def test_floats_count_at_their_exact_values(data, intercept):
+    """basis; holds
+    On rows such as 0.1 and 0.3, the maximal margin is that of their exact values, rounded once.
+    """
+    X, y = data.X[:7], data.y[:7]
+    intercept = intercept and len(set(y)) == 2
+    exact, found = (maximal_margin(rows, y, intercept) for rows in (fractions(X), X))
+    assert found == (exact and Hyperplane(map(float, exact.coef), float(exact.intercept)))
+
+
+@given(badly_scaled(), st.data())
+def test_badly_scaled_floats(A, data):
+    """basis; holds
+    Elimination, lengths and distances stay accurate where the sizes of the numbers differ by far.
+    """
+    p = len(A)
+    x = data.draw(vectors(p, st.integers(1, 9)))
+    found = solve(A, [float(inner(fractions([row])[0], x)) for row in A])
+    # A is within 0.04 of a permutation. An entry of x, below 10, meets 2 p + 1 roundings.
+    assert all(abs(d) <= 10 * (2 * p + 1) * EPS for d in minus(found, x))
+    v = data.draw(vectors(p, extremes))
+    length = square(*fractions([v]))
+    assert abs(Fraction(norm(v)) ** 2 - length) <= 3 * Fraction(EPS) * length
+    assert abs(square(Hyperplane(v).normalized().coef) - 1) <= (p + 4) * EPS
+    assert RBF(1.0)([1e9, 0.0], [1e9 + 1, 0.0]) == math.exp(-1)  # the offset is not squared
+
+
+@given(unlike_text, st.data())
+def test_labels_keep_their_own_order(labels, data):
+    """basis; holds
+    A tie goes to the least label, and 2 is less than 10.
+    """
+    shuffled, third = data.draw(st.permutations(labels)), Fraction(1, 3)
+    loss = {guess: {c: int(c != guess) for c in shuffled} for guess in shuffled}
+    for table in (None, loss):
+        assert bayes_decision(dict.fromkeys(shuffled, third), table) == labels[0]
+    assert list(class_priors(shuffled)) == labels
+
+
+@few
+@given(with_plane(tall()), lams)
+def test_formulas_on_many_rows(case, lam):
+    """basis; holds
+    Each formula takes in every one of hundreds of rows, the last one too.
+    """
+    X, y, plane = case
+    N, m, alpha = len(y), margins(plane, X, y), [n % 3 for n in range(len(y))]
+    assert plane.slacks(X, y) == [max(1 - m_n, 0) for m_n in m]
+    assert soft_margin_objective(plane, X, y, lam) == objective(plane, X, y, lam)
+    far = [[99 * b for b in plane.coef] for _ in X]
+    assert plane.separates(far, [1] * N) and not plane.separates(far, [*[1] * (N - 1), -1])
+    assert plane.margin(far, [*[1] * (N - 1), -1]) == -plane.signed_distance(far[0])
+    beta = combination(signed(alpha, y), X)
+    assert kernel_score([1, 2], alpha, X, y) == inner(beta, [1, 2])
+    assert class_priors(y) == {c: y.count(c) / N for c in (-1, 1)}
+    labels, zero = [int(y_n > 0) for y_n in y], Hyperplane([0, 0])
+    assert abs(logistic_objective(zero, X, labels) / N - math.log(2)) <= N * EPS
+    H = [[inner(u, v) / 4 for v in zip(*X)] for u in zip(*X)]  # at zero each pi is 1/2
+    assert derivatives([0, 0], X, labels, 0, 2) == ([-g / 2 for g in combination(y, X)], H)
+    assert (
+        abs(kernel_density([*[[99]] * (N - 1), [0]], 1)([0]) * N * math.sqrt(2 * math.pi) - 1)
+        <= 8 * EPS
+    )
+    peak = normal_density([*[[0]] * (N - 1), [N]])([1])  # the mean is 1, and the variance N
+    assert abs(peak * math.sqrt(2 * math.pi * N) - 1) <= 8 * EPS
+
+
+@settings(max_examples=max(2, settings().max_examples // 20))
+@given(tall())
+def test_steps_on_many_rows(data):
+    """basis; holds
+    Each algorithm keeps its rule on hundreds of rows, of which the last has the most to gain.
+    """
+    X, y = [*data.X[:300], [40, 40]], [*data.y[:300], -1]
+    assert list(islice(perceptron_steps(X, y), 400)) == list(
+        islice(perceptron_rule(X, y, True), 400)
+    )
+    assert next(subgradient_steps(X, y, Fraction(1, 2))).plane == Hyperplane(
+        combination(y, X), sum(y)
+    )
+    assert_smo_keeps_its_rule(X, y, 1.0, Linear(), 1e-3, 3, 4 * len(y) * EPS)
+    alpha = [n % 3 for n in range(1, len(y) + 1)]
+    assert dual_objective(alpha, X, y) == sum(alpha) - square(combination(signed(alpha, y), X)) / 2
+    first, second = islice(coordinate_steps([*[[1]] * 300, [9]], [*[1] * 300, -1], 1), 2)
+    assert (first.row, second.row) == (0, 300)

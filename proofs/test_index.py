@@ -1,71 +1,42 @@
 """Each claim's slug, proof, docstring and docs stay in step."""
 
-import ast
 import re
 from collections import Counter
-from pathlib import Path
 
-import pytest
+from . import claims, ledger
+from .claims import CLAIMS, ROOT, TESTS, citations
 
-from . import ledger
-
-ROOT = Path(__file__).parents[1]
+VERDICTS = {slug: claim.verdict for slug, claim in CLAIMS.items() if claim.section[0].isdigit()}
 
 
-def read(pattern):
-    return [path.read_text(encoding="utf-8") for path in sorted(ROOT.glob(pattern))]
+def read(name):
+    return (ROOT / name).read_text(encoding="utf-8")
 
 
-TESTS = {
-    node.name.removeprefix("test_").replace("_", "-"): node
-    for source in read("proofs/test_[0-9]*.py")
-    for node in ast.parse(source).body
-    if getattr(node, "name", "").startswith("test_")
-}
-HEADINGS = {
-    slug: ast.get_docstring(test).splitlines()[0].split("; ")
-    for slug, test in TESTS.items()
-    if not slug.endswith(("-sampled", "-example", "-counterexample"))
-}
-VERDICTS = {slug: verdict for slug, (section, verdict) in HEADINGS.items() if section[0].isdigit()}
+def test_the_page_of_claims_is_current(request):
+    """The evidence is that of this run, for each claim whose tests it has all run."""
+    ran = {claims.slug_of(getattr(item, "originalname", "")) for item in request.session.items}
+    is_whole = ran >= TESTS.keys() and not hasattr(request.config, "workerinput")
+    page = claims.page(ledger.EVIDENCE if is_whole else claims.evidence_on_the_page())
+    if request.config.getoption("write_claims"):
+        claims.PAGE.write_text(page, encoding="utf-8")
+    assert read("docs/claims.md") == page, "run pytest proofs --write-claims"
 
 
-def citations():
-    """(claim, file, function) for each claim that a function's docstring names."""
-    for path in sorted(ROOT.glob("refclf/**/*.py")):
-        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-            if isinstance(node, ast.FunctionDef):
-                for slug in re.findall(
-                    r"\s\[([a-z][a-z0-9-]{4,})\]", ast.get_docstring(node) or ""
-                ):
-                    yield slug, path.relative_to(ROOT), node
+def test_the_counts_are_those_of_the_page():
+    evidence = claims.evidence_on_the_page()
 
-
-@pytest.fixture
-def rows():
-    if ledger.ROWS.keys() != HEADINGS.keys():
-        pytest.skip("the ledger is whole only if all of proofs/ runs, in one process")
-    return [ledger.ROWS[slug] for slug in HEADINGS]
-
-
-def test_the_table_is_the_ledger(rows):
-    (page,) = read("docs/proofs.md")
-    assert re.findall(r"^\| (\S+) \| \[(.+)\]\(.+\) \| (.+) \| (.+) \|$", page, re.M) == rows
-
-
-def test_the_counts_are_the_ledgers(rows):
     def count(words):
-        return sum(words in row.evidence for row in rows if row.slug in VERDICTS)
+        return sum(words in evidence[slug] for slug in VERDICTS)
 
     any_size, all_reals = count(ledger.ANY_SIZE), count(ledger.ALL_REALS)
-    others = len(VERDICTS) - any_size - all_reals
-    for text in [*read("docs/proofs.md"), *read("README.md")]:
-        words = " ".join(text.split())
+    assert any_size + all_reals == len(VERDICTS)
+    assert [slug for slug in evidence if ledger.AXIOM in evidence[slug]] == ["mmc-iff"]
+    for name in "docs/proofs.md", "README.md":
+        words = " ".join(read(name).split())
         assert f"Of the {len(VERDICTS)} claims" in words
         assert f"{any_size} are proved for any number of rows, columns and classes" in words
-        assert f"{count(ledger.AXIOM)} of those given one axiom" in words
-        assert f"The other {all_reals} have no size, and are proved for all reals" in words
-    assert others == 0
+        assert f"The other {all_reals} are about single numbers" in words
 
 
 def test_each_claim_that_needs_mending_has_a_counterexample():
@@ -76,7 +47,7 @@ def test_each_claim_that_needs_mending_has_a_counterexample():
 def test_the_errata():
     counts = {"holds": 29, "holds in context": 8, "conditional": 5, "wrong": 11}
     assert Counter(VERDICTS.values()) == counts
-    (page,) = read("docs/errata.md")
+    page = read("docs/errata.md")
     errors = {slug for slug, verdict in VERDICTS.items() if verdict in ("wrong", "conditional")}
     implicit = {slug for slug, verdict in VERDICTS.items() if verdict == "holds in context"}
     assert set(re.findall(r"^### (.+)", page, re.M)) == errors
@@ -84,4 +55,6 @@ def test_the_errata():
 
 
 def test_each_claim_is_cited_by_one_function():
-    assert sorted(slug for slug, _, _ in citations()) == sorted(VERDICTS)
+    cited = Counter(slug for slug, _ in citations())
+    assert VERDICTS.keys() <= cited.keys() <= CLAIMS.keys()
+    assert set(cited.values()) == {1}

@@ -51,7 +51,7 @@ if _typing.TYPE_CHECKING:
     from .formats.model_file import load, save
     from .formats.python_export import export_python
     from .formats.textbook_export import export_textbook
-    from .grading import grade
+    from .grading import grade, grade_solver
     from .interop.adapter import as_sklearn
     from .interop.convert import from_sklearn
     from .model_selection import cross_validate, grid_search
@@ -80,7 +80,7 @@ _LAZY = {
     "formats.model_file": "load save",
     "formats.python_export": "export_python",
     "formats.textbook_export": "export_textbook",
-    "grading": "grade",
+    "grading": "grade grade_solver",
     "interop.adapter": "as_sklearn",
     "interop.convert": "from_sklearn",
     "model_selection": "cross_validate grid_search",
@@ -128,6 +128,7 @@ __all__ = [
     "export_textbook",
     "from_sklearn",
     "grade",
+    "grade_solver",
     "grid_search",
     "hard_margin_threshold",
     "hinge",

@@ -24,20 +24,20 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 SOFTWARE = [
-    "tests/estimators/test_worked.py",
+    "tests/estimators/test_worked_examples.py",
     "tests/solvers",
     "proofs/test_6_algorithms.py",
     "proofs/test_7_estimators.py",
     "tests/estimators/test_estimators.py",
     "tests/estimators/test_sparse.py",
     "tests/estimators/test_degenerate.py",
-    "tests/check",
+    "tests/checker",
 ]
 CHECKER = [
-    "tests/check",
-    "tests/evaluation/test_verdicts.py",
-    "tests/evaluation/test_grade.py",
-    "tests/estimators/test_worked.py",
+    "tests/checker",
+    "tests/test_verification.py",
+    "tests/grading",
+    "tests/estimators/test_worked_examples.py",
     "proofs/test_7_estimators.py",
     "tests/estimators/test_degenerate.py",
 ]
@@ -45,7 +45,7 @@ CHECKER = [
 TARGETS = {
     "textbook": (["textbook/*.py"], ["proofs"]),
     "solvers": (["solvers/**/*.py"], SOFTWARE),
-    "checker": (["check/*.py"], CHECKER),
+    "checker": (["checker/*.py"], CHECKER),
 }
 
 

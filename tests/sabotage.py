@@ -1,7 +1,7 @@
 """Show that the proofs notice bugs: `python -m tests.sabotage claims|planted`.
 
 `claims` breaks each function that cites a claim, in two ways, and runs that claim's theorem alone.
-`planted` puts in bugs that need many classes, columns or steps, or a tie, and runs proofs/.
+`planted` puts in bugs that need much data, a tie or awkward floats, and runs proofs/.
 Each works in a copy of the project, prints what survives, and then exits with 1.
 """
 
@@ -9,7 +9,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from proofs.test_index import citations
+from proofs.claims import citations
 
 from .mutation import in_a_copy, run, write
 
@@ -57,10 +57,24 @@ PLANTED = [
     ("soft_margin", "lam * (t + 1))", "lam * (min(t, 1000) + 1))"),
     (
         "dual",
-        "while r[i] - r[j] > tol:",
+        "while r[i] - r[j] > max(tol, 2 * rounding_of_scores(alpha, K)):",
         "for _ in range(2000):\n        if r[i] - r[j] <= tol: break",
     ),
     ("dual", "max(can_rise, key", "max(can_rise[::-1], key"),
+    ("hard_margin", "plane.slacks(exact, y)", "plane.slacks(X, y)"),
+    ("decision", "sorted(posterior.keys())", "sorted(posterior.keys(), key=str)"),
+    ("generative", "sorted(set(y))", "sorted(set(y), key=str)"),
+    ("linalg", "sizes.index(max(sizes))", "[size > 0 for size in sizes].index(True)"),
+    ("linalg", "hypot(*v)", "dot(v, v) ** 0.5"),
+    ("kernels", "dist(x, z)", "abs(dot(x, x) - 2 * dot(x, z) + dot(z, z)) ** 0.5"),
+    ("hyperplane", "min(self._margins(X, y))", "min(self._margins(X, y)[:256])"),
+    ("perceptron", "enumerate(zip(X, y))", "enumerate(zip(X[:200], y))"),
+    ("soft_margin", "combination(slopes, X)", "combination(slopes[:128], X)"),
+    (
+        "dual",
+        "range(len(y)) if _room(alpha[n], -y",
+        "range(min(len(y), 200)) if _room(alpha[n], -y",
+    ),
 ]
 
 
@@ -78,7 +92,7 @@ class Nothing:
 
 
 def claims(cited):
-    for slug, path, function in cited:
+    for slug, (path, function) in cited:
         name = f"test_{slug.replace('-', '_')}"
         (file,) = (p for p in Path("proofs").glob("test_*.py") if f"def {name}(" in p.read_text())
         for decorator in ("_always_zero", "_one_too_high"):

@@ -72,7 +72,7 @@ def test_each_link_leads_somewhere(page):
             assert re.search(
                 rf"(def|class) {label.strip('`')}\b", path.read_text(encoding="utf-8")
             ), label
-        if anchor:
+        if anchor and path.suffix == ".md":
             headings = re.findall(r"^#+ (.*)", path.read_text(encoding="utf-8"), re.M)
             assert anchor in [
                 re.sub("[',]", "", heading.lower()).replace(" ", "-") for heading in headings

@@ -264,7 +264,7 @@ def dual_value(alpha: Numbers, kernel: Kernel, X: Rows, y: Sequence[int]) -> Int
     used = [n for n, alpha_n in enumerate(alpha) if alpha_n] or [0]
     a = [y[n] * alpha[n] for n in used]
     vectors = [X[n] for n in used]
-    _, error = kernel_sums(kernel, vectors, a, vectors[:1])
+    error = Fraction(0) if kernel == Linear() else kernel_sums(kernel, vectors, a, vectors[:1])[1]
     value = sum(Fraction(alpha_n) for alpha_n in alpha) - _squared_norm(kernel, vectors, a) / 2
     blur = error * sum(abs(Fraction(a_n)) for a_n in a) / 2
     return value - blur, value + blur

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any, TextIO
 
-from ..errors import InputError, NotSeparableError, SeparationError
+from ..errors import InputError, NotSeparableError, SeparationError, counted
 from ..estimators.base import Estimator, model_of
 from ..estimators.pipeline import Pipeline
 from ..inputs import arguments
@@ -57,7 +57,12 @@ _REPORTED = (
 
 
 def fit(args: Namespace) -> int:
-    data = training_data(args, args.exact)
+    if args.groups and args.test is None:
+        raise InputError("--groups says how to hold out rows, so it needs --test")
+    data, test = training_data(args, args.exact), None
+    if args.test is not None:
+        _refuse_repeated_identifiers(data)
+        data, test = data.split(args.test, args.seed)
     model, _ = choose(args, data.y)
     shown = None
     if args.plot_features:
@@ -78,7 +83,15 @@ def fit(args: Namespace) -> int:
             from .. import plots
 
             figures[args.plot] = plots.boundary(model, data.X, data.y, shown).svg
-    return _finish(args, model, data, {}, figures)
+    return _finish(args, model, data, {}, figures, test)
+
+
+def _refuse_repeated_identifiers(data: Dataset) -> None:
+    if data.groups is None and (repeated := as_rows(data.X).metadata.repeated_identifiers):
+        raise InputError(
+            f"several rows have the same {repeated[0]!r}, so a model could be tested on what it "
+            "has seen; name that column in --groups, or in --drop if the rows are independent"
+        )
 
 
 def tune(args: Namespace) -> int:
@@ -86,11 +99,7 @@ def tune(args: Namespace) -> int:
 
     data = training_data(args, args.exact)
     groups = data.groups
-    if groups is None and (repeated := as_rows(data.X).metadata.repeated_identifiers):
-        raise InputError(
-            f"several rows have the same {repeated[0]!r}, so a fold could be tested on what it has "
-            "seen; name that column in --groups, or in --drop if the rows are independent"
-        )
+    _refuse_repeated_identifiers(data)
     model, grid = choose(args, data.y)
     suggest_scaling(model, data)
     folds = min(args.folds, len(set(groups)) if groups else len(data.y))
@@ -263,7 +272,12 @@ def refusal_report(refusal: NotSeparableError | SeparationError) -> dict[str, An
 
 
 def _finish(
-    args: Namespace, model: Pipeline, data: Dataset, extra: dict[str, Any], files: dict[str, str]
+    args: Namespace,
+    model: Pipeline,
+    data: Dataset,
+    extra: dict[str, Any],
+    files: dict[str, str],
+    test: Dataset | None = None,
 ) -> int:
     """Report a fit, and then write its files."""
     if args.output:
@@ -285,7 +299,14 @@ def _finish(
     if hasattr(model, "support_"):
         report["n_support"] = len(model.support_)
     right = f"{accuracy:.4f} ({n_right:,} of {len(data.y):,} training rows)"
-    _print(args, data, {**report, **extra}, f"{model.summary()}\n\n{facts([('accuracy', right)])}")
+    text = f"{model.summary()}\n\n{facts([('accuracy', right)])}"
+    if test is not None:
+        from .. import metrics
+
+        scores = metrics.evaluate(model, test.X, test.y)
+        report["test"] = asdict(scores)
+        text += f"\n\nOn the {counted(len(test.y), 'test row')}:\n\n{scores.summary()}"
+    _print(args, data, {**report, **extra}, text, len(test.y) if test else 0)
     has_failed = not report.get("converged", True)
     write_outputs(files, has_failed)
     return int(has_failed)
@@ -301,12 +322,15 @@ def _training_errors(model: Pipeline, data: Dataset) -> int:
     return sum(guess != data.y[n] for n, guess in zip(rows, predicted))
 
 
-def _print(args: Namespace, data: Dataset, report: dict[str, Any], text: str) -> None:
+def _print(
+    args: Namespace, data: Dataset, report: dict[str, Any], text: str, n_held_out: int = 0
+) -> None:
     """Print a result, with the count of the file's rows that it is not about."""
     if args.json:
         print_json({**report, "rows_left_out": data.n_incomplete})
     elif data.n_incomplete:
-        count = f"{data.n_incomplete:,} of {len(data.y) + data.n_incomplete:,} rows, as incomplete"
+        n_rows = len(data.y) + n_held_out + data.n_incomplete
+        count = f"{data.n_incomplete:,} of {n_rows:,} rows, as incomplete"
         show(f"{text}\n\n{facts([('left out', count)])}")
     else:
         show(text)

@@ -2,7 +2,12 @@
 
 from __future__ import annotations
 
-from argparse import ArgumentParser, BooleanOptionalAction, RawDescriptionHelpFormatter
+from argparse import (
+    ArgumentParser,
+    ArgumentTypeError,
+    BooleanOptionalAction,
+    RawDescriptionHelpFormatter,
+)
 
 from .. import __version__
 from ..datasets import NAMES
@@ -10,8 +15,19 @@ from ..inputs.encoder import SCALES
 from .choices import MODELS, VALUED, as_flag
 
 
+def _share_or_count(text: str) -> float:
+    try:
+        return int(text) if text.isdecimal() else float(text)
+    except ValueError:
+        raise ArgumentTypeError(f"{text!r} is neither a share, such as 0.25, nor a count") from None
+
+
 def _fit(parser: ArgumentParser) -> None:
     _add_training(parser)
+    held_out = "hold out this share or count of the rows, and score the model on them"
+    parser.add_argument("--test", type=_share_or_count, metavar="SHARE_OR_COUNT", help=held_out)
+    together = "keep rows that agree in this column on one side of --test"
+    parser.add_argument("--groups", metavar="COLUMN", help=together)
     parser.add_argument("--plot-features", metavar="A,B", help="the two features to draw")
     _add_model(parser, "the model")
 
@@ -191,7 +207,7 @@ def _add_model(parser: ArgumentParser, heading: str) -> None:
     add("--probability", action="store_true", help="calibrate the svm, for predict --proba")
     add("--exact", action="store_true", help="read decimals as decimals, and solve in fractions")
     add("--impute", action="store_true", help="keep rows with missing cells, and fill them")
-    add("--seed", type=int, default=0, help="for folds and calibration (default: 0)")
+    add("--seed", type=int, default=0, help="for test rows, folds and calibration (default: 0)")
 
 
 def _add_reading(parser: ArgumentParser) -> None:

@@ -57,7 +57,8 @@ def dual_objective(alpha: Given, X: Given, y: Given, kernel: KernelFunction = LI
 
     Any alphas that maximise it give the soft margin's beta [representer], with a kernel too
     [kernel-representer]. A row beyond its margin then has alpha = 0 [alpha-only-if], one inside
-    has alpha = C, and one on the margin can have anything from 0 to C [alpha-iff].
+    has alpha = C, and one on the margin can have anything from 0 to C [alpha-iff]. No feasible
+    alphas have a D above C times the objective of any plane [weak-duality].
 
     Args:
         alpha: One number for each row.
@@ -110,7 +111,7 @@ def coordinate_steps(
 ) -> Iterator[CoordinateStep]:
     """The notes' own SVM has no intercept, so one alpha can move alone.
 
-    Add t to alpha_n. D rises by
+    No step lowers D [coordinate-ascends]. Add t to alpha_n, and D rises by
 
         t g_n - t^2 K_nn / 2,    g_n = 1 - y_n f(x_n)
 
@@ -208,7 +209,7 @@ def most_violating_pair(alpha: Vector, K: Matrix, y: Vector, C: Real) -> tuple[i
 
 
 def improved(alpha: Vector, i: int, j: int, r: Vector, K: Matrix, y: Vector, C: Real) -> list[Real]:
-    """alpha after the best step in the pair i, j."""
+    """alpha after the best step in the pair i, j. It never lowers D [smo-ascends]."""
     eta = K[i][i] + K[j][j] - 2 * K[i][j]
     t = min(_room(alpha[i], y[i], C), _room(alpha[j], -y[j], C))
     if eta > 0:

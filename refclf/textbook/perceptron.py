@@ -21,7 +21,8 @@ def perceptron_steps(X: Given, y: Given, fit_intercept: bool = True) -> Iterator
         beta <- beta + y_n x_n        beta_0 <- beta_0 + y_n
 
     The steps end after a pass with no mistake, so never if no plane separates. With no intercept,
-    if every ||x_n|| <= R and some plane has margin M, there are at most (R / M)^2.
+    if every ||x_n|| <= R and some plane has margin M, there are at most (R / M)^2
+    [perceptron-bound].
 
     Args:
         X: The rows, each a list of numbers.

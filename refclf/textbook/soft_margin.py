@@ -54,6 +54,7 @@ def subgradient_steps(
         beta <- beta - eta g                       beta_0 <- beta_0 - eta g_0
 
     with eta = 1 / (lam (t + 1)) at step t. A step can cross a kink and raise the objective.
+    With no intercept, the squared distance to the best beta falls as 1 / t [subgradient-rate].
 
     Args:
         X: The rows, each a list of numbers.

@@ -6,6 +6,7 @@ import linecache
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
+from .any_size.induction import BrokenInvariant
 from .any_size.quantifiers import SUPPOSED
 from .core.algebra import Atom, Formula, Poly, as_formula, of_atom, scaled
 from .core.paths import ANY, RESTATED, ZERO, Path, Question, Signs, Split, known, possible, relation
@@ -34,7 +35,8 @@ def explanation(checks: Sequence[Check], name: str) -> str:
         earlier += [] if "\n".join(steps) in "\n".join(earlier) else steps
     text = []
     for line in sorted(by_line, key=lambda line: line.number if line else 0):
-        text += [_heading(line, name), *_indented(_by_case(by_line[line]))]
+        if steps := _by_case(by_line[line]):
+            text += [_heading(line, name), *_indented(steps)]
     if names := writer.notation.abbreviations:
         text += ["Here", *(f"  {short}{at} = {long}" for (at, long), short in names.items())]
     return "\n".join(text) or "What it claims is among its premises, or holds by its definitions."
@@ -66,7 +68,8 @@ def _by_case(blocks: Blocks) -> list[str]:
     """Cases that have the same steps share them."""
     alike: dict[tuple[str, ...], list[str]] = defaultdict(list)
     for case, steps in blocks.items():
-        alike[tuple(steps)].append(case)
+        if steps:
+            alike[tuple(steps)].append(case)
     lines: list[str] = []
     for same, cases in alike.items():
         lines += same if "" in cases else [f"Where {', or '.join(cases)}:", *_indented(same)]
@@ -93,7 +96,9 @@ class _Writer:
             cases = [split for split in cases if split in used]
             lines = ["This case cannot arise."]
         else:
-            lines = [f"It could fail only if {self._fact(split)}." for split in failing]
+            is_named = isinstance(check.failure, BrokenInvariant)
+            what = f"It could be that {check.failure}" if is_named else "It could fail"
+            lines = [f"{what} only if {self._fact(split)}." for split in failing]
         return self._case(cases), lines + self._proof(check.proof, [*cases, *failing])
 
     def _comparison(
@@ -108,7 +113,10 @@ class _Writer:
         formula = self.notation.formula
         if x == y:
             return [f"Both sides are {formula(x)}."]
-        steps = self._steps(needed(splits, [x - y, gap]), said)
+        used = needed(splits, [x - y, gap])
+        if any(s.question and s.question.x == x - y and s.choice is not None for s in used):
+            return []  # it has been assumed or shown already
+        steps = self._steps(used, said)
         claim = f"{'So' if steps else 'It says that'} {formula(x)} {relation(signs)} {formula(y)}"
         if gap.powers and (y.c or gap != x):
             claim += f": the difference is {formula(gap)}"

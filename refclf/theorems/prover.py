@@ -39,12 +39,13 @@ class Outcome:
         reason: What was shown, in a sentence.
         counterexample: For a refuted statement, the values at which it fails: a Fraction for each
             real, and a list for each vector or data set.
+        details: What `explain` adds to the reason.
     """
 
     status: Literal["proved", "refuted", "unknown"]
     reason: str
     counterexample: dict[str, Any] | None = None
-    _steps: str = field(default="", repr=False, compare=False)
+    details: str = field(default="", repr=False, compare=False)
 
     def __bool__(self) -> bool:
         return self.status == "proved"
@@ -61,7 +62,7 @@ class Outcome:
           It could fail only if a^2 + b^2 < 2 a b.
           But a^2 + b^2 - 2 a b = (a - b)^2, and the signs of the two sides cannot agree.
         """
-        return f"{self.reason}\n{self._steps}".rstrip()
+        return f"{self.reason}\n{self.details}".rstrip()
 
     def _repr_html_(self) -> str:
         return f"<pre>{escape(self.explain())}</pre>"

@@ -164,7 +164,10 @@ class Sampler:
             return False
         again = Run(self.exact, Point(0, _values_of(run), _numbers_of_cases(run)))
         again.size, again.is_interpreted, again.path.budget = run.size, True, _STEPS_WITH_DATA
-        return follow(again) is None or again.failure is None
+        may_have_rounded = self.watched.may_have_rounded
+        if follow(again) is None or again.failure is None:
+            return True
+        return may_have_rounded and isinstance(again.failure, Stuck)
 
     def smaller(self, run: Run) -> Run:
         """A run that fails too, on fewer and simpler numbers if some are found."""

@@ -88,6 +88,12 @@ def _steps_of(code: CodeType) -> str:
 
 
 @cache
+def _divides(code: CodeType) -> bool:
+    steps = dis.get_instructions(code)
+    return any("TRUE_DIVIDE" in step.opname or step.argrepr in ("/", "/=") for step in steps)
+
+
+@cache
 def _slip_in(code: CodeType) -> str | None:
     """What in a function could make a verdict mean less than it says."""
     nodes, name = _nodes_of(code), code.co_name
@@ -138,7 +144,9 @@ class Watched:
 
     def _begin(self) -> None:
         self.reached: set[Check] = set()
-        self.has_asserted = self.is_raising = False
+        self.has_asserted = self.is_raising = self.has_divided = False
+        self.compared_before_this_line = 0
+        self.may_have_rounded = False  # in plain floats, in the test that it ended on
         self.rounded: tuple[float, int] | None = None  # a float, and the comparisons before it
 
     def __call__(self) -> object:
@@ -150,6 +158,8 @@ class Watched:
             return self.statement()
         finally:
             sys.settrace(before)
+            ends_on_a_real = len(run.compared) > self.compared_before_this_line
+            self.may_have_rounded = self.has_divided and not ends_on_a_real
             if self.rounded and self.rounded[1] == len(run.compared):
                 _doubt(f"it ends on the rounded float {self.rounded[0]}; compute it from a real")
 
@@ -164,6 +174,7 @@ class Watched:
             if self.followed[code]:
                 replace_in(frame.f_globals)
                 self.callers.update([code] * is_a_callers(frame))
+        self.has_divided |= code in self.callers and _divides(code)
         if code in self.callers and (slip := _slip_in(code)):
             _doubt(slip)
         return self._on_line if self.followed[code] else None
@@ -173,6 +184,8 @@ class Watched:
         if event == "line":
             self._note_the_line(frame)
             run.path.spend(1)
+            if code in self.callers:
+                self.compared_before_this_line = len(run.compared)
             if frame.f_lineno in assert_lines(code):
                 self.reached.add((code, frame.f_lineno))
         elif event == "exception":

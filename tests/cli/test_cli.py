@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from refclf import InputError, SoftMarginSVM, __version__, read_table
+from refclf import InputError, LinearDiscriminant, SoftMarginSVM, __version__, datasets, read_table
 from refclf.cli.choices import MODELS
 
 from ..samples import ROOT
@@ -278,3 +278,17 @@ def test_a_positive_class_that_sorts_first_is_not_that_of_the_coefficients(cli):
     command = "fit breast-cancer --features 1,2 --model logistic --threshold 0.3 --positive "
     assert "raw scores are in favour of malignant" in cli(command + "benign")[1]
     assert "in favour of" not in cli(command + "malignant")[1]
+
+
+@pytest.mark.parametrize(("given", "test"), [("0.2", 0.2), ("30", 30)])
+def test_fit_scores_the_rows_that_it_holds_out(cli, given, test):
+    training, held_out = datasets.load("iris").split(test, seed=3)
+    expected = LinearDiscriminant().fit(training.X, training.y).score(held_out.X, held_out.y)
+    report = json.loads(cli(f"fit iris --model lda --test {given} --seed 3 --json")[1])
+    assert (report["rows"], report["test"]["accuracy"]) == (120, expected)
+    assert "On the 30 test rows" in cli(f"fit iris --model lda --test {given}")[1]
+
+
+@pytest.mark.parametrize("options", ["--test 0", "--test 1.5", "--test 150", "--groups species"])
+def test_fit_refuses_a_test_set_that_cannot_be(cli, options):
+    assert cli(f"fit iris {options}")[0] == 2

@@ -1,6 +1,7 @@
 """Nothing false is proved for any size, even with no help from the runs on numbers."""
 
 import math
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
 from itertools import count, islice
@@ -240,6 +241,78 @@ def rows_and_columns_are_as_many():
     assert sum(1 for _ in zip(each_row("a"), any_vector("v"))) == len(any_vector("w"))
 
 
+def added_in_place(w, x):
+    for j in range(len(x)):
+        w[j] += x[j]
+    return w
+
+
+def a_helper_leaves_the_first_name_alone():
+    first = any_vector("w")
+    w, saved = first, list(first)
+    for x in each_row("X", any_vector):
+        w = added_in_place(w, x)
+    assert first == saved
+
+
+def a_total_is_always_a_new_list():
+    first = any_vector("w")
+    w, saved = first, list(first)
+    for x in each_row("X", any_vector):
+        if x[0] > 0:
+            w = [a + b for a, b in zip(w, x)]
+    w[0] += 1
+    assert first == saved
+
+
+def pairs_are_as_many_as_rows():
+    a = each_row("a")
+    assert sum(1 for _ in ((u, v) for u in a for v in a)) == len(a)
+
+
+def a_view_of_a_dict_is_a_copy():
+    v = any_vector("v")
+    table = dict(enumerate(v))
+    values = table.values()
+    for j in range(len(v)):
+        table[j] = 0
+    assert sum(values) == sum(v)
+
+
+def jumps():
+    t = 0
+    while True:
+        t += 1
+        yield t
+        t += 100
+
+
+def nothing_changes_after_a_yield():
+    def step(k, before, now):
+        assert now.t == before.t + 1
+
+    by_induction(jumps(), lambda k, now: now.t >= 0, step)
+
+
+@dataclass
+class Weight:
+    value: float
+
+
+class Unsigned(Weight):
+    def __post_init__(self):  # Python does not call this, as the class is not decorated
+        self.value = abs(self.value)
+
+
+def a_subclass_changes_the_constructor():
+    assert Unsigned(any_vector("v")[0]).value >= 0
+
+
+def a_closure_binds_at_once():
+    first, _ = [lambda: b for a in (1, 2) for b in (a,)]  # noqa: B023
+    assert first() == 1
+
+
 def the_perceptron_ends_soon():
     X, y = data_separated_by(true_plane(intercept=False))
     *_, last = islice(perceptron_steps(X, y, fit_intercept=False), 1000)
@@ -288,7 +361,11 @@ def soft_limit(share=Fraction(1, 2), is_shortest=True, is_best=True):
 
 _OWN = [f for f in list(globals().values()) if getattr(f, "__module__", None) == __name__]
 FALSE = [
-    *(f for f in _OWN if f not in (halves, weak_duality, soft_limit)),
+    *(
+        f
+        for f in _OWN
+        if f not in (halves, jumps, added_in_place, Weight, Unsigned, weak_duality, soft_limit)
+    ),
     partial(weak_duality, is_balanced=False),
     partial(weak_duality, is_boxed=False),
     partial(soft_limit, share=1),
@@ -333,7 +410,12 @@ def test_rounding_by_python_refutes_nothing():
         a = each_row("a")
         return sum(1 / len(a) for _ in a) == 1
 
+    def with_no_rule():
+        a = each_row("a")
+        return sum(1 / len(a) for _ in reversed(a)) == 1
+
     assert prove(statement)
+    assert prove(with_no_rule).status == "unknown"
 
 
 def test_premises_that_no_data_meet_prove_nothing():
@@ -343,3 +425,26 @@ def test_premises_that_no_data_meet_prove_nothing():
         return a[0] == 0
 
     assert "meet its premises" in prove(statement).reason
+
+
+def test_what_students_write_in_loops_is_allowed():
+    def statement():
+        X, w = each_row("X", any_vector), any_vector("w")
+        scores, positive_parts = [0] * len(X), [0] * len(w)
+        for n in range(len(X)):
+            for j in range(len(w)):
+                scores[n] += X[n][j] * w[j]
+        for x in X:
+            for j in range(len(w)):
+                if x[j] > 0:
+                    positive_parts[j] += x[j]
+        assert scores == [inner(x, w) for x in X]
+        assert positive_parts[0] >= 0
+        assert scores[scores.index(max(scores))] >= scores[0]
+        assert max(abs(x_j) for x in X for x_j in x) >= 0
+        for j, w_j in enumerate(w):
+            w[j] = w_j * w_j
+        assert sum(w) >= 0
+
+    outcome = prove(statement)
+    assert outcome, outcome.reason

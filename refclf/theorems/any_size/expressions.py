@@ -221,12 +221,14 @@ class Evaluator:
         pair = ast.Tuple([node.key, node.value], ast.Load())
         return as_dict(self._comprehension(node.generators, pair, scope))
 
-    def _comprehension(self, loops: list[ast.comprehension], item: ast.expr, outer: Scope) -> Lazy:
+    def _comprehension(
+        self, loops: list[ast.comprehension], item: ast.expr, outer: Scope, is_later: bool = False
+    ) -> Lazy:
         loop, *later = loops
         iterable = self.value(loop.iter, outer)
 
         def new_scope() -> Scope:
-            scope = outer.inner(assigned_in(loop.target))
+            scope = outer.inner(name for each in loops for name in assigned_in(each.target))
             scope.is_comprehension = True
             return scope
 
@@ -244,10 +246,10 @@ class Evaluator:
             )
 
         def one_by_one(items: Iterator[Value]) -> Iterator[Value]:
-            scope = new_scope()
+            scope = outer if is_later else new_scope()  # all its loops share their variables
             for value in items:
                 if is_kept(value, scope):
-                    rest = self._comprehension(later, item, scope).open() if later else None
+                    rest = self._comprehension(later, item, scope, True).open() if later else None
                     if isinstance(rest, Items):
                         refuse("it loops over any number of items inside a loop over a few")
                     yield from [self.value(item, scope)] if rest is None else rest
@@ -255,9 +257,8 @@ class Evaluator:
         def start() -> Opened:
             if not isinstance(items := opened(iterable), Items):
                 return one_by_one(items)
-            return Items(
-                items.kind, lambda i: at(items, i), items.has_gaps or bool(loop.ifs or later)
-            )
+            has_gaps = items.has_gaps or bool(loop.ifs or later)
+            return Items(items.kind, lambda i: at(items, i), has_gaps, bool(later))
 
         return Lazy(start)
 

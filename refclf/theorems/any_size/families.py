@@ -27,11 +27,19 @@ def own(value: T) -> T:
     return value
 
 
+def disown(value: T) -> T:
+    """Note that another name may refer to the value, so that nothing may change it."""
+    path = current().path
+    path.own.pop(id(value), None)
+    path.own_outside += ({id(value): value},) if isinstance(value, Family) else ()
+    return value
+
+
 def check_own(value: object) -> None:
     if id(value) not in current().path.own:
         refuse(
-            "it changes something from outside the loop or the statement, which could carry state "
-            "from one row to the next"
+            "it changes something that is from outside the loop or the statement, or that may have "
+            "another name; change a copy, as list(v) is"
         )
 
 
@@ -92,6 +100,7 @@ class Items(NamedTuple):
     kind: str
     at: Callable[[Index], object]
     has_gaps: bool = False
+    is_nested: bool = False  # each item is then the items of a second `for`
 
 
 Opened = Union[Items, Iterator[object]]
@@ -102,6 +111,7 @@ class Family(Opaque):
 
     def __init__(self, each: Each) -> None:
         self._each: Each | None = each
+        self._unfilled: Each | None = None
 
     @staticmethod
     def of(items: Items, container: type = list) -> Family:
@@ -114,7 +124,13 @@ class Family(Opaque):
     def become(self, each: Each | None) -> None:
         """With None, nothing may read it."""
         check_own(self)
-        self._each = each
+        self._each, self._unfilled = each, None
+
+    def start_filling(self) -> None:
+        """Only the loop's own way through the list may still read it, one place at a time."""
+        each = self.each
+        self.become(None)
+        self._unfilled = each
 
     @property
     def kind(self) -> str:
@@ -126,11 +142,15 @@ class Family(Opaque):
     def items(self) -> Items:
         if self.each.type is dict:
             return Items(self.kind, Position)
-        return Items(self.kind, self.at, has_gaps(self.each.item))
+
+        def at(i: Index) -> object:
+            return Family(self._unfilled or self.each).at(i)
+
+        return Items(self.kind, at, has_gaps(self.each.item))
 
     def index_for(self, key: object) -> Index:
-        if has_gaps(self.each.item):
-            refuse("it indexes a list from which some items were left out")
+        if has_gaps(self.each.item) or self.each.type is object:
+            refuse("it indexes a view of a dict, or a list from which some items were left out")
         if type(key) is int and key == 0:
             return Index.of(self.kind, "0")
         if not isinstance(key, Position) or key.index.kind != self.kind:
@@ -183,9 +203,12 @@ class Lazy(Opaque):
         return start() if start else refuse("it goes through an iterator twice; make it a list")
 
 
-def opened(iterable: object) -> Opened:
+def opened(iterable: object, may_be_nested: bool = False) -> Opened:
     if isinstance(iterable, Lazy):
-        return iterable.open()
+        items = iterable.open()
+        if isinstance(items, Items) and items.is_nested and not may_be_nested:
+            refuse("it uses a second `for` other than directly in sum, min, max, all or any")
+        return items
     if isinstance(iterable, Family):
         return iterable.items()
     return iter(cast("list[object]", iterable))
@@ -206,7 +229,7 @@ def frozen(value: object) -> Term:
         return as_real(value).value
     if isinstance(value, Position):
         return value.index
-    if isinstance(value, Family):
+    if isinstance(value, Family) and value.each.type is not object:  # as a dict's view has
         return value.each
     if type(value) in (list, tuple):
         return Group(type(value), tuple(map(frozen, cast("list[object]", value))))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 from typing import Any, cast
@@ -19,6 +20,7 @@ from .families import (
     Opaque,
     Opened,
     Position,
+    disown,
     every,
     is_number,
     opened,
@@ -49,22 +51,26 @@ def _mapped(items: Items, function: Function) -> Items:
     return items._replace(at=lambda i: function(items.at(i)))
 
 
+def _unrounded(value: Any) -> Any:
+    return as_real(value) if type(value) is float and is_number(value) else value
+
+
 def _sum(terms: object, start: Any = 0) -> object:
-    if not isinstance(items := opened(terms), Items):
-        return sum(cast("Iterator[float]", items), start)
+    if not isinstance(items := opened(terms, may_be_nested=True), Items):
+        return sum(map(_unrounded, items), start)
     each = Family.of(_mapped(items, lambda item: _inner(item, _sum))).each
     return start + Real(sum_of(each.index, as_number(each.item)))
 
 
 def _all(terms: object) -> bool:
-    items = opened(terms)
+    items = opened(terms, may_be_nested=True)
     return every(items, lambda t: bool(_inner(t, _all))) if isinstance(items, Items) else all(items)
 
 
 def _any(terms: object) -> bool:
     if isinstance(terms, Family) and terms.each.type is not dict and terms.has_numbers():
         return not is_zero_for_each(terms.each.index, as_number(terms.each.item))
-    items = opened(terms)
+    items = opened(terms, may_be_nested=True)
     return (
         not every(items, lambda t: not _inner(t, _any)) if isinstance(items, Items) else any(items)
     )
@@ -72,10 +78,10 @@ def _any(terms: object) -> bool:
 
 def _extreme(plain: Function, sign: int) -> Function:
     def form(*arguments: object, key: Function | None = None) -> object:
-        items = opened(arguments[0] if len(arguments) == 1 else arguments)
+        items = opened(arguments[0] if len(arguments) == 1 else arguments, may_be_nested=not key)
         if not isinstance(items, Items):
             return plain(items, key=key)
-        family = Family.of(items)
+        family = Family.of(_mapped(items, lambda item: _inner(item, form)))
         if key is None and family.has_numbers():
             term = Formula(sign) * as_number(family.each.item)
             return Real(Formula(sign) * least(family.each.index, term))
@@ -234,7 +240,7 @@ def method_of(family: Family, name: str) -> Function:
         return Position(family.index_for(Position(i)))
 
     def view(at: Callable[[Index], object]) -> Function:
-        return lambda: Family.of(Items(family.kind, at), object)
+        return lambda: Family.of(Items(disown(family).kind, at), object)  # it would show a change
 
     methods: dict[str, Function] = {"copy": lambda: own(Family(family.each))}
     if family.each.type is list:
@@ -337,6 +343,7 @@ FORMS: dict[object, Function] = {
     tuple: _collector(tuple),
     dict: as_dict,
     sorted: _sorted,
+    math.prod: lambda factors: math.prod(map(_unrounded, cast("list[object]", as_list(factors)))),
     print: lambda *_, **__: None,
     checks.as_list: _as_sequence,
     checks.as_vector: _as_vector,

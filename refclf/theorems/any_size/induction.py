@@ -31,9 +31,41 @@ class BrokenInvariant(AssertionError):
 
 def prove_invariant(steps: Steps, invariant: Invariant, at_each_step: Step | None) -> None:
     def whole_run() -> None:
-        _Induction(invariant, at_each_step).block(steps.body, steps.new_scope())
+        _Induction(invariant, at_each_step, _unsteady(steps.body)).block(
+            steps.body, steps.new_scope()
+        )
 
     current().path.choose("an invariant", lambda: [len(surviving(whole_run))])
+
+
+def _unsteady(body: list[ast.stmt]) -> frozenset[str]:
+    """The variables that may change between one `yield` and the start of the turn with the next."""
+    nodes = [n for statement in body for n in (statement, *own_nodes(statement))]
+    loops = [n for n in nodes if isinstance(n, (ast.For, ast.While)) and _yields(n)]
+    changes = [n for loop in loops[:1] for n in own_nodes(loop) if _changed_by(n)]
+    blocks = [getattr(n, field, None) for n in nodes for field in ("body", "orelse")]
+    leading = [
+        [n for statement in block[:k] for n in (statement, *own_nodes(statement))]
+        for block in blocks
+        if isinstance(block, list)
+        for k, last in enumerate(block)
+        if isinstance(last, ast.Expr) and isinstance(last.value, ast.Yield)
+    ]
+    is_plain = len(leading) == sum(isinstance(n, ast.Yield) for n in nodes) == 1
+    if is_plain and not any(isinstance(n, (ast.Break, ast.Continue)) for n in leading[0]):
+        changes = [n for n in changes if n not in leading[0]]
+    return frozenset(map(_changed_by, changes))
+
+
+def _yields(node: ast.AST) -> bool:
+    return any(isinstance(n, ast.Yield) for n in own_nodes(node))
+
+
+def _changed_by(node: ast.AST) -> str:
+    """The name that it assigns, or whose list it stores in. Empty if there is none."""
+    if isinstance(node, (ast.Name, ast.Subscript)) and isinstance(node.ctx, ast.Store):
+        return getattr(node if isinstance(node, ast.Name) else node.value, "id", "")
+    return ""
 
 
 def _shape(value: object) -> object:
@@ -53,8 +85,10 @@ def _variables(scope: Scope) -> SimpleNamespace:
 
 
 class _Induction(Interpreter):
-    def __init__(self, invariant: Invariant, at_each_step: Step | None) -> None:
-        self.invariant, self.at_each_step = invariant, at_each_step
+    def __init__(
+        self, invariant: Invariant, at_each_step: Step | None, unsteady: frozenset[str]
+    ) -> None:
+        self.invariant, self.at_each_step, self.unsteady = invariant, at_each_step, unsteady
         self.count = Real(0)  # of the steps so far
         self.before: SimpleNamespace | None = None  # the variables at the start of this turn
 
@@ -75,7 +109,7 @@ class _Induction(Interpreter):
         self._check(scope, "a step breaks the invariant")
 
     def do_While(self, node: ast.While, scope: Scope) -> Exit | None:
-        if not any(isinstance(n, ast.Yield) for n in own_nodes(node)):
+        if not _yields(node):
             return super().do_While(node, scope)
         shapes = self._forget(node, scope)
         if not self.value(node.test, scope):
@@ -83,7 +117,7 @@ class _Induction(Interpreter):
         return self._turn(node, scope, shapes)
 
     def do_For(self, node: ast.For, scope: Scope) -> Exit | None:
-        if not any(isinstance(n, ast.Yield) for n in own_nodes(node)):
+        if not _yields(node):
             return super().do_For(node, scope)
         if (
             isinstance(call := node.iter, ast.Call)
@@ -142,7 +176,8 @@ class _Induction(Interpreter):
         shapes: dict[str, object],
         count: Real | None = None,
     ) -> Exit | None:
-        self.before = _variables(scope)
+        variables = vars(_variables(scope)).items()
+        self.before = SimpleNamespace(**{k: v for k, v in variables if k not in self.unsteady})
         end = self.block(loop.body, scope)
         if end and end.how != "continue":
             return self.after_loop(loop, end, scope)

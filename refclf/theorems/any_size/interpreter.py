@@ -29,7 +29,7 @@ _PACKAGE = __name__.rsplit(".", 3)[0]
 _WORDS = f"{_PACKAGE}.theorems.words", f"{_PACKAGE}.theorems.sized_words"
 # These have no effect but their result, and Python refuses to give them a list of any length.
 _HARMLESS = (
-    *(abs, bool, int, float, pow, callable, Fraction, math.prod, math.comb, math.factorial),
+    *(abs, bool, int, float, pow, callable, Fraction, math.comb, math.factorial),
     *(operator.add, operator.sub, operator.mul, operator.truediv, operator.neg),
 )
 
@@ -136,7 +136,7 @@ class Interpreter(Evaluator):
         if type(function) is type and is_named_tuple(function):
             return function
         module = (
-            function.__globals__["__name__"]
+            function.__globals__.get("__name__")
             if type(function) is FunctionType
             else function.__module__
             if type(function) is type
@@ -162,6 +162,8 @@ class Interpreter(Evaluator):
         self, function: Function, arguments: Sequence[Value], keywords: dict[str, Value]
     ) -> Value:
         node, run = function.node, current()
+        if any(isinstance(n, (ast.Global, ast.Nonlocal)) for n in own_nodes(node)):
+            refuse("it calls a function that uses `global` or `nonlocal`")
         if any(isinstance(n, (ast.Yield, ast.YieldFrom)) for n in own_nodes(node)):
             return Steps(function, arguments, keywords)
         scope, place = function.scope(arguments, keywords), (run.line, run.is_in_line)
@@ -179,17 +181,20 @@ class Interpreter(Evaluator):
     ) -> Value:
         instance: object = own(object.__new__(kind))
         initialise = inspect.getattr_static(kind, "__init__")
-        if dataclasses.is_dataclass(kind) and is_generated(initialise):
-            bound = inspect.signature(kind).bind(*arguments, **keywords)
-            for field in dataclasses.fields(kind):
-                default = (
-                    bound.arguments[field.name]
-                    if field.name in bound.arguments
-                    else admitted(field.default, field.name)
+        maker = next(base for base in kind.__mro__ if "__init__" in vars(base))
+        if dataclasses.is_dataclass(maker) and is_generated(initialise):
+            bound = inspect.signature(initialise).bind(instance, *arguments, **keywords)
+            names = [field.name for field in dataclasses.fields(maker)]
+            if sorted(names) != sorted(list(bound.signature.parameters)[1:]):
+                refuse(f"the dataclass {kind.__name__} has an InitVar, or a field with init=False")
+            for name in names:
+                default = bound.signature.parameters[name].default
+                value = (
+                    bound.arguments[name] if name in bound.arguments else admitted(default, name)
                 )
-                set_attribute(instance, field.name, default)
-            if hasattr(kind, "__post_init__"):
-                self.call(kind.__post_init__, [instance], {})
+                set_attribute(instance, name, value)
+            if hasattr(maker, "__post_init__"):
+                self.call(inspect.getattr_static(kind, "__post_init__"), [instance], {})
         elif initialise is not object.__init__ or arguments or keywords:
             self.call(initialise, [instance, *arguments], keywords)
         return instance
@@ -203,7 +208,11 @@ class Interpreter(Evaluator):
 
     def of_Call(self, node: ast.Call, scope: Scope) -> Value:
         function = self.value(node.func, scope)
-        arguments = self.values(node.args, scope)
+        given = list(node.args)
+        if given and any(function is f for f in (sum, min, max)) and not given[1:]:
+            if isinstance(given[0], ast.ListComp) and given[0].generators[1:]:
+                given[0] = ast.GeneratorExp(given[0].elt, given[0].generators)
+        arguments = self.values(given, scope)
         keywords: dict[str, Value] = {}
         for keyword in node.keywords:
             value = self.value(keyword.value, scope)

@@ -10,7 +10,7 @@ import ast
 from collections.abc import Callable
 from typing import NamedTuple, cast
 
-from ..core.algebra import Formula
+from ..core.algebra import Formula, of_atom
 from ..core.reals import Real, as_real, current
 from .families import (
     Family,
@@ -19,6 +19,7 @@ from .families import (
     Opaque,
     Position,
     check_own,
+    disown,
     frozen,
     is_number,
     own,
@@ -26,7 +27,7 @@ from .families import (
 )
 from .quantifiers import exception_to, for_each, open_indices, refuse, sum_of
 from .scopes import Scope, Unread, Unreadable, assigned_in, changed_in, own_nodes
-from .sums import Index, node
+from .sums import Index, by_cases, node, nodes
 from .terms import (
     FALSE,
     LEFT_OUT,
@@ -91,6 +92,14 @@ def unknown_like(value: object, name: str) -> object:
     return _CARRIED
 
 
+def _less(x: Formula, y: Formula) -> Formula:
+    """x - y, taken within each case of x so that y can cancel."""
+    for n in nodes(x):
+        if n.head == "#if" and x == of_atom(n):
+            return by_cases(n.parts[0], n.signs, _less(n.parts[1], y), _less(n.parts[2], y))
+    return x - y
+
+
 class _Total:
     """A number or a vector that each turn may add to."""
 
@@ -99,11 +108,13 @@ class _Total:
         self.before = Family(before.each) if isinstance(before, Family) else before
         if isinstance(before, Family) and is_in_place:
             before.become(None)
+        elif isinstance(before, Family):  # the name may or may not stay with this list
+            disown(before)
 
     def start(self, i: Index) -> object:
         self.first = unknown_like(self.before, self.name)
         self.term = self.first.each if isinstance(self.first, Family) else None
-        return self.first
+        return disown(self.first) if self.target is None else self.first
 
     def end(self, value: object) -> Term:
         """What the turn added."""
@@ -112,7 +123,9 @@ class _Total:
         if self.term and isinstance(value, Family) and value.has_numbers():
             if (value.each.type, value.kind) == (list, self.term.index.kind):
                 after = term_at(value.each.item, {value.each.index: self.term.index})
-                return Each(list, self.term.index, as_number(after) - as_number(self.term.item))
+                return Each(
+                    list, self.term.index, _less(as_number(after), as_number(self.term.item))
+                )
         return _NO_TOTAL
 
     def result(self, i: Index, added: Term) -> object:
@@ -124,7 +137,7 @@ class _Total:
         term = as_number(term_at(added.item, {added.index: before.index}))
         each = Each(list, before.index, as_number(before.item) + sum_of(i, term))
         if not isinstance(self.target, Family):
-            return own(Family(each))
+            return disown(Family(each))
         self.target.become(each)
         return self.target
 
@@ -137,7 +150,7 @@ class _Filling:
         self.before = Family(before.each) if isinstance(before, Family) else None
         self.container = before.each.type if isinstance(before, Family) else type(before)
         if self.target is not None:
-            self.target.become(None)
+            self.target.start_filling()
 
     def start(self, i: Index) -> object:
         value = [] if self.before is None else [self.before.at(i)]
@@ -155,14 +168,39 @@ class _Filling:
         return self.target
 
 
+class _TotalInSlot(_Total):
+    """The place that an outer loop is filling, to which each turn of an inner loop adds."""
+
+    def __init__(self, name: str, slot: Slot) -> None:
+        check_own(slot)
+        super().__init__(name, slot.value.pop(), is_in_place=False)
+        self.slot = slot
+
+    def start(self, i: Index) -> object:
+        return own(Slot(self.slot.index, self.slot.container, [super().start(i)], self.slot.is_new))
+
+    def end(self, slot: object) -> Term:
+        return super().end(cast(Slot, slot).value[0])
+
+    def result(self, i: Index, added: Term) -> object:
+        self.slot.value = [super().result(i, added)]
+        return self.slot if is_number(self.slot.value[0]) else refuse(f"an item {_CARRIED.reason}")
+
+
 def _carried(loop: ast.For, scope: Scope, kind: str) -> dict[str, _Total | _Filling]:
     found: dict[str, _Total | _Filling] = {}
+    values = (scope.values.get(name) for name in assigned_in(loop) | changed_in(loop))
+    lists = [id(value) for value in values if isinstance(value, Family)]
+    if len(set(lists)) < len(lists) and changed_in(loop):
+        refuse("the loop changes a list that has two names; give one of them a copy")
     for name in sorted(assigned_in(loop) - assigned_in(loop.target)):
         found[name] = _Total(name, scope.values[name], is_in_place=False)
     for name in sorted(changed_in(loop) & scope.values.keys()):
         before = scope.values[name]
         if isinstance(before, Unread):
             found[name] = _Filling(before.value)
+        elif isinstance(before, Slot) and before.value and is_number(before.value[0]):
+            found[name] = _TotalInSlot(name, before)
         elif isinstance(before, Family) and before.each.type in (list, dict):
             is_filled = before.kind == kind and not has_gaps(before.each.item)
             found[name] = _Filling(before) if is_filled else _Total(name, before, is_in_place=True)

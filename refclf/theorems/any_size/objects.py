@@ -52,11 +52,8 @@ def is_numpy_function(value: object) -> bool:
 
 
 def is_generated(function: object) -> bool:
-    """Whether `dataclasses` or `namedtuple` wrote it."""
-    code = getattr(function, "__code__", None)
-    return code is not None and (
-        code.co_filename == "<string>" or "collections" in code.co_filename
-    )
+    """Whether `dataclasses` wrote it."""
+    return getattr(getattr(function, "__code__", None), "co_filename", None) == "<string>"
 
 
 def _has_no_operators(kind: type, is_made: bool) -> bool:
@@ -99,6 +96,10 @@ def attribute(owner: object, name: str) -> object:
     kind = type(owner)
     if kind is ModuleType:
         return admitted(getattr(owner, name), name)
+    if kind is SimpleNamespace and not hasattr(owner, name):
+        refuse(
+            f"it reads the variable `{name}`, of which nothing is known at that point of the loop"
+        )
     if kind is SimpleNamespace or (is_named_tuple(kind) and name in vars(kind)["_fields"]):
         return getattr(owner, name)
     is_class = isinstance(owner, type) and is_plain_class(owner)

@@ -76,7 +76,7 @@ def surviving(action: Callable[[], T]) -> list[tuple[Path, T | None]]:
         except Exception as error:
             run.path.ended = None
             conditions = dict(run.path.facts)
-            run.path.end(Impossible() if is_ruled_out(run) else Unproved(error, conditions))
+            run.path.end(Impossible() if is_ruled_out(run, error) else Unproved(error, conditions))
 
     found = []
     for branch, result in branches(guarded, run.path.budget - run.path.spent):

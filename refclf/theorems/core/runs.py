@@ -26,6 +26,7 @@ class Check(NamedTuple):
     splits: list[Split]  # up to there
     comparison: Optional[tuple[Formula, Formula, Formula, Signs]] = None  # x, y, x - y
     proof: Proof = ()
+    failure: BaseException | None = None
 
 
 class SymbolicRun(Run):
@@ -96,13 +97,17 @@ def rule_out(tactic: Callable[[], object], budget: int) -> None:
         current().path.assume(Formula(1), ZERO, Reason("", proof=proof))
 
 
-def is_ruled_out(run: Run) -> bool:
+def is_ruled_out(run: Run, failure: BaseException) -> bool:
     """Whether the search shows that nothing takes the current path, on which the run fails."""
     path = run.path
     search = cast(Rescuer, path.search)
     proof = refutation(lambda: search.rescue(run), path.budget - path.spent)
-    if proof and isinstance(run, SymbolicRun) and run.is_in_line:
-        run.checks.append(Check(run.line, list(path.splits), proof=proof))
+    if (
+        proof
+        and isinstance(run, SymbolicRun)
+        and (run.is_in_line or isinstance(failure, AssertionError))
+    ):
+        run.checks.append(Check(run.line, list(path.splits), None, proof, failure))
     return bool(proof)
 
 
@@ -113,7 +118,7 @@ def follow(run: Run) -> Run | None:
         run.go()
         if run.failure and isinstance(run, SymbolicRun) and path.depth == len(path.trail):
             path.ended, run.conditions = None, dict(path.facts)
-            if not isinstance(run.failure, Unproved) and is_ruled_out(run):
+            if not isinstance(run.failure, Unproved) and is_ruled_out(run, run.failure):
                 path.end(Impossible())
     if path.depth < len(path.trail):
         run.failure = Stuck("it does not do the same each time that it runs")

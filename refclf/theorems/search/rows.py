@@ -25,7 +25,7 @@ from ..any_size.quantifiers import (
 )
 from ..any_size.sums import LETTERS, ONE, Index, Node, free, is_a_count, nodes, renamed, total
 from ..any_size.terms import new_index
-from ..core.algebra import Formula
+from ..core.algebra import Formula, of_atom
 from ..core.paths import ANY, NONZERO, POSITIVE, ZERO, Law, Path, Reason, Signs, possible
 from ..core.reals import current
 from ..core.runs import refutation, rule_out
@@ -61,17 +61,17 @@ def show_termwise(x: Formula, signs: Signs) -> None:
 def show_at_a_minimum(x: Formula, signs: Signs, value: Formula) -> None:
     def opposite() -> None:
         current().path.assume(x, ANY - signs, Reason(SUPPOSED))
-        _attain([atom for atom in nodes(value) if atom.head == "#min"], x, _DEPTH - 1)
+        _attain([atom for atom in nodes(value) if atom.head == "#min"], [x], _DEPTH - 1)
 
     if proof := refutation(opposite, 10 * _TRIAL):
         current().path.assume(x, signs, Reason("whichever row gives the minimum", proof=proof))
 
 
-def _attain(minima: Iterable[Node], goal: Formula, depth: int) -> None:
+def _attain(minima: list[Node], goals: list[Formula], depth: int) -> None:
     search = _Search(current().path, depth)
     for atom in minima:
         unfold(atom)
-    search.goals = [search.path.simplified(goal), *search.goals]
+    search.goals = [*map(search.path.simplified, goals), *search.goals, *map(of_atom, minima)]
     search.refute()
 
 
@@ -225,9 +225,11 @@ class _Search:
                             close(path)
                             if 0 in signs:
                                 rule_out(partial(_at_some, i.kind, self.goals), budget)
-        minima = [atom for atom in _atoms_of(self._near()) if atom.head == "#min"]
+        in_a_law = [x for law in path.laws[-1:] for case in law.cases for x, _ in case.decisions]
+        atoms = _atoms_of(self._near()) + [a for a in _atoms_of(in_a_law) if not a.free]
+        minima = [atom for atom in dict.fromkeys(atoms) if atom.head == "#min"]
         if minima := [atom for atom in minima if atom not in path.solved or len(minima) == 1]:
-            rule_out(partial(_attain, minima, self.goals[0], self.depth - 1), budget)
+            rule_out(partial(_attain, minima, self.goals[:1], self.depth - 1), budget)
 
     def _use_signs_of_sums(self) -> None:
         """A sum of terms such as the hinge is at least 0, and at least the goal's term."""

@@ -2,7 +2,7 @@
 
 import subprocess
 from fractions import Fraction as F
-from math import inf, sqrt
+from math import inf, log, sqrt
 from pathlib import Path
 
 import pytest
@@ -14,6 +14,7 @@ from refclf import (
     InputError,
     LogisticRegression,
     NaiveBayes,
+    Perceptron,
     SoftMarginSVM,
     datasets,
     from_sklearn,
@@ -22,7 +23,7 @@ from refclf import (
 )
 from refclf.textbook import newton_steps, smo_steps, soft_margin_objective
 
-from .samples import blobs, data_for, fitted
+from ..samples import blobs, data_for, fitted
 
 X = [[3, 4], [2, 2], [4, 4], [1, 4], [2, 1], [4, 3], [4, 1]]  # ISLR's exercise 9.3
 Y = [1, 1, 1, 1, -1, -1, -1]
@@ -123,7 +124,7 @@ def test_an_answer_to_another_problem_fails():
         ("plane", SoftMarginSVM(), "of type str"),
         (Hyperplane([1, inf]), SoftMarginSVM(), "finite"),
         (Hyperplane([1, 1]), SoftMarginSVM(kernel="rbf"), "give alphas"),
-        (ALPHA, LogisticRegression(C=1), "is a Hyperplane"),
+        (ALPHA, LogisticRegression(C=1), "a plane is a Hyperplane"),
         (ALPHA, NaiveBayes(), "unfitted SVM"),
         (NaiveBayes().fit(X, Y), SoftMarginSVM(), "generative"),
     ],
@@ -165,4 +166,63 @@ def test_an_example_has_rows_and_no_lines():
     assert verdict.findings == (
         "rows 1, 5: on the plane or on the wrong side of it",
         "the widest possible margin is 0.353553",
+        "the coefficients are at fault: they fail even with the best intercept for them",
     )
+
+
+SIX, LABELS = [[1, 1], [2, 1], [1, 2], [4, 4], [5, 4], [4, 5]], [-1, -1, -1, 1, 1, 1]
+BEST = [0, 0.08, 0.08, 0.16, 0, 0]  # whose plane is 0.4, 0.4 and -2.2
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [BEST, [[a] for a in BEST], [BEST], (BEST, -2.2), ([0.4, 0.4], -2.2), ([[0.4], [0.4]], [-2.2])],
+)
+def test_the_forms_that_students_have_pass(answer):
+    assert grade(answer, SoftMarginSVM(), SIX, LABELS)
+
+
+def test_alphas_alone_say_that_no_intercept_was_checked():
+    assert grade(BEST, SoftMarginSVM(), SIX, LABELS).reason.endswith("so none was checked")
+    assert "checked" not in str(grade(BEST, SoftMarginSVM(), SIX, LABELS, intercept=-2.2))
+
+
+@pytest.mark.parametrize("problem", [SoftMarginSVM(), HardMarginSVM(), SoftMarginSVM(exact=True)])
+@pytest.mark.parametrize("numbers", [BEST, [0.4, 0.4]])
+def test_a_wrong_intercept_is_named_with_the_right_one(problem, numbers):
+    verdict = grade((numbers, 2.2), problem, SIX, LABELS)
+    assert not verdict.ok
+    assert verdict.reason.endswith("the intercept does not: it is 2.2, and should be -2.2")
+    assert "the other sign" in verdict.findings[0]
+
+
+def test_the_intercept_of_a_kernel_machine_is_graded():
+    problem = SoftMarginSVM(C=10, kernel="poly", degree=2, gamma=1, coef0=1)
+    data = [[-1], [0], [1]], [1, -1, 1]
+    assert grade([1, 2, 1], problem, *data, intercept=-1)
+    assert grade([1, 2, 1], problem, *data, intercept=-1 / 3).reason.endswith("should be -1")
+
+
+def test_the_intercept_of_a_logistic_regression_is_named():
+    best = LogisticRegression(C=1).fit(X, Y)
+    assert "intercept does not" in grade((best.coef_, 9), LogisticRegression(C=1), X, Y).reason
+
+
+def test_a_plane_for_each_class():
+    counts = {0: [4, 2, 1], 1: [1, 2, 4]}
+    rows = [([x], k) for x, row in counts.items() for k, n in enumerate(row) for _ in range(n)]
+    right = [Hyperplane([log(n1 / n0)], log(n0)) for n0, n1 in zip(*counts.values())]
+    assert grade(right, LogisticRegression(), *zip(*rows))
+    assert not grade(right[::-1], LogisticRegression(), *zip(*rows))
+
+
+def test_any_plane_that_separates_is_a_perceptrons_answer():
+    assert grade(Hyperplane([1, 1], -4), Perceptron(), SIX, LABELS)
+    on_a_row = grade(Hyperplane([1, 1], -3), Perceptron(), SIX, LABELS)
+    assert on_a_row.reason.endswith("strictly between -8 and -3")
+    assert not grade(Hyperplane([1, 1], -4), Perceptron(fit_intercept=False), SIX, LABELS)
+
+
+def test_a_pair_that_may_be_alphas_or_coefficients_is_refused():
+    with pytest.raises(InputError, match="may be alphas or coefficients"):
+        grade(([1, 1], 0), SoftMarginSVM(), [[1, 0], [0, 1]], [1, -1])
