@@ -47,9 +47,8 @@ def pytest_configure(config):
         config.option.reportchars = "fE"  # most tests are skipped
 
 
-def pytest_report_header(config):
-    if readers := config.stash.get(READERS, None):
-        return f"from {readers.file.name}: {', '.join(readers.functions)}"
+def pytest_itemcollected(item):
+    item.extra_keyword_matches.add(item.name.replace("_", "-"))  # as the ledger spells it
 
 
 @pytest.fixture(autouse=True)
@@ -102,8 +101,11 @@ def pytest_terminal_summary(terminalreporter, config):
         for slug, text in EXPLAINED.items():
             terminalreporter.section(slug)
             terminalreporter.line(text)
+    if readers := config.stash.get(READERS, None):
+        terminalreporter.line(readers.summary())
+        if not ledger.EVIDENCE:
+            terminalreporter.line("None of the chosen claims uses those functions.")
     if ledger.EVIDENCE:
-        readers = config.stash.get(READERS, None)
         terminalreporter.section(
             f"the claims that use {readers.file.name}" if readers else "ledger"
         )

@@ -2,7 +2,7 @@
 
 import importlib.util
 import sys
-from inspect import getsource, isfunction, unwrap
+from inspect import getsource, isfunction, signature, unwrap
 from pathlib import Path
 
 import pytest
@@ -12,6 +12,7 @@ from refclf import textbook
 from refclf.theorems.core.runs import every_path
 
 NOT_USED = "it does not use your code"
+_MODULE = "your_implementation"
 _NOT_REPLACED = "refclf.textbook.linalg", "refclf.textbook.checks"  # a reader has helpers so named
 
 
@@ -19,13 +20,25 @@ def _loaded(file):
     if not file.is_file() or file.suffix != ".py":
         raise pytest.UsageError(f"--implementation: {file} is not a Python file")
     sys.path.insert(0, str(file.parent))  # for its own imports
-    spec = importlib.util.spec_from_file_location("your_implementation", file)
+    spec = importlib.util.spec_from_file_location(_MODULE, file)
     module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
     try:
         spec.loader.exec_module(module)
     except Exception as error:
         raise pytest.UsageError(f"--implementation: {file} raises {error!r}") from error
     return module
+
+
+def _check_arguments(name, theirs, ours):
+    parameters = signature(ours).parameters.values()
+    try:
+        signature(theirs).bind(*parameters)
+        signature(theirs).bind(*(p for p in parameters if p.default is p.empty))
+    except TypeError:
+        wanted = ", ".join(
+            p.name if p.default is p.empty else f"{p.name}={p.default}" for p in parameters
+        )
+        raise pytest.UsageError(f"--implementation: {name} must take ({wanted})") from None
 
 
 class Implementation:
@@ -40,20 +53,31 @@ class Implementation:
             if isfunction(f) and f.__module__ == module.__name__ not in _NOT_REPLACED
         }
         self.file, self.is_used = Path(file).resolve(), False
+        own = {n: f for n, f in vars(_loaded(self.file)).items() if callable(f)}
         self.functions = {
             name: f
-            for name, f in vars(_loaded(self.file)).items()
-            if name in ours and name[0] != "_" and callable(f) and f is not ours[name]
+            for name, f in own.items()
+            if name in ours and name[0] != "_" and f is not ours[name]
         }
         if not self.functions:
             raise pytest.UsageError(
                 f"--implementation: {file} has no function with a name from refclf.textbook, such "
                 "as expit, hinge or perceptron_steps"
             )
+        for name, function in self.functions.items():
+            _check_arguments(name, function, ours[name])
+        defined = [n for n, f in own.items() if getattr(f, "__module__", "") == _MODULE]
+        self.others = [name for name in defined if name not in self.functions]
         self.codes = {getattr(unwrap(f), "__code__", None) for f in self.functions.values()}
         for module in (refclf, *modules):
             replaced = [name for name in self.functions if vars(module).get(name) is ours[name]]
             vars(module).update({name: self.functions[name] for name in replaced})
+
+    def summary(self):
+        others = f"; not the textbook's, so not tested: {', '.join(self.others)}" * bool(
+            self.others
+        )
+        return f"From {self.file.name}: {', '.join(self.functions)}{others}"
 
     def watch(self):
         self.is_used = False

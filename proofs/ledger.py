@@ -1,5 +1,7 @@
 """What each test has shown. The words that prove write here, and `conftest` reads it."""
 
+import re
+
 from .claims import CLAIMS, WEAKER, slug_of
 
 ANY_SIZE, ALL_REALS, AT_A_SIZE = "proved for any size", "proved for all reals", "proved at"
@@ -45,7 +47,8 @@ def enter(slug, test, error):
 
 def _failure(error):
     if isinstance(error, NotProved):
-        return "could not be proved"
+        raised = re.search(r"decided: (it|line \d+ of \S+) raises (\w+)", str(error))
+        return f"raises {raised[2]}" if raised else "could not be proved"
     if isinstance(error, AssertionError):
         return "FALSE"
     return f"raises {type(error).__name__}"

@@ -68,15 +68,21 @@ def soft_is_hard(hard, soft, lam):
     assert beta.coef == w.coef
 
 
+def no_room(hard, spare, intercept):
+    """With this intercept every m_n is at least 1 + spare. Then spare is 0, or w could shrink."""
+    assert spare >= 0
+    hard.is_no_longer_than(times(1 / (1 + spare), Hyperplane(hard.plane.coef, intercept)))
+    assert spare == 0
+
+
 def same_plane(hard, other):
-    """A plane with no slack and the hard margin's w is the hard margin. For midway between two
-    intercepts each row would have half their distance to spare, and w could shrink."""
+    """If the other plane has the same coefficients and no slack, it has the same intercept. For
+    midway between two intercepts, each row would have half their distance to spare."""
+    b = hard.plane.intercept
     assert other.coef == hard.plane.coef
     assert has_no_slack(other, hard.X, hard.y)
-    spare = abs(other.intercept - hard.plane.intercept) / 2
-    middle = Hyperplane(hard.plane.coef, (other.intercept + hard.plane.intercept) / 2)
-    hard.is_no_longer_than(times(1 / (1 + spare), middle))
-    assert other.intercept == hard.plane.intercept
+    no_room(hard, abs(other.intercept - b) / 2, (other.intercept + b) / 2)
+    assert other.intercept == b
 
 
 def only_the_margin_counts(hard, u):
@@ -84,6 +90,7 @@ def only_the_margin_counts(hard, u):
     For a short enough step from w towards u has no slack on any row."""
     w, X, y = hard.plane, hard.X, hard.y
     rows = list(zip(margins(w, X, y), margins(u, X, y)))
+    # Along the way from w to u, this is where the first row would come to m_n = 1.
     room = min((m_w - 1) / (m_w - m_u) if m_u < 1 else 1 for m_w, m_u in rows)
     assert attained(room) > 0
     assert attained(room) <= 1
@@ -110,13 +117,13 @@ def kkt(X, y, C, *kernel):
     alpha = best.alpha
     plane = Hyperplane(combination(signed(alpha, y), Z))
     m = margins(plane, Z, y)
-    way = [C - alpha_n if m_n < 1 else -alpha_n for alpha_n, m_n in zip(alpha, m)]
-    gain = sum(way_n * (1 - m_n) for way_n, m_n in zip(way, m))
-    V = square(combination(signed(way, y), Z))
+    d = [C - alpha_n if m_n < 1 else -alpha_n for alpha_n, m_n in zip(alpha, m)]
+    gain = sum(d_n * (1 - m_n) for d_n, m_n in zip(d, m))
+    V = square(combination(signed(d, y), Z))
     assert termwise(gain) >= 0
     if gain > 0:
         t = let("t", gain / (gain + V), lambda t: 0 < t <= 1 and t * V < gain)
-        moved = [alpha_n + t * way_n for alpha_n, way_n in zip(alpha, way)]
+        moved = [alpha_n + t * d_n for alpha_n, d_n in zip(alpha, d)]
         rise = dual_objective(moved, X, y, *kernel) - dual_objective(alpha, X, y, *kernel)
         assert rise == t * (gain - t * V / 2) > 0
         best.is_no_worse_than(moved)
@@ -130,7 +137,7 @@ def duality_gap(plane, alpha, X, y, C, *kernel):
 
         sum_n (C - alpha_n) max(1 - m_n, 0) + alpha_n max(m_n - 1, 0)
 
-    So it is at least that square.
+    So it is at least that square. The caller may use that from here on.
     """
     Z = features(X, kernel)
     gap = C * soft_margin_objective(plane, Z, y, 1 / (2 * C))
@@ -150,16 +157,16 @@ def best_alpha_and_its_plane(X, y, C, *kernel):
 
 def soft_margin_and_best_alpha(X, y, C, *kernel):
     """The soft margin does as well as the plane of the best alpha, so its gap is zero too."""
-    alpha, plane = best_alpha_and_its_plane(X, y, C, *kernel)
+    alpha, of_alpha = best_alpha_and_its_plane(X, y, C, *kernel)
     soft = SoftMargin(features(X, kernel), y, 1 / (2 * C))
-    soft.is_no_worse_than(plane)
+    soft.is_no_worse_than(of_alpha)
     assert duality_gap(soft.plane, alpha, X, y, C, *kernel) <= 0
-    assert soft.plane.coef == plane.coef
+    assert soft.plane.coef == of_alpha.coef
     return soft.plane, alpha
 
 
 def widest_unit_plane(hard, rival):
-    """w / ||w|| has every m_n >= M. The rival, as a unit plane, allows less, or has that normal."""
+    """w / ||w|| has every m_n >= M. Scaled to length 1, no rival has every m_n above M."""
     X, y, w, M = hard.X, hard.y, hard.plane, margin_of(hard)
     assert square(w.normalized().coef) == 1
     assert all(m >= M for m in margins(w.normalized(), X, y))

@@ -85,7 +85,7 @@ def any_plane(name="beta", intercept=True):
 
 
 def true_plane(name="beta", intercept=True):
-    """One whose beta is not zero."""
+    """One whose beta is not zero, so that it really is a plane."""
     plane = any_plane(name, intercept)
     assume(any(plane.coef))
     return plane
@@ -126,7 +126,7 @@ def data_separated_by(plane):
 
 
 def separable_data(intercept):
-    """That a plane separates them will follow from their having a hard margin."""
+    """For any size these are any data: the `HardMargin` that follows assumes a separating plane."""
     return data_separated_by(any_plane("some", intercept)) if sampled_size() else any_rows()
 
 
@@ -191,6 +191,7 @@ class any_kernel:
 
 
 # Optima, by their definitions. These do not assume that there is one: they say "let it be one".
+# Each method adds a premise: the definition, applied to one rival.
 
 
 def has_no_slack(plane, X, y, kept=None):

@@ -79,10 +79,12 @@ def test_ce_log_odds():
 def test_ce_kl():
     """4.2.1; holds
     If labels follow q, the mean cross-entropy of p is H(q) + KL(q || p), which is least at p = q.
+    So where q is the sample's own distribution, the most likely p has the least KL divergence.
     """
     q, p = row_distribution("q"), row_distribution("p", positive)  # a row is a class
 
     def mean_loss(p):
+        """The loss at class k is -log p_k. Minus this is the mean log-likelihood of q's sample."""
         return sum(q_k * cross_entropy(p_k, 1) for q_k, p_k in zip(q, p) if q_k > 0)
 
     assert termwise(kl_divergence(q, p)) >= sum(q) - sum(p)  # Gibbs: log u <= u - 1

@@ -198,7 +198,8 @@ def test_soft_objective():
     """
     (X, y), lam, other = any_rows(), positive("lam"), any_plane("other", intercept=False)
     alpha, beta = best_alpha_and_its_plane(X, y, 1 / (2 * lam))
-    duality_gap(other, alpha, X, y, 1 / (2 * lam))
+    gap = duality_gap(other, alpha, X, y, 1 / (2 * lam))
+    assert gap >= square(minus(other.coef, beta.coef)) / 2
     least, value = (soft_margin_objective(f, X, y, lam) for f in (beta, other))
     assert value >= least + lam * square(minus(other.coef, beta.coef))
 
@@ -378,6 +379,7 @@ def test_slack_sum_sampled(data, lam):
 def test_representer():
     """4.2.2; holds
     The soft margin's beta is sum_n alpha_n y_n x_n, for any alpha that maximises the dual.
+    Weaker form: an alpha that maximises the dual is taken to exist.
     """
     (X, y), C = any_rows(), positive("C")
     plane, alpha = soft_margin_and_best_alpha(X, y, C)
@@ -434,6 +436,8 @@ def test_alpha_iff_sampled(data, lam):
 def test_kernel_representer():
     """4.2.2; holds
     In feature space beta = sum_n alpha_n y_n phi(x_n), for any alpha that maximises k's dual.
+    Weaker form: an alpha that maximises the dual is taken to exist, and phi has finitely many
+    features.
     """
     (X, y), C, k = any_rows(), positive("C"), any_kernel()
     plane, alpha = soft_margin_and_best_alpha(X, y, C, k)

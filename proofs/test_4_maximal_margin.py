@@ -27,6 +27,7 @@ from .exact import (
 )
 from .lemmas import (
     margin_of,
+    no_room,
     no_shortcut,
     only_the_margin_counts,
     same_plane,
@@ -235,23 +236,29 @@ def test_mmc_farthest_sampled(data, nudge):
 @for_any_size
 def test_sv_move():
     """9.1.3; wrong
-    Printed: moving a support vector moves the plane. It need not. But if some rows step straight
-    towards the plane, and one is a support vector, the plane moves and its margin narrows.
+    Printed: moving a support vector moves the plane. It need not. But let some rows of class +1
+    take one step straight towards the plane, and stop short of it. If one of them is a support
+    vector, the margin narrows and the boundary moves.
     """
     X, y = separable_data(intercept=True)
     before = HardMargin(X, y, intercept=True)
-    w, t = before.plane, probability("t")
-    steps = each_row("step", lambda name: either(1 - t, 0))  # by which each m_n falls
-    moved = [plus_multiple(x, -s * y_n / square(w.coef), w.coef) for x, y_n, s in zip(X, y, steps)]
+    w, left = before.plane, probability("left")  # a support vector that steps has m_n = left
+    is_chosen = each_row("is_chosen", lambda name: either(True, False))
+    steps = [1 - left if chosen and y_n == 1 else 0 for chosen, y_n in zip(is_chosen, y)]
+    moved = [plus_multiple(x, -step / square(w.coef), w.coef) for x, step in zip(X, steps)]
     after = HardMargin(moved, y, intercept=True, name="u")
     u = after.plane
-    no_shortcut(after, times(1 / t, w))
-    assert inner(u.coef, w.coef) > 0
-    no_shortcut(before, u)  # so stepping back leaves u with no slack
+    no_shortcut(after, times(1 / left, w))  # which has no slack on the moved rows
+    assert inner(u.coef, w.coef) > 0  # so a row that steps back gains under u too
+    no_shortcut(before, u)
     if square(u.coef) <= square(w.coef):
         same_plane(before, u)
-    assume(any(s > 0 and m == 1 for s, m in zip(steps, margins(w, X, y))))
-    assert square(u.coef) > square(w.coef)
+    assume(any(step > 0 and m == 1 for step, m in zip(steps, margins(w, X, y))))
+    assert square(u.coef) > square(w.coef)  # the margin narrows
+    c = real("c")
+    if u == times(c, w):  # then class -1 would have c - 1 to spare, and u could shrink
+        no_room(after, (c - 1) / 2, u.intercept + (c - 1) / 2)
+    assert u != times(c, w)
 
 
 @given(separable(), st.integers(2, 9))
@@ -276,7 +283,7 @@ def test_sv_only():
     X, y = separable_data(intercept=True)
     hard = HardMargin(X, y, intercept=True)
     is_support = [m == 1 for m in margins(hard.plane, X, y)]
-    alone = HardMargin(X, y, intercept=True, name="u", kept=is_support)
+    alone = HardMargin(X, y, intercept=True, name="u", kept=is_support, is_a_plane=False)
     alone.is_no_longer_than(hard.plane)
     only_the_margin_counts(hard, alone.plane)
     assert alone.plane == hard.plane
@@ -292,7 +299,7 @@ def test_sv_only_sampled(data):
 @for_any_size
 def test_non_sv_move():
     """9.1.3; holds
-    The rows off the margin can go anywhere on their own side of it, and the plane stays.
+    The rows that are not support vectors can go anywhere that keeps m_n >= 1, and the plane stays.
     """
     X, y = separable_data(intercept=True)
     hard = HardMargin(X, y, intercept=True)

@@ -92,6 +92,7 @@ from .strategies import (
     degenerate,
     lams,
     rationals,
+    separable,
     small,
     vectors,
     with_intercept_or_not,
@@ -125,7 +126,7 @@ def assert_feasible(a, data, lam, intercept):
 @for_any_size
 def test_perceptron_bound():
     """basis; holds
-    With no intercept, if w has no slack and no ||x_n|| passes R, the perceptron makes at most
+    With no intercept, if w has no slack and every ||x_n|| <= R, the perceptron makes at most
     R^2 ||w||^2 updates.
     """
     plane = true_plane("w", intercept=False)
@@ -137,7 +138,7 @@ def test_perceptron_bound():
 
     def the_bound_follows(k, before, now):
         assert invariant(k, now)
-        assert square(plus_multiple(now.beta, -R2, w)) >= 0
+        assert square(plus_multiple(now.beta, -R2, w)) >= 0  # in place of Cauchy and Schwarz
         assert k <= R2 * square(w)
 
     by_induction(perceptron_steps(X, y, fit_intercept=False), invariant, the_bound_follows)
@@ -162,8 +163,8 @@ def test_perceptron_bound_example():
 @for_any_size
 def test_subgradient_rate():
     """basis; holds
-    With no intercept, after k subgradient steps ||beta - best||^2 <= G^2 / (lam^2 (k + 1)), where
-    G^2 = 4 N sum_n ||x_n||^2.
+    With no intercept, after k >= 1 subgradient steps ||beta - best||^2 <= G^2 / (lam^2 (k + 1)),
+    where G^2 = 4 N sum_n ||x_n||^2.
     """
     (X, y), lam = any_rows(), positive("lam")
     soft = SoftMargin(X, y, lam, name="best")
@@ -174,7 +175,8 @@ def test_subgradient_rate():
 
     def invariant(k, now):
         is_short = 16 * lam**2 * square(now.beta) <= G2
-        return now.beta_0 == 0 and is_short and k * ((k + 1) * error(now) - G2) <= 0
+        is_near = k * ((k + 1) * error(now) - G2) <= 0  # the claim, unless k is 0
+        return now.beta_0 == 0 and is_short and is_near
 
     def steps(t, before, now):
         # The subgradient is g = pull + 2 lam beta. Neither part is longer than G / 2.
@@ -201,7 +203,7 @@ def test_subgradient_rate():
 @for_any_size
 def test_logistic_convex():
     """basis; holds
-    The logistic objective is convex in the plane: between two planes it lies below the chord.
+    The logistic objective is a convex function of beta and beta_0: it lies below its chords.
     """
     X, y = each_row("X", any_vector), each_row("y", lambda name: either(0, 1))
     f, g, t, lam = any_plane("f"), any_plane("g"), probability("t"), at_least_zero("lam")
@@ -213,6 +215,7 @@ def test_logistic_convex():
         return total
 
     middle = between(f, t, g)
+    # log(1 + e^s) lies below its chords, since its slope rises. The prover finds that by itself.
     assert termwise(losses(middle)) <= (1 - t) * losses(f) + t * losses(g)
     assert lam * t * (1 - t) * square(minus(f.coef, g.coef)) >= 0
     at_f, at_middle, at_g = (logistic_objective(plane, X, y, lam) for plane in (f, middle, g))
@@ -258,11 +261,13 @@ def test_weak_duality_sampled(case, lam, intercept, quarters):
     )
 
 
-@given(any_data(), lams, intercepts)
-def test_optimum_exists(data, lam, intercept):
+@given(any_data(), separable(), lams, intercepts)
+def test_optimum_exists(data, apart, lam, intercept):
     """axiom; assumed
-    The SVM has an optimum. The exact solver finds one, whatever the ties.
+    If some plane has no slack, one such plane is the shortest. The soft margin and its dual have
+    optima too. The exact solver finds them, whatever the ties.
     """
+    assert_kkt(hard(*apart), *apart, inf)
     model = soft(*data, lam, intercept)
     assert_kkt(model, *data, 1 / (2 * lam))
     assert objective(model.hyperplane_, *data, lam) == 2 * lam * dual(
@@ -290,7 +295,8 @@ def test_intercept_interval(data, lam):
 @for_any_size
 def test_coordinate_ascends():
     """basis; holds
-    With any kernel, each coordinate step keeps alpha from 0 to C, and never lowers the dual.
+    With any finite feature map, each coordinate step keeps alpha from 0 to C, and never lowers
+    the dual.
     """
     (X, y), C, k = any_rows(), positive("C"), any_kernel()
 
@@ -326,8 +332,8 @@ def test_coordinate_is_best():
 @for_any_size
 def test_smo_ascends():
     """basis; holds
-    With any kernel, an SMO step on two rows with r_i > r_j keeps alpha feasible, and never lowers
-    the dual.
+    With any finite feature map, an SMO step keeps alpha feasible, and never lowers the dual. It may
+    be on any two rows with r_i > r_j, where r_n = y_n - beta . phi(x_n).
     """
     (X, y), C, k = any_rows(), positive("C"), any_kernel()
     alpha, K = feasible_alpha(y, C, intercept=True), gram(k, X)

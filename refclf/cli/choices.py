@@ -206,7 +206,7 @@ def problem_for(fitted: Estimator, C: str) -> Estimator:
             HardMarginSVM(kernel=kernel) if value == inf else SoftMarginSVM(kernel=kernel, C=value)
         )
     source = getattr(model.result, "source", model.estimator_class.__name__)
-    if not source.endswith("LogisticRegression"):
+    if not source.endswith(("LogisticRegression", "LogisticRegressionCV")):
         raise InputError(
             f"-C states the problem of an SVC or a logistic regression, and this model is {source}"
         )

@@ -15,6 +15,9 @@ _FILES = (  # each after those that it imports
 )
 
 
+_NOT_ON_A_BOARD = ", or use Fractions", " or HardMarginSVM"  # the ends of some messages
+
+
 def export_textbook() -> str:
     """Return the source of one module that holds the textbook, for CPython and MicroPython."""
     try:
@@ -24,7 +27,10 @@ def export_textbook() -> str:
         raise InputError("the textbook is made from its sources; this copy has none") from None
     parts = [ast.unparse(_Plain().visit(ast.parse(source))) for source in sources]
     names = f"__all__ = {[*textbook.__all__, 'InputError', 'NotSeparableError']!r}"
-    return BEFORE + "\n\n".join([names, *parts]) + "\n" + AFTER
+    text = "\n\n".join([names, *parts])
+    for advice in _NOT_ON_A_BOARD:
+        text = text.replace(advice, "")
+    return BEFORE + text + "\n" + AFTER
 
 
 def _expression(source: str) -> ast.expr:
@@ -112,7 +118,9 @@ It is generated from refclf/textbook/, which has the derivations. Where there is
 all answers are floats: maximal_margin still works exactly, and rounds its plane at the end.
 """
 from collections import namedtuple
-from math import exp, inf, log, pi, sqrt
+from math import exp, log, pi, sqrt
+
+inf = float("inf")
 
 
 class RefclfError(ValueError):
@@ -272,7 +280,8 @@ def _packed_gram(kernel, X):
     if not _IS_SMALL:
         return gram(kernel, X)
     check_kernel(kernel)  # a list would box each float, at several times the memory
-    return [array("d", [kernel(x, z) for z in X]) for x in X]
+    code = "d" if epsilon_like(0.0) < 1e-10 else "f"
+    return [array(code, [kernel(x, z) for z in X]) for x in X]
 
 
 '''

@@ -37,11 +37,13 @@ def as_answer(
     if isinstance(given, Answer):
         return given, training_rows(X), []
     items = [given] if is_model or isinstance(given, Hyperplane) else as_items(given, "the answer")
-    if len(items) == 2 and _is_a_list(items[0]) and len(items[0]) > 1 and _is_one_number(items[1]):
+    if _is_a_pair(items):
         if intercept is not None:
             raise InputError("the intercept is given twice; leave out `intercept`")
         rows = training_rows(X)
-        if _takes_alphas(problem) and len(rows) == len(rows[0]) == len(items[0]):
+        if _takes_alphas(problem) and len(rows) == len(rows[0]) == len(
+            _flat(items[0], "the answer")
+        ):
             raise InputError(
                 "there are as many rows as columns, so the answer's list may be alphas or "
                 "coefficients; give alphas with `intercept=b`, or coefficients as a Hyperplane"
@@ -49,8 +51,6 @@ def as_answer(
         return _of_numbers(items[0], items[1], problem, rows), rows, []
     if not is_model and not any(isinstance(item, Hyperplane) for item in items):
         rows = training_rows(X)
-        if len(items) == 2 and _is_a_list(items[0]) and not _is_a_list(items[1]):
-            items, intercept = items  # a single coefficient
         return _of_numbers(items, intercept, problem, rows), rows, []
     if intercept is not None:
         raise InputError("the answer has an intercept of its own; leave out `intercept`")
@@ -63,6 +63,13 @@ def as_answer(
 
 def _is_a_list(value: object) -> bool:
     return isinstance(value, (list, tuple)) or bool(getattr(value, "shape", ()))
+
+
+def _is_a_pair(items: list[Any]) -> bool:
+    """A list and a number. [[a], [b]] is no pair, but a column of two alphas."""
+    if len(items) != 2 or not _is_a_list(items[0]) or not _is_one_number(items[1]):
+        return False
+    return len(items[0]) != 1 or _is_a_list(items[0][0]) or not _is_a_list(items[1])
 
 
 def _is_one_number(value: Any) -> bool:
@@ -81,6 +88,10 @@ def _flat(values: Any, name: str) -> list[Real]:
         if len(rows) > 1 and any(len(row) != 1 for row in rows):
             raise InputError(f"{name} is a table; give a flat list, or a Hyperplane for each class")
         items = [v for row in rows for v in row]
+    if any(map(_is_a_list, items)):
+        raise InputError(
+            f"{name} mixes lists and numbers; a pair is ([w1, w2, ...], b), in that order"
+        )
     return finite_numbers(items, name, exact=True)
 
 
@@ -94,11 +105,13 @@ def _of_numbers(values: Any, intercept: Any, problem: Estimator, rows: Rows) -> 
         return Answer(alphas=numbers, intercept=b)
     if len(numbers) == p and (b is not None or not problem._arguments()["fit_intercept"]):
         return Answer([Hyperplane(numbers, b or 0)])
-    plane = f"a Hyperplane, or a pair of {counted(p, 'coefficient')} and an intercept"
+    plane = "a Hyperplane, or a pair ([w1, w2, ...], b)"
+    if len(numbers) == p:
+        plane += ". If it has no intercept, state the problem with fit_intercept=False"
     if _takes_alphas(problem):
         raise InputError(
             f"the answer has {counted(len(numbers), 'alpha')}; give one for each of the {N} rows, "
-            f"or else {plane}"
+            f"or else a plane as {plane}"
         )
     raise InputError(f"the answer is {counted(len(numbers), 'number')}; a plane is {plane}")
 

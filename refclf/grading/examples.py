@@ -17,6 +17,8 @@ class Example(NamedTuple):
     only_for: str = ""  # the kind of mistake that it can show, if it is too hard to count otherwise
 
 
+# A soft margin is the hard margin here only if C is large.
+THIN = Example([[0.0, 0.0], [0.0, 0.5], [0.25, 0.0], [0.5, 0.5], [-1.0, 1.0]], [-1, -1, 1, 1, -1])
 # The rows of each class, their distance from the plane as a share of that root, and their offset.
 _TELLING = [
     ((2, 2), 1, 0),

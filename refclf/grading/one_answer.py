@@ -85,6 +85,9 @@ def grade(
         return Verdict(
             False, None, "the answer's scores pass the range of floats; has it diverged?"
         )
+    if not verdict.ok and given.alphas is not None and len(rows) - len(rows[0]) in (0, 1):
+        reading = "the answer was read as alphas; if it is a plane, give it as a Hyperplane"
+        verdict = replace(verdict, findings=(*verdict.findings, reading))
     return replace(verdict, problem=training.statement(predictor, best.schema.classes), tol=tol)
 
 

@@ -7,7 +7,7 @@ import threading
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import median
 from traceback import extract_tb
 from typing import Any, NamedTuple
@@ -23,13 +23,15 @@ from ..text import rounded
 from ..textbook.hyperplane import Hyperplane
 from ..textbook.linalg import Vector
 from .answers import Answer, as_answer
-from .examples import Example, examples, overlapping, simpler, telling_examples
+from .examples import THIN, Example, examples, overlapping, simpler, telling_examples
 from .mistakes import Attempt, Mistake, is_shown, lam_of, mistakes_for
 from .one_answer import check_problem, grade, to_the_optimum
 
 Solve = Callable[[list[list[float]], list[int]], Any]
 MOST_SECONDS = 15  # of processor time, for one call of the solver
 _MOST_CALLS_TO_SHRINK = 30
+_NEXT = "If neither more steps nor smaller ones help, work the data below by hand"
+_PRECISE = 1e-6
 _CLOSE = 0.2  # a typical gap below this may only need more steps
 
 
@@ -172,8 +174,11 @@ class _Examination:
             trials = [t for t in trials if t.example.only_for in ("", mistakes[0].kind)]
             worst = max(trial.gap for trial in trials)
             shown = [trial for trial in trials if trial.gap > min(self.tol, worst / 2)]
-            return self._failed(shown[0], reason, worst)
-        trials = [trial for trial in trials if not trial.example.only_for]
+            verdict = self._failed(shown[0], reason, worst)
+            early = "stopping early can act like a penalty, so see if more steps change the answer"
+            return replace(verdict, findings=(*verdict.findings, *[early] * bool(mistakes[0].kind)))
+        is_precise = median(trial.gap for trial in trials) < _PRECISE  # so no scale is too hard
+        trials = [t for t in trials if t.example.only_for in ("", "weight" * is_precise)]
         worst, count = max(trial.gap for trial in trials), counted(len(trials), "data set")
         failed = [trial for trial in trials if not trial.verdict.ok]
         if not failed:
@@ -186,14 +191,11 @@ class _Examination:
             reason += ", and there is no intercept: it is 0 in every answer"
         elif typical <= _CLOSE and worst < 1:
             reason = (
-                f"it is close, and may only need more steps: on {count}, its median relative "
-                f"error is {at_most(typical)}, and its worst is {at_most(worst)}"
+                f"it is close: on {count}, its median relative error is {at_most(typical)}, and "
+                f"its worst is {at_most(worst)}. {_NEXT}"
             )
         elif worst < 1:
-            reason += (
-                f", by a relative error of up to {at_most(worst)}. It solves none of the nearby "
-                "problems either, so try more steps first"
-            )
+            reason += f", by a relative error of up to {at_most(worst)}. {_NEXT}"
         return self._failed(next(t for t in failed if t.gap >= worst / 2), reason, worst)
 
     def _passed(self, trials: Sequence[_Trial], worst: float) -> SolverVerdict:
@@ -214,7 +216,12 @@ class _Examination:
 
     def _examples(self) -> Iterator[Example]:
         lam = lam_of(self.problem)
-        for example in [*examples(allows_overlap=lam > 0), *(telling_examples(lam) if lam else [])]:
+        thin = [THIN] * isinstance(self.problem, HardMarginSVM)
+        for example in [
+            *thin,
+            *examples(allows_overlap=lam > 0),
+            *(telling_examples(lam) if lam else []),
+        ]:
             if self.is_logistic and not lam:  # which has no solution if a plane separates
                 example = overlapping(example, len(example.X[0]) + 1)
             if self._solved(example):
@@ -303,7 +310,7 @@ class _Examination:
                 f"your answer has {_described(answer)}",
                 f"a right one has {_described(ours)}",
             ]
-            findings += [verdict.reason] * (not verdict.ok) + list(verdict.findings[:2])
+            findings += [verdict.reason] * (not verdict.ok) + list(verdict.findings[:1])
         is_perceptron = isinstance(self.problem, Perceptron)
         gap, tol = (None, None) if is_perceptron else (gap, self.tol)
         statement = repr(self.problem)

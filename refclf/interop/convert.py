@@ -17,37 +17,40 @@ from ..inputs.rows import as_rows
 from ..inputs.schema import Schema
 from ..predictors.densities import Counted, Density, Gaussian, Generative
 from ..predictors.kernels import KERNELS_BY_NAME
-from ..predictors.one_vs_one import pairs
+from ..predictors.one_vs_one import OneVsOne, Sigmoid, pairs
 from ..predictors.scores import LinearScores
 from ..predictors.vectors import subtract
 from ..solvers.densities import independent_gaussians
 from ..textbook.hyperplane import Hyperplane
 
-_HAS_PROBABILITIES = {
-    "LogisticRegression": True,
-    "LinearDiscriminantAnalysis": True,
-    "LinearSVC": False,
-    "Perceptron": False,
-}
-_COUNTED = ("BernoulliNB", "MultinomialNB")
-_CLASSIFIERS = (
-    "SVC",
-    *_HAS_PROBABILITIES,
-    "GaussianNB",
-    *_COUNTED,
-    "QuadraticDiscriminantAnalysis",
+_LOGISTIC = "LogisticRegression", "LogisticRegressionCV"
+_LINEAR = (
+    *_LOGISTIC,
+    "LinearDiscriminantAnalysis",
+    "LinearSVC",
+    "Perceptron",
+    "SGDClassifier",
+    "PassiveAggressiveClassifier",
+    "RidgeClassifier",
+    "RidgeClassifierCV",
 )
+_SVCS = "SVC", "NuSVC"
+_COUNTED = "BernoulliNB", "MultinomialNB"
+_CLASSIFIERS = *_SVCS, *_LINEAR, "GaussianNB", *_COUNTED, "QuadraticDiscriminantAnalysis"
+_SEARCHES = "GridSearchCV", "RandomizedSearchCV", "HalvingGridSearchCV", "HalvingRandomSearchCV"
 
 
 def from_sklearn(fitted: Any) -> Estimator:
     """Return a refclf model that predicts as a scikit-learn classifier does, to save or export.
 
     Args:
-        fitted: A fitted classifier of a kind that refclf has, alone or in a pipeline after
-            `StandardScaler` or `MinMaxScaler`. Any other is refused by name.
+        fitted: A fitted classifier of a kind that refclf has. It may come after `StandardScaler` or
+            `MinMaxScaler` in a pipeline, and be inside a search or a `CalibratedClassifierCV`. Any
+            other is refused by name.
     """
-    steps = [step for _, step in fitted.steps] if _kind(fitted) == "Pipeline" else [fitted]
-    *scalers, last = [step for step in steps if step not in (None, "passthrough")] or [None]
+    steps = _steps(fitted) or [None]
+    sigmoid = steps.pop() if isinstance(steps[-1], Sigmoid) else None
+    *scalers, last = steps
     if _kind(last) not in _CLASSIFIERS:
         raise _refusal(
             type(last).__name__, f"only scikit-learn's own {', '.join(_CLASSIFIERS)} can"
@@ -61,9 +64,12 @@ def from_sklearn(fitted: Any) -> Estimator:
     names = getattr([*scalers, last][0], "feature_names_in_", None)
     columns = None if names is None else names.tolist()
     schema = Schema(last.classes_.tolist(), None, int(last.n_features_in_), columns)
-    if any(_is_single(value) for step in (*scalers, last) for value in vars(step).values()):
+    if any(map(_is_single, steps)):
         raise _refusal(f"a {_kind(last)} fitted in float32", "fit it on X.astype(float)")
-    model = ImportedModel.of(_model(last), schema, f"scikit-learn's {_kind(last)}")
+    predictor = _calibrated(last, sigmoid) if sigmoid else _model(last)
+    model = ImportedModel.of(
+        predictor, schema, f"scikit-learn's {'calibrated ' * bool(sigmoid)}{_kind(last)}"
+    )
     if not scalers:
         return model
     if _kind(last) == "BernoulliNB" and last.binarize is not None:
@@ -85,9 +91,45 @@ def _kind(thing: Any) -> str | None:
     return type(thing).__name__ if type(thing).__module__.startswith("sklearn.") else None
 
 
-def _is_single(value: Any) -> bool:
+def _steps(fitted: Any) -> list[Any]:
+    """What a row passes through: any scalers, the classifier, and any calibrating sigmoid."""
+    kind = _kind(fitted)
+    if kind == "Pipeline":
+        steps = (step for _, step in fitted.steps if step not in (None, "passthrough"))
+        return [inner for step in steps for inner in _steps(step)]
+    if kind == "FrozenEstimator":
+        return _steps(fitted.estimator)
+    if kind in _SEARCHES and not fitted.refit:
+        raise _refusal(f"a {kind} with refit=False", "it keeps no best estimator")
+    if kind not in (*_SEARCHES, "CalibratedClassifierCV"):
+        return [fitted]
+    if not hasattr(fitted, "classes_"):
+        raise NotFittedError(f"this {kind} is not fitted yet; call fit first")
+    if kind in _SEARCHES:
+        return _steps(fitted.best_estimator_)
+    calibrated, *others = fitted.calibrated_classifiers_
+    if others:
+        raise _refusal(f"a {kind} with {len(others) + 1} estimators", "fit it with ensemble=False")
+    if fitted.method != "sigmoid":
+        raise _refusal(f"a {kind} with method={fitted.method!r}", "fit it with method='sigmoid'")
+    if len(fitted.classes_) > 2:
+        reason = "it calibrates each class against the rest, and refclf calibrates pairs"
+        raise _refusal(f"a {kind} of more than two classes", reason)
+    (sigmoid,) = calibrated.calibrators
+    return [*_steps(calibrated.estimator), Sigmoid(-float(sigmoid.a_), -float(sigmoid.b_))]
+
+
+def _calibrated(fitted: Any, sigmoid: Sigmoid) -> OneVsOne:
+    inner = _model(fitted, needs_probabilities=False)
+    if isinstance(inner, Generative):
+        raise _refusal(f"a calibrated {_kind(fitted)}", "only an SVC or a linear model can")
+    return OneVsOne([*inner.machines], [0, 1], [sigmoid])
+
+
+def _is_single(step: Any) -> bool:
     """scikit-learn would then compute in single precision too, and we could not match it."""
-    return str(getattr(value, "dtype", "")) in ("float32", "float16")
+    arrays = (value for name, value in vars(step).items() if name != "classes_")
+    return any(str(getattr(array, "dtype", "")) in ("float32", "float16") for array in arrays)
 
 
 def _refusal(what: str, reason: str) -> InputError:
@@ -120,27 +162,36 @@ def _scaling(scaler: Any) -> list[tuple[float, float]]:
     ]
 
 
-def _model(fitted: Any) -> AnyPredictor:
+def _linear(fitted: Any, needs_probabilities: bool) -> LinearScores:
+    kind, n_classes = _kind(fitted), len(fitted.classes_)
+    multi_class, solver = getattr(fitted, "multi_class", ""), getattr(fitted, "solver", "")
+    if kind in _LOGISTIC and n_classes > 2 and (multi_class == "ovr" or solver == "liblinear"):
+        raise _refusal(f"a one-versus-rest {kind}", "fit the multinomial model")
+    if n_classes == 2 and multi_class == "multinomial":
+        raise _refusal("multi_class='multinomial' on two classes", "leave that argument out")
+    if getattr(getattr(fitted, "_label_binarizer", None), "y_type_", "").startswith("multilabel"):
+        raise _refusal(f"a {kind} with several labels a row", "refclf predicts one")
+    has_probabilities = hasattr(fitted, "predict_proba")
+    if kind == "SGDClassifier" and has_probabilities and needs_probabilities:
+        if fitted.loss != "log_loss" or n_classes > 2:
+            what = (
+                f"the probabilities of an {kind} with loss={fitted.loss!r} on {n_classes} classes"
+            )
+            raise _refusal(what, "use LogisticRegression, or loss='hinge'")
+    coef, b = _lists(fitted.coef_), fitted.intercept_
+    coef = coef if isinstance(coef[0], list) else [coef]
+    intercepts = _lists(b) if getattr(b, "ndim", 0) else [float(b)] * len(coef)
+    if not all(map(isfinite, chain(*coef, intercepts))):
+        raise _refusal(f"a {kind} with a prior of zero", "its scores are not finite")
+    return LinearScores([Hyperplane(*plane) for plane in zip(coef, intercepts)], has_probabilities)
+
+
+def _model(fitted: Any, needs_probabilities: bool = True) -> AnyPredictor:
     kind = _kind(fitted)
-    if kind == "SVC":
+    if kind in _SVCS:
         return _svc(fitted)
-    if kind in _HAS_PROBABILITIES:
-        is_one_against_rest = (
-            getattr(fitted, "multi_class", "") == "ovr"
-            or getattr(fitted, "solver", "") == "liblinear"
-        )
-        if kind == "LogisticRegression" and len(fitted.classes_) > 2 and is_one_against_rest:
-            raise _refusal("a one-versus-rest LogisticRegression", "fit the multinomial model")
-        if len(fitted.classes_) == 2 and getattr(fitted, "multi_class", "") == "multinomial":
-            raise _refusal("multi_class='multinomial' on two classes", "leave that argument out")
-        coef = _lists(fitted.coef_)
-        b = fitted.intercept_
-        intercepts = [b] * len(coef) if isinstance(b, float) else _lists(b)
-        if not all(map(isfinite, chain(*coef, intercepts))):
-            raise _refusal(f"a {kind} with a prior of zero", "its scores are not finite")
-        return LinearScores(
-            [Hyperplane(*plane) for plane in zip(coef, intercepts)], _HAS_PROBABILITIES[kind]
-        )
+    if kind in _LINEAR:
+        return _linear(fitted, needs_probabilities)
     if kind in _COUNTED:
         return _counted(fitted)
     priors = _lists(fitted.class_prior_ if kind == "GaussianNB" else fitted.priors_)

@@ -23,7 +23,7 @@ class KernelType(NamedTuple):
     description: str  # for summaries, with the settings in braces
     row: Callable[[Any, Vector, Matrix], list[Real]]  # k(x, z) for each z, quickly and unchecked
     libsvm_name: str | None  # None if LIBSVM has no such kernel
-    source: str | None  # k(x, z) for an exported module, which has exp, dot and dist
+    source: str | None  # k(x, z) for an exported module, with the settings in capitals
 
     @property
     def settings(self) -> list[str]:
@@ -54,7 +54,7 @@ _TYPES = [
         description="polynomial, ({gamma} x.z + {coef0})^{degree}",
         row=_polynomial_row,
         libsvm_name="polynomial",
-        source="(gamma * dot(x, z) + coef0) ** degree",
+        source="(GAMMA * dot(x, z) + COEF0) ** DEGREE",
     ),
     KernelType(
         RBF,
@@ -62,7 +62,7 @@ _TYPES = [
         description="RBF, exp(-gamma ||x - z||^2) with gamma = {gamma}",
         row=_rbf_row,
         libsvm_name="rbf",
-        source="exp(-gamma * (d := dist(x, z)) * d)",
+        source="exp(-GAMMA * (d := dist(x, z)) * d)",
     ),
     KernelType(Custom, "", "the caller's own", Custom.row, libsvm_name=None, source=None),
 ]

@@ -21,7 +21,7 @@ class NewtonStep(NamedTuple):
 def logistic_objective(plane: Hyperplane, X: Given, y: Given, lam: Scalar = 0) -> float:
     """sum_n [-y_n f(x_n) + log(1 + e^f(x_n))] + lam ||beta||^2 [logistic-loss]
 
-    It is convex in the plane [logistic-convex], so a local minimum is the lowest.
+    It is a convex function [logistic-convex], so a local minimum is the lowest.
 
     Args:
         plane: The score f, as a `Hyperplane`.

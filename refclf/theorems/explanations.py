@@ -26,7 +26,7 @@ def source_of(line: Line | None) -> str:
 
 def explanation(checks: Sequence[Check], name: str) -> str:
     """`name` is that of the statement's function."""
-    checks = [check for check in checks if check.proof or _is_a_claim(check.line, name)]
+    checks = [check for check in checks if check.proof or _is_a_claim(check, name)]
     writer = _Writer(forks(checks))
     by_line: dict[Line | None, Blocks] = defaultdict(dict)
     for check in checks:
@@ -53,11 +53,12 @@ def _heading(line: Line | None, name: str) -> str:
     return f"Line {line.number}{where}: {source_of(line)}".rstrip()
 
 
-def _is_a_claim(line: Line | None, name: str) -> bool:
-    source = source_of(line)
+def _is_a_claim(check: Check, name: str) -> bool:
+    line, source = check.line, source_of(check.line)
     is_own = line is not None and line.function in (name, "<genexpr>")
     is_step = source.startswith(_NOT_CLAIMS) or (" = " in source and name != "<lambda>")
-    return source.startswith("assert") or (is_own and not is_step)
+    is_trivial = check.comparison is not None and not check.comparison[2].c
+    return (source.startswith("assert") and (is_own or not is_trivial)) or (is_own and not is_step)
 
 
 def _indented(lines: Iterable[str]) -> list[str]:

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from fractions import Fraction
-from inspect import getgeneratorlocals
+from inspect import GEN_CREATED, getgeneratorlocals, getgeneratorstate
 from itertools import islice
 from types import GeneratorType, SimpleNamespace
 from typing import Any, cast
 
 from .any_size.families import Family, Items, Position, every, own
-from .any_size.induction import prove_invariant
+from .any_size.induction import BrokenInvariant, check_step, invariant_holds, prove_invariant
 from .any_size.interpreter import Steps
 from .any_size.quantifiers import count_from_one, refuse, witness
 from .any_size.sums import CLASS, COLUMN, ROW, binding
@@ -192,14 +192,19 @@ def by_induction(
         if not isinstance(steps, Steps):
             refuse("`by_induction` needs a call of a generator function")
         return prove_invariant(steps, invariant, at_each_step)
-    if not isinstance(steps, GeneratorType):
-        refuse("`by_induction` needs a call of a generator function")
+    if not isinstance(steps, GeneratorType) or getgeneratorstate(steps) != GEN_CREATED:
+        refuse("`by_induction` needs a new call of a generator function")
     before = None
     for k, _ in enumerate(islice(steps, _MOST_STEPS), 1):
-        variables = getgeneratorlocals(steps).items()
-        now = SimpleNamespace(**{name: v[:] if type(v) is list else v for name, v in variables})
+        now = SimpleNamespace(**{name: _copy(v) for name, v in getgeneratorlocals(steps).items()})
         if at_each_step and before:
-            at_each_step(as_real(k), before, now)
-        if not invariant(as_real(k), now):
-            raise AssertionError
+            check_step(at_each_step(as_real(k), before, now))
+        if not invariant_holds(invariant(as_real(k), now)):
+            raise BrokenInvariant(f"the invariant is false after step {k}")
         before, current().has_checked_an_invariant = now, True
+
+
+def _copy(value: Any) -> Any:
+    if type(value) is dict:
+        return {key: _copy(item) for key, item in value.items()}
+    return list(map(_copy, value)) if type(value) is list else value

@@ -28,6 +28,7 @@ from .core.stand_ins import replace_in
 
 _PACKAGE = __name__.rsplit(".", 2)[0]
 _STANDARD = os.path.dirname(inspect.__file__)
+_ONE_REAL = "; each parameter is one real, for arithmetic and `math`"
 _NEVER_FALSE = ast.List, ast.ListComp, ast.Tuple
 _ASSERTS_A_LIST = re.compile(
     r"(BUILD_LIST|BUILD_TUPLE|LIST_EXTEND|GET_ITER( PRECALL)? CALL\w*"
@@ -193,7 +194,7 @@ class Watched:
             if issubclass(value[0], (TypeError, AttributeError)) and is_a_callers(frame):
                 _doubt(
                     f"line {frame.f_lineno} of {code.co_name} raises {value[0].__name__} "
-                    f"({value[1]}); each parameter is one real, for arithmetic and `math`"
+                    f"({value[1]})" + _ONE_REAL * (not run.size)
                 )
         elif code.co_name == "<genexpr>":
             if any(name in frame.f_locals for name in code.co_varnames[1:] + code.co_cellvars):

@@ -109,7 +109,8 @@ def either(*options: T) -> T:
     if open_indices():  # each row makes its own choice
         choice = real("case")
         return next((option for k, option in enumerate(options[:-1]) if choice == k), options[-1])
-    here = ("either", len(run.given)) if run.is_interpreted or run.size else place(run)
+    has_data = run.is_interpreted or run.size
+    here = ("either", run.path.new_name("either")) if has_data else place(run)
     case = run.ask(here, lambda: Case(run.path.choose(here, lambda: range(len(options))), options))
     return options[case.number]
 

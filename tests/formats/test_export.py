@@ -4,8 +4,8 @@ import ast
 import csv
 import io
 import random
-import struct
 import subprocess
+from collections import namedtuple
 
 import pytest
 from pytest import approx
@@ -25,6 +25,7 @@ from refclf import (
 
 from ..samples import KINDS, blobs, data_for, fitted, flat
 from .test_model_files import BY_VERSION, KEPT
+from .write_runtime_text import FOLDER, runtime_text
 
 ANSWERS = BY_VERSION[2]
 CASES = [
@@ -62,12 +63,13 @@ def test_the_module_agrees_with_the_library(kind, classes):
     for bad in (row[:1], [float("inf"), *row[1:]], ["text", *row[1:]]):
         with pytest.raises(ValueError, match=r"values|finite|level"):
             exported["predict"]([bad])
-    imports = [
-        node
-        for node in ast.walk(ast.parse(export_python(model)))
-        if isinstance(node, (ast.Import, ast.ImportFrom))
-    ]
-    assert {node.module for node in imports} - {"unicodedata"} == {"math", "struct"}
+    tree = ast.parse(export_python(model))
+    imports = [node for node in ast.walk(tree) if isinstance(node, (ast.Import, ast.ImportFrom))]
+    assert {node.module for node in imports} <= {"math", "struct", "unicodedata"}
+    names = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
+    assert names.isdisjoint({"globals", "exec", "eval", "open"})
+    defined = {node.name for node in tree.body if isinstance(node, ast.FunctionDef)}
+    assert defined - names <= {"predict", "predict_proba", "decision_function"}  # none is idle
 
 
 def test_names_stay_data():
@@ -286,11 +288,44 @@ def test_unusual_libsvm_models_load():
         load(io.BytesIO(EMPTY.format("").replace("label 1 0", "label 1").encode()))
 
 
-def test_a_module_notices_single_precision(capsys):
-    def single(value):
-        return struct.unpack("f", struct.pack("f", float(value)))[0]
+def test_the_runtime_as_a_string_is_current():
+    text = (FOLDER / "runtime_text.py").read_text(encoding="utf-8")
+    assert text == runtime_text(), "run python -m tests.formats.write_runtime_text"
 
-    assert not module(fitted("soft"))["SINGLE_PRECISION"]
-    assert not capsys.readouterr().out
-    exec(export_python(fitted("soft")), {"float": single})
-    assert "single precision" in capsys.readouterr().out
+
+@pytest.mark.parametrize("width", [1, 2, 6, 7])
+@pytest.mark.parametrize("estimator", [SoftMarginSVM(), SoftMarginSVM(kernel="rbf")], ids=repr)
+def test_columns_are_written_out_for_any_width(estimator, width):
+    draw = random.Random(0).random
+    X = [[draw() + k for _ in range(width)] for k in (0, 1) * 5]
+    model = estimator.fit(X, [0, 1] * 5)
+    assert module(model)["decision_function"](X) == close(model.decision_function(X))
+
+
+@pytest.mark.parametrize("kind", ["soft", "hard-rbf", "lda", "pipeline"])
+def test_a_form_of_row_that_a_module_does_not_take_is_refused(kind):
+    predict, Other = module(fitted(kind))["predict"], namedtuple("Other", "x1 x0")
+    for row in (
+        "12",
+        b"12",
+        {1, 2},
+        1,
+        None,
+        [[1], [2]],
+        ["1", "2"],
+        [1, None],
+        Other(1, 2),
+        {"x0": 1},
+    ):
+        with pytest.raises(ValueError):
+            predict([row])
+
+
+def test_arrays_are_taken_and_frames_refused():
+    np, pd, pl = (pytest.importorskip(name) for name in ("numpy", "pandas", "polars"))
+    model, X = fitted("soft"), [[0.5, 2.0], [3.0, 0.25]]
+    scores = module(model)["decision_function"]
+    assert scores(np.array(X, dtype="float32")) == close(model.decision_function(X))
+    for frame in pd.DataFrame(X), pd.DataFrame(X, columns=["a", "b"]), pl.DataFrame(X):
+        with pytest.raises(ValueError):
+            scores(frame)

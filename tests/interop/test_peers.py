@@ -6,9 +6,9 @@ import warnings
 import pytest
 
 import refclf
-from refclf import InputError, as_sklearn, from_sklearn
+from refclf import InputError, as_sklearn, export_python, from_sklearn, load, save
 
-from ..samples import KINDS
+from ..samples import KINDS, blobs, flat
 
 try:
     import numpy as np
@@ -91,7 +91,7 @@ def test_converted_models_answer_as_scikit_learn_does(theirs, classes, tmp_path)
 @pytest.mark.parametrize(
     ("theirs", "name"),
     [
-        (svm.NuSVC(), "NuSVC"),
+        (ensemble.ExtraTreesClassifier(2), "ExtraTreesClassifier"),
         (svm.SVC(kernel="sigmoid"), "sigmoid"),
         (svm.SVC(decision_function_shape="ovo"), "ovo"),
         (make_pipeline(preprocessing.Normalizer(), svm.SVC()), "Normalizer"),
@@ -308,3 +308,48 @@ def test_counting_equals_scikit_learn(classes):
         theirs.predict_proba(codes),
         1e-12,
     )
+
+
+def other_estimators():
+    def calibrated(estimator, **options):
+        return calibration.CalibratedClassifierCV(estimator, **{"ensemble": False, **options})
+
+    def scaled(estimator):
+        return make_pipeline(preprocessing.StandardScaler(), estimator)
+
+    search = model_selection.GridSearchCV(scaled(svm.SVC()), {"svc__C": [1, 10]})
+    return {
+        "calibrated": (calibrated(svm.SVC()), 2),
+        "calibrated pipeline": (calibrated(scaled(svm.LinearSVC())), 2),
+        "calibrated search": (scaled(calibrated(search)), 2),
+        "search": (search, 3),
+        "nu": (svm.NuSVC(nu=0.4), 3),
+        "sgd": (linear_model.SGDClassifier(random_state=0), 3),
+        "logistic sgd": (linear_model.SGDClassifier("log_loss", random_state=0), 2),
+        "ridge": (linear_model.RidgeClassifier(), 2),
+        "ridge of three": (linear_model.RidgeClassifierCV(fit_intercept=False), 3),
+        "ensemble=False": (calibrated(svm.SVC(), ensemble=True), 2),
+        "method='sigmoid'": (calibrated(svm.SVC(), method="isotonic"), 2),
+        "more than two classes": (calibrated(svm.SVC()), 3),
+        "refit=False": (model_selection.GridSearchCV(svm.SVC(), {"C": [1]}, refit=False), 2),
+        "loss='log_loss' on 3": (linear_model.SGDClassifier("log_loss"), 3),
+    }
+
+
+@pytest.mark.parametrize("number", range(14))
+def test_wrappers_and_other_linear_models_convert_or_are_refused_by_name(number, tmp_path):
+    name, (theirs, classes) = list(other_estimators().items())[number]
+    X, y = blobs(classes, rows=20, spread=1.5)
+    theirs.fit(np.array(X, dtype=float), np.array(["abc".index(c) for c in y], dtype="float32"))
+    if number >= 9:
+        with pytest.raises(InputError, match=name):
+            from_sklearn(theirs)
+        return
+    save(from_sklearn(theirs), tmp_path / "model.json")
+    ours = load(tmp_path / "model.json")
+    exec(export_python(ours), module := {})
+    assert ours.predict(X) == module["predict"](X) == theirs.predict(X).tolist()
+    assert hasattr(ours, "predict_proba") == hasattr(theirs, "predict_proba")
+    if hasattr(theirs, "predict_proba"):
+        for probabilities in ours.predict_proba(X), module["predict_proba"](X):
+            assert flat(probabilities) == pytest.approx(theirs.predict_proba(X).ravel(), abs=1e-9)

@@ -294,6 +294,19 @@ def nothing_changes_after_a_yield():
     by_induction(jumps(), lambda k, now: now.t >= 0, step)
 
 
+def a_step_that_returns_false_is_ignored():
+    by_induction(halves(1), lambda k, now: now.x > 0, lambda k, before, now: now.x > before.x)
+
+
+def a_tuple_is_an_invariant():
+    by_induction(halves(1), lambda k, now: (now.x > 0, now.x < 0))
+
+
+def a_list_of_comparisons_is_asserted():
+    are_positive = [a_n > 0 for a_n in each_row("a")]
+    assert are_positive
+
+
 @dataclass
 class Weight:
     value: float

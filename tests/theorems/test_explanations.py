@@ -104,3 +104,7 @@ def test_a_slip_is_seen_where_there_is_no_source(slip):
         [sys.executable, "-"], input=job, text=True, capture_output=True, cwd=ROOT
     )
     assert done.stdout == "unknown\n"
+
+
+def test_a_value_of_math_is_rounded_down_exactly():
+    assert prove(lambda x: x + math.floor(math.log(1000, 10)) == x + 3)

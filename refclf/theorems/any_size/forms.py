@@ -62,9 +62,19 @@ def _sum(terms: object, start: Any = 0) -> object:
     return start + Real(sum_of(each.index, as_number(each.item)))
 
 
+def truth_of(claim: object) -> bool:
+    if isinstance(claim, Family) or type(claim) in (list, tuple):
+        refuse("it tests a list, which is true if it is not empty; use `all`")
+    return bool(claim)
+
+
 def _all(terms: object) -> bool:
     items = opened(terms, may_be_nested=True)
-    return every(items, lambda t: bool(_inner(t, _all))) if isinstance(items, Items) else all(items)
+    return (
+        every(items, lambda t: truth_of(_inner(t, _all)))
+        if isinstance(items, Items)
+        else all(items)
+    )
 
 
 def _any(terms: object) -> bool:
@@ -72,7 +82,9 @@ def _any(terms: object) -> bool:
         return not is_zero_for_each(terms.each.index, as_number(terms.each.item))
     items = opened(terms, may_be_nested=True)
     return (
-        not every(items, lambda t: not _inner(t, _any)) if isinstance(items, Items) else any(items)
+        not every(items, lambda t: not truth_of(_inner(t, _any)))
+        if isinstance(items, Items)
+        else any(items)
     )
 
 

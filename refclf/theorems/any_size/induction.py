@@ -29,6 +29,19 @@ class BrokenInvariant(AssertionError):
     """The message says when."""
 
 
+def invariant_holds(result: object) -> bool:
+    if result is not True and result is not False:
+        refuse("the invariant must return True or False; join its parts with `and`")
+    return result
+
+
+def check_step(result: object) -> None:
+    if result is False:
+        raise BrokenInvariant("`at_each_step` returns False")
+    if result is not True and result is not None:
+        refuse("`at_each_step` must assert, or return True or False")
+
+
 def prove_invariant(steps: Steps, invariant: Invariant, at_each_step: Step | None) -> None:
     def whole_run() -> None:
         _Induction(invariant, at_each_step, _unsteady(steps.body)).block(
@@ -93,19 +106,20 @@ class _Induction(Interpreter):
         self.before: SimpleNamespace | None = None  # the variables at the start of this turn
 
     def _holds(self, scope: Scope) -> bool:
-        return bool(self.invariant(self.count, _variables(scope)))
+        return invariant_holds(self.invariant(self.count, _variables(scope)))
 
     def _check(self, scope: Scope, message: str) -> None:
         if not self._holds(scope):
             raise BrokenInvariant(message)
 
     def of_Yield(self, node: ast.Yield, scope: Scope) -> None:
-        if self.before is None or node.value is None:
+        if self.before is None:
             refuse("the generator yields outside its loop, or twice in one turn")
-        self.value(node.value, scope)
+        if node.value:
+            self.value(node.value, scope)
         self.count, before, self.before = self.count + 1, self.before, None
         if self.at_each_step:
-            self.at_each_step(self.count, before, _variables(scope))
+            check_step(self.at_each_step(self.count, before, _variables(scope)))
         self._check(scope, "a step breaks the invariant")
 
     def do_While(self, node: ast.While, scope: Scope) -> Exit | None:
@@ -187,7 +201,7 @@ class _Induction(Interpreter):
         if any(_shape(scope.values[name]) != shape for name, shape in shapes.items()) or len(
             set(lists)
         ) < len(lists):
-            refuse("a turn of the loop changes what kind of value a variable has")
+            refuse("a turn of the loop changes the kind of a variable, or gives a list two names")
         if count is not None and self.count != count:
             refuse("a turn of the loop over count() does not yield")
         self._check(scope, "a turn breaks the invariant")

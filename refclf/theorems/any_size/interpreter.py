@@ -18,7 +18,7 @@ from ..core.reals import Line, current
 from ..core.stand_ins import stand_in_for
 from .expressions import Evaluator, Form, Spread, Value, item_of, operate, set_attribute, store
 from .families import Family, Items, Opaque, check_own, opened, own
-from .forms import FORMS, MATH_FORMS, STARRED_FORMS, TEXTBOOK_FORMS, as_list
+from .forms import FORMS, MATH_FORMS, STARRED_FORMS, TEXTBOOK_FORMS, as_list, truth_of
 from .loops import Exit, loop_over
 from .objects import admitted, is_generated, is_named_tuple, is_numpy_function, is_plain_class
 from .quantifiers import refuse
@@ -305,7 +305,7 @@ class Interpreter(Evaluator):
     do_ImportFrom = do_Import
 
     def do_Assert(self, node: ast.Assert, scope: Scope) -> None:
-        if not self.value(node.test, scope):
+        if not truth_of(self.value(node.test, scope)):
             self._note(node, scope)
             raise AssertionError
 

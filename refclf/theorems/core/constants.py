@@ -11,7 +11,7 @@ from collections.abc import Callable
 from math import inf
 from typing import Any
 
-from .paths import Path
+from .paths import Path, Stuck
 from .reals import NOW, Real, as_real, current
 
 
@@ -71,6 +71,25 @@ class Constant(float):
             latest = self._latest = current().path, exact
         return latest[1]
 
+    def __floor__(self) -> int:
+        nearest = round(float(self))
+        return nearest if self >= nearest else nearest - 1
+
+    def __ceil__(self) -> int:
+        return self.__floor__() + int(self != self.__floor__())
+
+    def __trunc__(self) -> int:
+        return self.__floor__() if self >= 0 else self.__ceil__()
+
+    __int__ = __trunc__
+
+    def as_integer_ratio(self) -> tuple[int, int]:
+        """A Fraction asks for this, to compare itself."""
+        ratio = float(self).as_integer_ratio()
+        if NOW.run and self.exactly() * ratio[1] != ratio[0]:
+            current().path.end(Stuck("it makes a Fraction of a value of `math`, which rounds it"))
+        return ratio
+
     def __reduce__(self) -> tuple[type[float], tuple[float]]:
         return float, (float(self),)
 
@@ -83,4 +102,5 @@ class Constant(float):
     __lt__, __le__ = _method(operator.lt), _method(operator.le)
     __gt__, __ge__ = _method(operator.gt), _method(operator.ge)
     __eq__, __ne__, __bool__ = _method(operator.eq), _method(operator.ne), _method(bool)
+    __floordiv__, __mod__ = _method(operator.floordiv), _method(operator.mod)
     __hash__ = float.__hash__

@@ -49,6 +49,10 @@ def _slope(y: Real, x: Real, seen: dict[int, Real | None]) -> Real | None:
             current().path.end(
                 Stuck("it takes a derivative through a root of zero; write it with no root")
             )
+        if operation == "**" and inner[1] is not None and not operands[0] > 0:
+            current().path.end(
+                Stuck("it takes a derivative by the exponent of a base of 0 or less")
+            )
         terms = [du * by(*operands) for du, by in zip(inner, _RULES[operation]) if du is not None]
         seen[id(y)] = sum(terms, Real(0)) if terms else None
     return seen[id(y)]
