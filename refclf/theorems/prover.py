@@ -75,7 +75,8 @@ def prove(statement: Callable[..., object]) -> Outcome:
         statement: A function that returns a bool, or that asserts. Each of its parameters without a
             default is any real number.
     """
-    if not callable(statement):
+    statement = getattr(statement, "_statement", statement)
+    if not callable(statement) or inspect.isbuiltin(statement):
         raise InputError(f"statement is {statement!r}; give a function, as in lambda x: x * x >= 0")
     return Attempt(statement).outcome()
 
@@ -93,6 +94,7 @@ def theorem(statement: Callable[..., object]) -> Callable[[], None]:
             raise AssertionError(outcome.reason)
 
     vars(test)["__signature__"] = inspect.Signature()  # or pytest would take reals for fixtures
+    vars(test)["_statement"] = statement
     return test
 
 

@@ -38,7 +38,7 @@ def _each(kind: str, name: str, each: Callable[[str], T]) -> list[T]:
         refuse("a vector has no name; give it one in quotes")
     if size := sampled_size():
         run = current()
-        while name in run.data:
+        while name in run.data or ("real", name) in run.given:
             name += "'"
         before, given = dict(run.data), len(run.given)
         values = vector(name, size[(ROW, COLUMN, CLASS).index(kind)], each)

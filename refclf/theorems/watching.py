@@ -145,7 +145,7 @@ class Watched:
 
     def _begin(self) -> None:
         self.reached: set[Check] = set()
-        self.has_asserted = self.is_raising = self.has_divided = False
+        self.has_asserted = self.is_raising = self.has_divided = self.has_made_text = False
         self.compared_before_this_line = 0
         self.may_have_rounded = False  # in plain floats, in the test that it ended on
         self.rounded: tuple[float, int] | None = None  # a float, and the comparisons before it
@@ -156,7 +156,10 @@ class Watched:
             self._begin()
         sys.settrace(self._on_call)
         try:
-            return self.statement()
+            result = self.statement()
+            if self.has_made_text and result is not False and not run.size:
+                _doubt("it turns a real into text, as str and print do; leave that out")
+            return result
         finally:
             sys.settrace(before)
             ends_on_a_real = len(run.compared) > self.compared_before_this_line
@@ -168,6 +171,8 @@ class Watched:
         code = frame.f_code
         if code.co_name in ("__class__", "__getattr__") and frame.f_globals is vars(reals):
             _on_type_asked(frame)
+        if code is reals.Real.__repr__.__code__:
+            self.has_made_text |= _is_for_the_statement(frame)
         if self.followed.get(code) is False:
             return None
         if code not in self.followed:
@@ -194,7 +199,7 @@ class Watched:
             if issubclass(value[0], (TypeError, AttributeError)) and is_a_callers(frame):
                 _doubt(
                     f"line {frame.f_lineno} of {code.co_name} raises {value[0].__name__} "
-                    f"({value[1]})" + _ONE_REAL * (not run.size)
+                    f"({value[1]})" + _ONE_REAL * bool(run.given and not run.size)
                 )
         elif code.co_name == "<genexpr>":
             if any(name in frame.f_locals for name in code.co_varnames[1:] + code.co_cellvars):
@@ -220,15 +225,19 @@ def _doubt(reason: str) -> None:
     path.ended = path.ended or Stuck(reason)
 
 
-def _on_type_asked(frame: FrameType) -> None:
-    """A Fraction may ask, on its way to our own operator. So may pytest, to explain a failure."""
+def _is_for_the_statement(frame: FrameType) -> bool:
+    """A Fraction may call a real's methods on its way to our own operator. So may pytest, to
+    explain a failure."""
+    others = "fractions", "_pytest.", f"{_PACKAGE}.theorems.", f"{_PACKAGE}.textbook.checks"
     for caller, _ in walk_stack(frame.f_back):
-        name = str(caller.f_globals.get("__name__"))
-        if name.startswith(
-            ("fractions", "_pytest.", f"{_PACKAGE}.theorems.", f"{_PACKAGE}.textbook.checks")
-        ):
-            return
+        if str(caller.f_globals.get("__name__")).startswith(others):
+            return False
         if _is_watched(caller):
             break
-    if any(hasattr(number, frame.f_locals.get("name", "real")) for number in (0.5, Fraction(1))):
+    return True
+
+
+def _on_type_asked(frame: FrameType) -> None:
+    name = frame.f_locals.get("name", "real")
+    if any(hasattr(number, name) for number in (0.5, Fraction(1))) and _is_for_the_statement(frame):
         _doubt("it asks what kind of number a real is, as isinstance does; leave that out")

@@ -30,7 +30,7 @@ def _named(name: str, signs: Signs, is_below_one: bool = False) -> Any:
     run = current()
     if not isinstance(name, str):
         run.path.end(Stuck(f"a real is named {name!r}; give it a name in quotes"))
-    while ("real", name) in run.given:
+    while ("real", name) in run.given or name in run.data:
         name += "'"
 
     def new() -> object:

@@ -42,11 +42,16 @@ _READING = "keys", "values", "items", "get", "index", "count"
 _CHANGING = "append", "insert", "pop"
 
 
-class Form:
+class Form(Opaque):
     """A function of the prover's own, which the interpreter calls as it is."""
+
+    what = "a function"
 
     def __init__(self, function: Callable[..., Value]) -> None:
         self.function = function
+
+    def __bool__(self) -> bool:  # type: ignore[override]
+        return True
 
     def __call__(self, *arguments: Value, **keywords: Value) -> Value:
         return self.function(*arguments, **keywords)
@@ -77,7 +82,7 @@ def operate(symbol: ast.AST, *operands: Value) -> Value:
             operands = as_real(x), as_real(y)
         for items, count in (x, y), (y, x):
             if isinstance(symbol, ast.Mult) and type(items) is list and len(items) == 1:
-                if (kind := kind_counted_by(count)) and is_number(items[0]):
+                if (kind := kind_counted_by(count)) and (items[0] is None or is_number(items[0])):
                     return Family.of(Items(kind, lambda _: items[0]))  # noqa: B023
     result = _OPERATORS[type(symbol)](*operands)
     return own(result) if type(result) is list else result

@@ -89,15 +89,19 @@ def _any(terms: object) -> bool:
 
 
 def _extreme(plain: Function, sign: int) -> Function:
-    def form(*arguments: object, key: Function | None = None) -> object:
+    def form(*arguments: object, key: Function | None = None, **default: object) -> object:
         items = opened(arguments[0] if len(arguments) == 1 else arguments, may_be_nested=not key)
         if not isinstance(items, Items):
-            return plain(items, key=key)
+            return plain(items, key=key, **default)
+        if default and items.is_nested:
+            refuse("it gives a default to a min or max with a second `for`")
         family = Family.of(_mapped(items, lambda item: _inner(item, form)))
         if key is None and family.has_numbers():
             term = Formula(sign) * as_number(family.each.item)
             return Real(Formula(sign) * least(family.each.index, term))
         if not family:
+            if default:
+                return plain([], **default)
             raise ValueError("no item is left to take the least or the greatest of")
         return _best(family, lambda item: sign * (key(item) if key else item))
 
@@ -181,16 +185,15 @@ def _map(function: Function, *iterables: object) -> Lazy:
     return Lazy(start)
 
 
-def _enumerate(iterable: object) -> Lazy:
-    def start() -> Opened:
-        items = opened(iterable)
-        return (
-            _zipped([Items(items.kind, Position), items])
-            if isinstance(items, Items)
-            else enumerate(items)
-        )
+def _enumerate(iterable: object, start: int = 0) -> Lazy:
+    def numbered() -> Opened:
+        if not isinstance(items := opened(iterable), Items):
+            return enumerate(items, start)
+        if start:
+            refuse("it numbers a list of any length from something other than 0")
+        return _zipped([Items(items.kind, Position), items])
 
-    return Lazy(start)
+    return Lazy(numbered)
 
 
 def _collector(container: type) -> Function:

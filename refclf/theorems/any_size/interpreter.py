@@ -16,6 +16,7 @@ from typing import cast
 
 from ..core.reals import Line, current
 from ..core.stand_ins import stand_in_for
+from ..words import either
 from .expressions import Evaluator, Form, Spread, Value, item_of, operate, set_attribute, store
 from .families import Family, Items, Opaque, check_own, opened, own
 from .forms import FORMS, MATH_FORMS, STARRED_FORMS, TEXTBOOK_FORMS, as_list, truth_of
@@ -90,6 +91,22 @@ def _is_ours(scope: Scope) -> bool:
     return str(scope.function.__globals__.get("__name__")).startswith(f"{_PACKAGE}.")
 
 
+def _with_unread(target: ast.expr, source: ast.expr, value: Value, scope: Scope) -> Value:
+    """The value, with a mark on each new, empty list or dict that goes straight to a name."""
+    if isinstance(target, ast.Tuple) and isinstance(source, ast.Tuple):
+        parts = [*target.elts, *source.elts]
+        if len(parts) == 2 * len(target.elts) and ast.Starred not in map(type, parts):
+            return tuple(_with_unread(*p, scope) for p in zip(target.elts, source.elts, value))
+    is_new = isinstance(source, (ast.List, ast.Dict))
+    if isinstance(source, ast.Call) and isinstance(source.func, ast.Name) and not source.args:
+        is_new = any(scope[source.func.id] is kind for kind in (list, dict))
+    return Unread(value) if is_new and isinstance(target, ast.Name) and not value else value
+
+
+def _only_keeps_its_arguments(function: Value) -> bool:
+    return function is either or (type(function) is type and is_named_tuple(function))
+
+
 class Interpreter(Evaluator):
     def call(
         self, function: Value, arguments: Sequence[Value], keywords: dict[str, Value]
@@ -109,6 +126,8 @@ class Interpreter(Evaluator):
         if function is partial:  # which comes back here when it is called
             return partial(arguments[0], *arguments[1:], **keywords)
         if native := self._native(function):
+            if _only_keeps_its_arguments(function):
+                return native(*arguments, **keywords)
             return native(
                 *map(self._for_native, arguments),
                 **{k: self._for_native(v) for k, v in keywords.items()},
@@ -257,9 +276,8 @@ class Interpreter(Evaluator):
             return
         targets = node.targets if isinstance(node, ast.Assign) else [node.target]
         value = self.value(node.value, scope)
-        is_empty = isinstance(node.value, (ast.List, ast.Dict)) and not value
-        if is_empty and len(targets) == 1 and isinstance(targets[0], ast.Name):
-            value = Unread(value)
+        if len(targets) == 1:
+            value = _with_unread(targets[0], node.value, value, scope)
         for target in targets:
             self.assign(target, value, scope)
 

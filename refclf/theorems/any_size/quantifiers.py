@@ -36,6 +36,7 @@ from .sums import (
     Renaming,
     added,
     binding,
+    can_be_renamed,
     free,
     is_total,
     nodes,
@@ -143,7 +144,8 @@ def _adopt(law: Law) -> None:
 
 def law_at(law: Law, names: Renaming) -> Law:
     def case_at(case: Case) -> Case:
-        decisions = tuple((renamed(x, names), signs) for x, signs in case.decisions)
+        kept = [(x, signs) for x, signs in case.decisions if can_be_renamed(x, names)]
+        decisions = tuple((renamed(x, names), signs) for x, signs in kept)
         return Case(decisions, tuple(law_at(inner, names) for inner in case.laws))
 
     return Law(law.at, tuple(map(case_at, law.cases)), law.reason)

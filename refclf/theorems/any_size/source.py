@@ -5,8 +5,10 @@ import __future__
 
 import ast
 import dis
+import inspect
 import linecache
 import warnings
+from bisect import bisect_left
 from collections.abc import Iterator
 from functools import lru_cache
 from types import CodeType, FunctionType
@@ -74,14 +76,19 @@ def _compiled(node: Definition, like: CodeType) -> CodeType:
 
 
 def _steps(code: CodeType) -> list[object]:
-    """Its instructions, less those that depend on the module around it."""
-    steps: list[object] = []
-    for step in dis.get_instructions(code):
+    """Its parameters and instructions, less what depends on the module around it."""
+    steps: list[object] = [str(inspect.getargs(code)), code.co_argcount, code.co_posonlyargcount]
+    padding = "NOP", "PUSH_NULL", "EXTENDED_ARG"
+    instructions = [step for step in dis.get_instructions(code) if step.opname not in padding]
+    offsets = [step.offset for step in instructions]
+    for step in instructions:
         value = step.argval
         if isinstance(value, CodeType):
-            steps.append(_steps(value))
-        elif step.opname not in ("NOP", "PUSH_NULL", "EXTENDED_ARG"):
-            is_placed = step.opcode in dis.hasjrel + dis.hasjabs or "<locals>" in str(value)
-            name = step.opname.replace("_METHOD", "_ATTR" if "LOAD" in step.opname else "_FUNCTION")
-            steps.append((name, None if is_placed else (type(value), value)))
+            value = _steps(value)
+        elif step.opcode in dis.hasjrel + dis.hasjabs:
+            value = bisect_left(offsets, value)
+        elif "<locals>" in str(value):
+            value = None
+        name = step.opname.replace("_METHOD", "_ATTR" if "LOAD" in step.opname else "_FUNCTION")
+        steps.append((name, type(value), value))
     return steps

@@ -162,6 +162,15 @@ def renamed(x: Formula, names: Renaming) -> Formula:
     return _renamed(x, frozenset(pair for pair in names.items() if pair[0] in free(x)))
 
 
+def can_be_renamed(x: Formula, names: Renaming) -> bool:
+    """1 / (a_i - a_j) cannot, if i and j are to be one."""
+    try:
+        renamed(x, names)
+    except ZeroDivisionError:
+        return False
+    return True
+
+
 @lru_cache(maxsize=100_000)
 def _renamed(x: Formula, pairs: frozenset[tuple[Index, Index]]) -> Formula:
     def power(atom: Atom, k: Exact) -> Formula:
@@ -192,8 +201,11 @@ def _renamed_node(n: Node, names: Renaming) -> Formula:
         return same(*indices)
     if n.head == "#if":
         test = renamed(n.parts[0], names)
-        if not test.powers:  # the other arm may now divide by zero
+        if not test.powers:
             return renamed(n.parts[1 if possible(test, {}) <= n.signs else 2], names)
+        for arm, other in permutations(n.parts[1:]):
+            if not can_be_renamed(arm, names):  # then the test never leads to it
+                return renamed(other, names)
         return by_cases(test, n.signs, renamed(n.parts[1], names), renamed(n.parts[2], names))
     if n.bound:
         return binding(n.head, n.bound, renamed(n.parts[0], names), indices)

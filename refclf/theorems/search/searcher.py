@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from fractions import Fraction
 
 from ..core.algebra import Exact, Formula, Monomial, Poly, as_formula, collected, product
@@ -56,4 +56,5 @@ class Searcher:
 
     def rescue(self, run: Run) -> None:
         if self.tries_hard:
-            (refute_with_rows if run.is_interpreted else refute)(run.path)
+            with suppress(ZeroDivisionError):  # a step that is undefined here; giving up is sound
+                (refute_with_rows if run.is_interpreted else refute)(run.path)
