@@ -265,8 +265,14 @@ def check_separation(
         len(ties) == len(wrong) and min(ties) >= 0 and any(ties),
         "the ties are no weights for these rows",
     )
+    if omitted:
+        free_columns(X, range(len(X[0])), omitted, has_intercept)  # it rejects any not collinear
     used = [(n, k, u) for (n, k), u in zip(wrong, integers(ties)[0]) if u]
-    for column in free_columns(X, range(len(X[0])), omitted, has_intercept):
-        for c in range(K):
-            total = sum(u * column[n] * ((c == y[n]) - (c == k)) for n, k, u in used)
-            require(total == 0, "nothing shows that the separation is only quasi-complete")
+    tied = IntegerMatrix([X[n] for n, _, _ in used])
+    for c in range(K):
+        signed = [u * ((c == y[n]) - (c == k)) for n, k, u in used]
+        totals = [t for j, t in enumerate(tied.transposed_times(signed)) if j not in omitted]
+        require(
+            not any(totals) and (sum(signed) == 0 or not has_intercept),
+            "nothing shows that the separation is only quasi-complete",
+        )

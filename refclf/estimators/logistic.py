@@ -20,7 +20,8 @@ from ..inputs.training import InputRequirements, TrainingSet
 from ..migrations import serve_stored_names
 from ..predictors.fits import LogisticFit
 from ..predictors.scores import LinearScores
-from ..solvers.logistic.maximum import MaximumLikelihood
+from ..solvers.columns import is_wide
+from ..solvers.logistic.maximum import MaximumLikelihood, separation_of_wide_data
 from ..solvers.logistic.newton import Estimate
 from ..solvers.logistic.penalised import fit_penalised
 from ..solvers.logistic.separation import Unbounded
@@ -263,17 +264,19 @@ class LogisticRegression(Estimator):
 
     def _requirements(self) -> InputRequirements:
         has_penalty = logistic_penalty(self.lam, self.C) > 0
-        name = "LogisticRegression" if has_penalty else "LogisticRegression without a penalty"
         requirements = InputRequirements(
-            name, benefits_from_scaling=True, class_weight=self.class_weight
+            "LogisticRegression", benefits_from_scaling=True, class_weight=self.class_weight
         )
-        return requirements._replace(depends_on_scale=has_penalty, takes_sparse=has_penalty)
+        return requirements._replace(depends_on_scale=has_penalty, takes_sparse=True)
 
     def _solve(self, data: TrainingSet, cache: FitCache) -> LogisticFit:
         lam = logistic_penalty(self.lam, self.C)
         tol = arguments.tolerance(self.tol)
         has_intercept = arguments.flag("fit_intercept", self.fit_intercept)
         max_iter = arguments.whole("max_iter", self.max_iter)
+        if not lam:
+            _refuse_if_wide_and_separated(data, has_intercept)
+            data = data.as_dense("LogisticRegression without a penalty")
         X, y, weights = data.used.X, data.y, data.weights
         omitted: list[int] = []
         if lam:
@@ -298,6 +301,14 @@ class LogisticRegression(Estimator):
         return LogisticFit(
             planes, objective, gap, converged, history, omitted, errors, null, covariance, count
         )
+
+
+def _refuse_if_wide_and_separated(data: TrainingSet, has_intercept: bool) -> None:
+    X, columns = data.used
+    if is_wide(len(X), len(columns)):
+        if found := separation_of_wide_data(X, data.y, has_intercept, data.used_unrounded):
+            planes = [*map(data.in_all_columns, found.planes)]
+            raise separated(data, found._replace(planes=planes), has_intercept, [])
 
 
 def _maximum(data: TrainingSet, has_intercept: bool, max_iter: int) -> tuple[Estimate, list[int]]:

@@ -12,6 +12,7 @@ from ..inputs.schema import Schema
 from ..inputs.training import TrainingSet
 from ..migrations import serve_stored_names, upgrade_pickle
 from ..predictors.kernels import describe_hyperplanes
+from ..predictors.vectors import cells_of
 from ..solvers.svm.problem import PairProblem
 from ..text import argument
 from ..textbook.kernels import Kernel, Linear
@@ -71,7 +72,7 @@ def not_separable(
 def separated(
     data: TrainingSet, found: Unbounded, has_intercept: bool, omitted: list[int]
 ) -> SeparationError:
-    columns = [j for j in range(len(data.X[0])) if any(plane.coef[j] for plane in found.planes)]
+    columns = sorted({j for f in found.planes for j, c in zip(*cells_of(f.coef)) if c})
     kind = "complete" if found.ties is None else "quasi-complete"
     remedy = f"add a penalty ({argument('lam')} or {argument('C')})"
     error = SeparationError(

@@ -118,9 +118,14 @@ class SVM(PairwiseEstimator):
 
     def _requirements(self) -> InputRequirements:
         exact = arguments.flag("exact", self.exact)
-        return InputRequirements(
+        requirements = InputRequirements(
             type(self).__name__, exact=exact, exact_scaling=exact, benefits_from_scaling=True
         )
+        if self.kernel not in ("linear", Linear()):
+            return requirements._replace(name="an SVM with this kernel")
+        if exact:
+            return requirements._replace(name=argument("exact", True))
+        return requirements._replace(takes_sparse=True)
 
     def _settings(self, solver: Solver) -> Settings:
         return Settings(
@@ -149,8 +154,8 @@ class SVM(PairwiseEstimator):
         for classes, rows, y in two_class_parts(data):
             X = [data.used.X[n] for n in rows]
             pair = PairProblem(X, y, alpha_bounds(C, data, rows), kernel, has_intercept)
-            if pair.is_hard and data.unrounded:
-                pair = replace(pair, unrounded=[data.unrounded[n] for n in rows])
+            if pair.is_hard and data.used_unrounded:
+                pair = replace(pair, unrounded=[data.used_unrounded[n] for n in rows])
             yield fit_pair(data, classes, rows, pair, settings, shared or WarmStart())
 
 
@@ -290,12 +295,9 @@ class SoftMarginSVM(SVM):
 
     def _requirements(self) -> InputRequirements:
         requirements = super()._requirements()._replace(class_weight=self.class_weight)
-        if self.kernel not in ("linear", Linear()):
-            return requirements._replace(name="an SVM with this kernel")
-        if requirements.exact or self.solver == "interior-point":
-            name = argument("exact", True) if self.exact else argument("solver", self.solver)
-            return requirements._replace(name=name)
-        return requirements._replace(takes_sparse=True)
+        if requirements.takes_sparse and self.solver == "interior-point":
+            return requirements._replace(name=argument("solver", self.solver), takes_sparse=False)
+        return requirements
 
     def _solve(self, data: TrainingSet, cache: FitCache) -> list[MarginFit]:
         settings = self._settings(arguments.choice("solver", self.solver, get_args(Solver)))

@@ -231,8 +231,6 @@ def convergence_warning(
         remedy = f"{go_on}, or leave it out"
     else:
         remedies = ["scale the columns"] if is_badly_scaled(pair.X) else []
-        if fit.solver == "coordinate-ascent":
-            remedies.append("divide any column of large numbers by its largest")
         remedies.append("use a soft margin" if pair.is_hard else "lower C")
         if fit.gap < 1:  # tol must be below 1
             remedies.append(loosen)

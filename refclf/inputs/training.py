@@ -153,6 +153,12 @@ class TrainingSet:
         given = self.X if requirements.takes_sparse else as_dense(self.X, requirements.name)
         return replace(self, X=as_numbers(given, requirements.exact), given=given)
 
+    def as_dense(self, user: str) -> TrainingSet:
+        """With all its zeros, for a `user` that finds late that it needs them."""
+        if not self.X.is_sparse:
+            return self
+        return replace(self, X=as_dense(self.X, user), given=as_dense(self.given, user))
+
     @cached_property
     def unrounded(self) -> Rows | None:
         """The caller's numbers, if X only approximates them."""
@@ -165,6 +171,13 @@ class TrainingSet:
         if 0 < len(columns) < len(self.X[0]):
             return UsedColumns(narrowed(self.X, columns), columns)
         return UsedColumns(self.X, range(len(self.X[0])))
+
+    @cached_property
+    def used_unrounded(self) -> Matrix | None:
+        """`unrounded`, in the `used` columns."""
+        if self.unrounded and self.used.X is not self.X:
+            return narrowed(self.unrounded, self.used.columns)
+        return self.unrounded
 
     def in_all_columns(self, plane: Hyperplane) -> Hyperplane:
         """A plane that was fitted to the `used` columns, with a zero for each of the others."""

@@ -53,9 +53,9 @@ class Predictor:
 
     def choose(self, raw: Vector) -> int:
         """The index of the most probable class, or without probabilities that of the top score."""
-        if self.has_probabilities:
+        f = self.logits(raw) if self.has_probabilities else self.scores(raw)
+        if self.has_probabilities and len(f) > 1:
             return argmax(self.probabilities(raw))
-        f = self.scores(raw)
         return int(f[0] > 0) if len(f) == 1 else argmax(f)
 
 

@@ -8,7 +8,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import repeat
+from itertools import compress, repeat
 from operator import mul
 from typing import overload
 
@@ -81,6 +81,10 @@ class SparseRow(Sequence[Real]):
     def of(cls, cells: Mapping[int, Real], width: int, unseen: tuple[float, ...] = ()) -> SparseRow:
         indices = tuple(sorted(cells))
         return cls(indices, tuple([cells[j] for j in indices]), width, unseen)
+
+    @classmethod
+    def of_dense(cls, x: Vector) -> SparseRow:
+        return cls(tuple(compress(range(len(x)), x)), tuple(filter(None, x)), len(x))
 
     def dot(self, v: Vector) -> Real:
         return dot([*map(v.__getitem__, self.indices)], self.values)

@@ -9,14 +9,18 @@ error.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from math import frexp, ldexp, sqrt
 
 from ..predictors.scores import unscaled
 from ..predictors.vectors import subtract, times, transpose
 from ..textbook.hyperplane import Hyperplane
-from ..textbook.linalg import Matrix, Real, Vector, as_fraction, combination, dot, norm
+from ..textbook.linalg import Matrix, Real, Vector, combination, dot, norm
 from .matrices import cholesky, solve_factored, solve_lower, solve_upper, weighted_gram
+
+
+def is_wide(rows: int, columns: int) -> bool:
+    """Whether to work in the span of the rows. That costs accuracy, so not for a small gain."""
+    return columns > max(rows, 60)
 
 
 class Coordinates:
@@ -43,7 +47,7 @@ class Coordinates:
         rows' inner products, the rows of L are their coordinates in such a basis.
         """
         n = len(self.columns[0])
-        if len(self.columns) > max(n, 60):  # it costs accuracy, so not where the gain is small
+        if is_wide(n, len(self.columns)):
             L = cholesky(weighted_gram(transpose(self.columns)))
             self._span = self.columns, L
             self.columns = transpose([*row, *[0.0] * (n - len(row))] for row in L)
@@ -52,18 +56,19 @@ class Coordinates:
     def is_reduced(self) -> bool:
         return self._span is not None
 
+    def out_of_span(self, beta: Vector) -> Vector:
+        """The coefficients of u, from those of the `columns`."""
+        return times(self._span[0], solve_upper(self._span[1], beta)) if self._span else beta
+
     def plane(self, beta: Vector, b: Real) -> Hyperplane:
         """The plane b + beta . u = 0, in terms of x. It is exact if b is a Fraction."""
-        if self._span:
-            beta = times(self._span[0], solve_upper(self._span[1], beta))
         return unscaled(Hyperplane(beta, b), self.centre, self.scale)
 
-    def exactly(self, x: Vector, columns: Sequence[int]) -> list[Real]:
-        """Some entries of u, without rounding."""
-        return [
-            (as_fraction(x[j]) - as_fraction(self.centre[j])) / as_fraction(self.scale[j])
-            for j in columns
-        ]
+    def planes(self, thetas: Matrix) -> list[Hyperplane]:
+        """From (beta, b) for each class but the first. Of many classes, the first gets zero."""
+        if len(thetas) > 1:
+            thetas = [[0 * abs(t) for t in thetas[0]], *thetas]
+        return [self.plane(theta[:-1], theta[-1]) for theta in thetas]
 
 
 # A residual is rounding if it is this small beside the numbers that make the column up, which
@@ -114,14 +119,6 @@ class Basis:
         """For each class but the first, the coefficients of u, from those of the `columns`."""
         width = len(self.mixes)
         return [combination(theta[i : i + width], self.mixes) for i in range(0, len(theta), width)]
-
-    def planes(self, thetas: Matrix) -> list[Hyperplane]:
-        """The planes in terms of x, from the result of `unmixed`. Of many classes, the first gets
-        zero.
-        """
-        if len(thetas) > 1:
-            thetas = [[0 * abs(t) for t in thetas[0]], *thetas]
-        return [self.coordinates.plane(theta[:-1], theta[-1]) for theta in thetas]
 
     def _admit(self, j: int, products: Vector, square: float) -> bool:
         """Add column j, or its residual. False if it adds nothing."""

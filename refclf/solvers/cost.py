@@ -14,6 +14,7 @@ from ..text import argument
 MAX_UNKNOWNS = 4000
 PATIENCE = 900  # seconds
 _NANO = 1e-9
+SWEEP_STEP = 5000 * _NANO  # on a row of some twenty stored cells
 
 
 def matrix_round(rows: int, unknowns: int) -> float:

@@ -115,7 +115,8 @@ class _Writer:
         if x == y:
             return [f"Both sides are {formula(x)}."]
         used = needed(splits, [x - y, gap])
-        if any(s.question and s.question.x == x - y and s.choice is not None for s in used):
+        asked = [s for s in used if s.choice is not None and s not in said]
+        if any(s.question and s.question.x == x - y for s in asked):
             return []  # it has been assumed or shown already
         steps = self._steps(used, said)
         claim = f"{'So' if steps else 'It says that'} {formula(x)} {relation(signs)} {formula(y)}"

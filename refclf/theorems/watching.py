@@ -13,6 +13,7 @@ import os
 import re
 import sys
 import textwrap
+from collections import Counter
 from collections.abc import Callable
 from fractions import Fraction
 from functools import cache
@@ -95,6 +96,15 @@ def _divides(code: CodeType) -> bool:
 
 
 @cache
+def _comparisons_by_line(code: CodeType) -> Counter[int]:
+    starts, counts, line = dict(dis.findlinestarts(code)), Counter[int](), 0
+    for step in dis.get_instructions(code):
+        line = starts.get(step.offset) or line
+        counts[line] += step.opname == "COMPARE_OP"
+    return counts
+
+
+@cache
 def _slip_in(code: CodeType) -> str | None:
     """What in a function could make a verdict mean less than it says."""
     nodes, name = _nodes_of(code), code.co_name
@@ -147,6 +157,7 @@ class Watched:
         self.reached: set[Check] = set()
         self.has_asserted = self.is_raising = self.has_divided = self.has_made_text = False
         self.compared_before_this_line = 0
+        self.tests_in_this_line = 0  # and in the lines that it has returned to
         self.may_have_rounded = False  # in plain floats, in the test that it ended on
         self.rounded: tuple[float, int] | None = None  # a float, and the comparisons before it
 
@@ -162,7 +173,8 @@ class Watched:
             return result
         finally:
             sys.settrace(before)
-            ends_on_a_real = len(run.compared) > self.compared_before_this_line
+            has_compared = len(run.compared) > self.compared_before_this_line
+            ends_on_a_real = has_compared and self.tests_in_this_line <= 1
             self.may_have_rounded = self.has_divided and not ends_on_a_real
             if self.rounded and self.rounded[1] == len(run.compared):
                 _doubt(f"it ends on the rounded float {self.rounded[0]}; compute it from a real")
@@ -192,6 +204,7 @@ class Watched:
             run.path.spend(1)
             if code in self.callers:
                 self.compared_before_this_line = len(run.compared)
+                self.tests_in_this_line = _comparisons_by_line(code)[frame.f_lineno]
             if frame.f_lineno in assert_lines(code):
                 self.reached.add((code, frame.f_lineno))
         elif event == "exception":
@@ -211,6 +224,8 @@ class Watched:
         outer = frame.f_back
         if event == "return" and not self.is_raising and outer and self.followed.get(outer.f_code):
             self._note_the_line(outer)
+            if code in self.callers and outer.f_code in self.callers:
+                self.tests_in_this_line += _comparisons_by_line(outer.f_code)[outer.f_lineno]
         return self._on_line
 
     def _note_the_line(self, frame: FrameType) -> None:

@@ -8,6 +8,7 @@ import pytest
 from pytest import approx
 
 from refclf import (
+    HardMarginSVM,
     KernelDensityClassifier,
     LinearDiscriminant,
     LogisticRegression,
@@ -114,6 +115,51 @@ def test_columns_that_the_floats_cannot_hold_are_refused(board, estimator, scale
         board(export_python(model), f"m.predict({TIMES})")
     exec(export_python(model), module := {})
     assert module["predict"](TIMES) == model.predict(TIMES)
+
+
+def spans():
+    """A start and an end. Their difference, which decides, is below a board's step there."""
+    draw = random.Random(0)
+    starts = [1.7e9 + draw.randrange(30_000_000) for _ in Y]
+    return [[t, t + round(draw.gauss(60 + 120 * k, 15))] for t, k in zip(starts, Y)]
+
+
+_WORKING = gaussian_rows((101300, 0, 30), (0, 1, 1))
+STUCK = [[101325.3 if k else p, t] for (p, t), k in zip(_WORKING, Y)]
+
+
+@pytest.mark.filterwarnings("ignore::refclf.errors.DataWarning")
+@pytest.mark.parametrize(
+    ("model", "X"),
+    [
+        (LinearDiscriminant(), spans()),
+        (HardMarginSVM(), spans()),
+        (NaiveBayes(), STUCK),
+        (KernelDensityClassifier(), STUCK),
+    ],
+    ids=["LDA", "hard margin", "naive Bayes", "kernel density"],
+)
+def test_scaling_does_not_hide_digits_that_the_board_has_lost(board, model, X):
+    fitted = Pipeline(model, "standard").fit(X, Y)
+    one_by_one = (
+        "def label(x):\n try: return m.predict([x])[0]\n except ValueError: return 'refused'"
+    )
+    try:
+        labels = board(export_python(fitted), f"[label(x) for x in {X}]", one_by_one)
+    except ValueError as error:
+        labels = ["refused"] * len(X) if "subtract" in str(error) else []
+    assert len(labels) == len(X)
+    assert all(label in (own, "refused") for label, own in zip(labels, fitted.predict(X)))
+
+
+def test_a_named_tuple_whose_names_a_board_cannot_read_is_refused(board):
+    source = export_python(LogisticRegression(C=1).fit([[0, 1], [1, 0]], [0, 1]))
+    before = "from collections import namedtuple\nR = namedtuple('R', ('x1', 'x0'))"
+    with pytest.raises(ValueError, match="a row must be"):
+        board(source, "m.predict([R(0, 1)])", before)
+    for rows in "None", "[frozenset((1, 2))]":
+        with pytest.raises(ValueError, match=r"^ValueError"):
+            board(source, f"m.predict({rows})")
 
 
 def test_offsets_that_cancel_are_refused(board):

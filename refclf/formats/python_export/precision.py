@@ -7,7 +7,7 @@ supplies, against the typical size of a score there. Only the resulting count of
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import accumulate
 from math import ceil, hypot, inf, log2
 from random import Random
@@ -27,6 +27,10 @@ FEWEST_BITS = 21  # after the point, as in CircuitPython. Single precision has 2
 _OF_VALUES, _OF_TERMS = 0.15, 0.01
 _STEP = 2.0**-24
 _MOST_POINTS = 24
+_WITHOUT_OFFSETS = (
+    "subtract each column's offset from the data, replace columns that move together by their "
+    "differences, and fit again"
+)
 
 
 class Need(NamedTuple):
@@ -42,11 +46,20 @@ def is_flat(predictor: Predictor) -> bool:
     return bool(vectors) and median(kernel_row(predictor.kernel, vectors[0], vectors)) > 0.99
 
 
-def need(predictor: Predictor, encoder: Encoder) -> Need:
-    draw, offsets = Random(0), [0.0] * encoder.width
+def offsets_of(encoder: Encoder) -> list[float]:
+    """What scaling subtracts from each column, in its scaled units."""
     if encoder.centre and encoder.spread:
-        offsets = [float(c / s) for c, s in zip(encoder.centre, encoder.spread)]
-    points = list(_typical_points(predictor, encoder, draw))
+        return [float(c / s) for c, s in zip(encoder.centre, encoder.spread)]
+    return [0.0] * encoder.width
+
+
+def need(predictor: Predictor, encoder: Encoder) -> Need:
+    draw, offsets = Random(0), offsets_of(encoder)
+    groups = _typical_points(predictor, encoder, draw)
+    return max((_need_at(g, predictor, offsets, draw) for g in groups), default=Need(0, ""))
+
+
+def _need_at(points: list[Vector], predictor: Predictor, offsets: Vector, draw: Random) -> Need:
     points = draw.sample(points, min(len(points), _MOST_POINTS))
     sizes, of_values, of_terms = [], [], []
     for x in points:
@@ -63,10 +76,7 @@ def need(predictor: Predictor, encoder: Encoder) -> Need:
         *(map(median, zip(*table)) for table in (sizes, of_values, of_terms))
     ):
         for blur, remedy in (
-            (
-                values / _STEP / _OF_VALUES,
-                "subtract each column's offset from the data, and fit again",
-            ),
+            (values / _STEP / _OF_VALUES, _WITHOUT_OFFSETS),
             (terms / _OF_TERMS, "fit it again with scaled columns, or with a smaller C"),
         ):
             if size and blur:
@@ -95,15 +105,16 @@ def _terms(predictor: Predictor, x: Vector) -> list[float]:
     return found
 
 
-def _typical_points(predictor: Predictor, encoder: Encoder, draw: Random) -> Iterator[Vector]:
-    """None for planes in raw columns. Their module checks each row instead."""
+def _typical_points(predictor: Predictor, encoder: Encoder, draw: Random) -> list[list[Vector]]:
+    """In groups, since one class alone may need the bits. None for planes in raw columns, whose
+    module checks each row instead.
+    """
     if isinstance(predictor, OneVsOne) and predictor.pool[0]:
-        yield from ([float(v) for v in z] for z in predictor.pool[0])
-    elif encoder.centre:
-        yield from ([draw.gauss(0, 1) for _ in encoder.centre] for _ in range(_MOST_POINTS))
-    elif isinstance(predictor, Generative):
-        for density in predictor.densities * _MOST_POINTS:
-            yield from _drawn_from(density, draw)
+        return [[[float(v) for v in z] for z in predictor.pool[0]]]
+    times = range(_MOST_POINTS)
+    if isinstance(predictor, Generative):
+        return [[x for _ in times for x in _drawn_from(d, draw)] for d in predictor.densities]
+    return [[[draw.gauss(0, 1) for _ in encoder.centre] for _ in times]] if encoder.centre else []
 
 
 def _drawn_from(density: Density, draw: Random) -> Sequence[Vector]:

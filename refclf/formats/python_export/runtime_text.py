@@ -8,28 +8,28 @@ RUNTIME = '''\
 
 
 def predict__by_sign(rows):
-    return [CLASSES[score(row) > 0] for row in rows]
+    return [CLASSES[f > 0] for f in scores(rows)]
 
 
 def predict__calibrated(rows):
-    return [CLASSES[SLOPE * score(row) + OFFSET > 0] for row in rows]
+    return [CLASSES[SLOPE * f + OFFSET > 0] for f in scores(rows)]
 
 
 def predict__from_lists(rows):
-    return [label(score(row)) for row in rows]
+    return [label(f) for f in scores(rows)]
 
 
 def predict_proba__logistic(rows):
-    return [[expit(-f), expit(f)] for f in map(score, rows)]
+    return [[expit(-f), expit(f)] for f in scores(rows)]
 
 
 def predict_proba__calibrated(rows):
-    logits = [SLOPE * score(row) + OFFSET for row in rows]
+    logits = [SLOPE * f + OFFSET for f in scores(rows)]
     return [[expit(-f), expit(f)] for f in logits]
 
 
 def predict_proba__from_lists(rows):
-    return [probabilities(score(row)) for row in rows]
+    return [probabilities(f) for f in scores(rows)]
 
 
 def predict_proba__none(rows):
@@ -37,31 +37,33 @@ def predict_proba__none(rows):
 
 
 def decision_function__of_one_score(rows):
-    return [score(row) for row in rows]
+    return scores(rows)
 
 
 def decision_function__from_lists(rows):
-    return [f[0] if len(f) == 1 else class_scores(f) for f in map(score, rows)]
+    return [f[0] if len(f) == 1 else class_scores(f) for f in scores(rows)]
 
 
-def score__in_steps(row):
+def scores__in_steps(rows):
     try:
-        return steps(row)
+        return [steps(row) for row in rows]
     except (TypeError, OverflowError):
-        raise ValueError("each row must hold finite numbers") from None
+        raise ValueError("give a list of rows of finite numbers") from None
 
 
-def score__of_a_few_columns(row):
+def scores__of_a_few_columns(rows):
+    found = []
+    c0, c1 = COEF
     try:
-        x0, x1 = row if type(row) in (list, tuple) else cells(row)
-        c0, c1 = COEF
-        t0, t1 = c0 * float(+x0), c1 * float(+x1)
+        for row in rows:
+            x0, x1 = row if type(row) in (list, tuple) else cells(row)
+            t0, t1 = c0 * float(+x0), c1 * float(+x1)  # + refuses text
+            found.append(INTERCEPT + (t0 + t1))
+            if not t0 * t0 + t1 * t1 < 1e9:
+                check_rounding(abs(found[-1]), abs(t0) + abs(t1))
     except (TypeError, OverflowError):
-        raise ValueError("each row must hold finite numbers") from None
-    f = INTERCEPT + (t0 + t1)
-    if not t0 * t0 + t1 * t1 < 1e9:
-        check_rounding(abs(f), abs(t0) + abs(t1))
-    return f
+        raise ValueError("give a list of rows of finite numbers") from None
+    return found
 
 
 def check_floats(one=1.0):
@@ -82,9 +84,8 @@ def cells__of_a_table(row):
 
 
 def is_plain(row):
-    """Not text, a column of a frame, or a record that has other names."""
-    names = getattr(getattr(row, "dtype", 0), "names", getattr(row, "_fields", 0)) or FEATURES
-    return names == FEATURES and not (isinstance(row, (str, bytes, set)) or hasattr(row, "alias"))
+    kinds = "list", "tuple", "array", "ndarray", "SparseRow", "WiderRow"
+    return type(row).__name__ in kinds or getattr(row, "_fields", 0) == FEATURES
 
 
 def cells__of_mappings(row):
@@ -137,8 +138,8 @@ def unseen(row):
 
 
 def numbers(cells):
-    x = [float(+cell) for cell in cells]
-    if sum(x) * 0:
+    x = [float(+cell) for cell in cells]  # + refuses text
+    if sum(x) * 0:  # which is nan unless all are finite
         raise ValueError("a value is not finite")
     return x
 
@@ -180,15 +181,16 @@ def scaled(x):
 
 
 def plane(x):
+    """CENTRING is the size of the terms that scaling took out, after a board had rounded them."""
     terms = [c * x_j for c, x_j in zip(COEF, x)]
     f = INTERCEPT + sum(terms)
-    check_rounding(abs(f), sum(map(abs, terms)))
+    check_rounding(abs(f), CENTRING + sum(map(abs, terms)))
     return f
 
 
 def check_rounding(distance, size):
     if not size + max(distance, 0.1) / 8 > size:
-        raise ValueError("a value is not finite, or too large for these floats; subtract offsets")
+        raise ValueError("a value is too large or not finite; subtract offsets, or use differences")
 
 
 def planes(x):
@@ -198,7 +200,7 @@ def planes(x):
         terms = [c * x_j for c, x_j in zip(own[1:], x)]
         f.append(own[0] + sum(terms))
         size = max(size, sum(map(abs, terms)))
-    check_rounding(nearest(f), size)
+    check_rounding(nearest(f), CENTRING + size)
     return f
 
 

@@ -68,9 +68,9 @@ class _Export:
         else:
             self._choose_for_lists()
             score = score if is_list else f"[{score}]"
-        self.code["score"] = way("score", "in_steps").replace("steps(row)", score)
+        self.code["scores"] = way("scores", "in_steps").replace("steps(row)", score)
         if score == "plane(numbers(cells(row)))" and self._is_narrow_table():
-            self.code["score"] = _in_columns(way("score", "of_a_few_columns"), self.schema.width)
+            self.code["scores"] = _in_columns(way("scores", "of_a_few_columns"), self.schema.width)
         entries = ["CLASSES", "FEATURES", "predict", "predict_proba", "decision_function"]
         kind = re.sub(r"\W", "", self.model.estimator_class.__name__, flags=re.ASCII)
         heading = f"A {kind} from refclf. A row is a list in the order of FEATURES, or a dict."
@@ -79,9 +79,8 @@ class _Export:
             bits, remedy = max(bits, 24), "fit it again with scaled columns"
         if bits <= precision.FEWEST_BITS:
             return module_text(heading, entries, self.code, self.data)
-        self.data.update(
-            BITS=min(bits, 52), REMEDY=remedy
-        )  # in doubles it does as the library does
+        # In doubles it does as the library does.
+        self.data.update(BITS=min(bits, 52), REMEDY=remedy)
         text = module_text(heading, [*entries, "check_floats"], self.code, self.data)
         return f"{text}\n\ncheck_floats()\n"
 
@@ -141,6 +140,9 @@ class _Export:
         if isinstance(predictor, OneVsOne) and not _planes(predictor):
             return self._machines(predictor)
         first, *others = planes = _planes(predictor)
+        offsets = precision.offsets_of(encoder)
+        sizes = (sum(abs(c * o) for c, o in zip(plane.coef, offsets)) for plane in planes)
+        self.data["CENTRING"] = float(f"{float(max(sizes)):.2g}")
         if others or len(first.coef) > _MAX_IN_DIGITS:
             (self.data["PLANES"],) = self._tables([[(f.intercept, *f.coef) for f in planes]])
             return f"planes({self._reading()})", True

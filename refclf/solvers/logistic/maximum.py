@@ -5,14 +5,26 @@ from __future__ import annotations
 from collections.abc import Sequence
 from math import inf
 
+from ...predictors.vectors import SparseRow
 from ...textbook.linalg import Matrix, Vector, norm
 from ..columns import Basis, Coordinates
 from ..cost import check_matrix_work
-from ..design import Design
+from ..design import Design, SparseDesign, is_sparse
 from ..matrices import cholesky, solve_lower, weighted_gram
-from .newton import SETTLED, Estimate, IterationLog, loses_digits, newton
+from .newton import (
+    SETTLED,
+    Estimate,
+    IterationLog,
+    by_conjugate_gradients,
+    by_factoring,
+    loses_digits,
+    newton,
+)
 from .problem import problem_of
-from .separation import SeparationDetector, Unbounded
+from .separation import SeparationDetector, Unbounded, seems_unbounded
+
+_SLIGHT_PENALTY = 1e-12  # keeps each step defined
+_WIDE_STEPS = 20  # separated margins have grown by about as many, and the rest have settled
 
 
 class MaximumLikelihood:
@@ -27,26 +39,58 @@ class MaximumLikelihood:
         unrounded: Matrix | None = None,
     ) -> None:
         check_matrix_work(len(X), (len(X[0]) + 1) * max(y), rounds=10)
-        self.basis = Basis(Coordinates(X, centre=has_intercept, scale=True), has_intercept)
-        self.problem = problem_of(Design.of_columns(self.basis.columns), y, weights, 0.0, False)
-        is_rounded = unrounded is not None
-        self._detector = SeparationDetector(self.problem, self.basis, unrounded or X, is_rounded)
+        coordinates = Coordinates(X, centre=has_intercept, scale=True)
+        basis = self.basis = Basis(coordinates, has_intercept)
+        self.problem = problem_of(Design.of_columns(basis.columns), y, weights, 0.0, False)
+        self._detector = SeparationDetector(
+            unrounded or X, y, has_intercept, coordinates, basis.kept, basis.unmixed
+        )
 
     def solve(self, max_iter: int) -> Estimate | Unbounded:
         problem, basis, iterations = self.problem, self.basis, IterationLog(max_iter)
         has_maximum = not basis.kept
         for step in iterations.follow(newton(problem)):
-            if not has_maximum and self._detector.seems_unbounded(step):
-                if unbounded := self._detector.direction(step):
+            if not has_maximum and (unbounded := self._detector.shown_by(step)):
+                return unbounded
+            if not has_maximum and seems_unbounded(step):
+                if unbounded := self._detector.search():
                     return unbounded
                 has_maximum = True
-        planes = basis.planes(basis.unmixed(step.theta))
+        planes = basis.coordinates.planes(basis.unmixed(step.theta))
         can_trust_gap = (
             basis.is_plain and step.shift <= SETTLED and not loses_digits(problem, step, planes)
         )
         gap = step.shift**2 if can_trust_gap else None
         errors = errors_and_covariance(problem.hessian(step.margins), basis)
         return Estimate(planes, step.primal, gap, iterations.history, *errors)
+
+
+def separation_of_wide_data(
+    X: Matrix, y: Sequence[int], has_intercept: bool, unrounded: Matrix | None
+) -> Unbounded | None:
+    """More columns than rows nearly always separate. Showing it needs no basis for the columns."""
+    N, p = len(X), len(X[0])
+    if not is_sparse(X) and 10 * sum(p - x.count(0) for x in X) < N * p:
+        X, unrounded = (rows and [*map(SparseRow.of_dense, rows)] for rows in (X, unrounded or []))
+    if is_sparse(X):
+        coordinates = Coordinates([[0.0] * p], centre=False, scale=False)
+        data: Design = SparseDesign(X)
+        solve = by_conjugate_gradients
+    else:
+        check_matrix_work(N, (N + 1) * max(y), rounds=2)
+        coordinates = Coordinates(X, centre=has_intercept, scale=True)
+        coordinates.keep_to_span_of_rows()
+        data, solve = Design.of_columns(coordinates.columns), by_factoring
+    problem = problem_of(data, y, [1.0] * N, _SLIGHT_PENALTY, has_intercept)
+
+    def unmixed(theta: Vector) -> Matrix:
+        width = problem.data.width
+        parts = [[*theta[i : i + width], 0.0] for i in range(0, len(theta), width)]
+        return [[*coordinates.out_of_span(t[: data.width]), t[data.width]] for t in parts]
+
+    detector = SeparationDetector(unrounded or X, y, has_intercept, coordinates, range(p), unmixed)
+    steps = IterationLog(_WIDE_STEPS).follow(newton(problem, solve))
+    return next(filter(None, map(detector.shown_by, steps)), None)
 
 
 def errors_and_covariance(H: Matrix, basis: Basis) -> tuple[list[list[float]], list[list[float]]]:

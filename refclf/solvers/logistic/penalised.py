@@ -45,7 +45,10 @@ def fit_penalised(
     coordinates.keep_to_span_of_rows()
     problem = make_problem(Design.of_columns(coordinates.columns))
     *_, step = iterations.follow(newton(problem))
-    planes = [coordinates.plane(f.coef, f.intercept) for f in problem.planes(step.theta)]
+    planes = [
+        coordinates.plane(coordinates.out_of_span(f.coef), f.intercept)
+        for f in problem.planes(step.theta)
+    ]
     if coordinates.is_reduced and _has_unlike_scales(X):  # the rotation blurred the small columns
         return _without_hessian(X, make_problem, has_intercept, iterations, planes)
     gap = None
@@ -144,9 +147,12 @@ def sweeps(
 
     while True:
         ascent.sweep(ascent.shuffled(range(len(y))), step)
+        ascent.catch_up()
         rise = sum(moves)
         by_move = sorted(range(len(y)), key=moves.__getitem__)
         most_moved = by_move[int(len(y) * (1 - _MOST_MOVED_FRACTION)) :]
         for _ in range(_EXTRA_SWEEPS):
             ascent.sweep(ascent.shuffled(most_moved), step)
-        yield [*ascent.beta, *[ascent.b] * has_intercept], rise
+            ascent.catch_up()
+        beta, b = ascent.plane()
+        yield [*beta, *[b] * has_intercept], rise

@@ -4,22 +4,27 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import product
 from math import inf
+from operator import truediv
 from typing import NamedTuple
 
 from ...errors import TooLargeError
-from ...predictors.vectors import argmax, score
+from ...predictors.vectors import subtract
 from ...textbook.hyperplane import Hyperplane
 from ...textbook.kernels import Linear
 from ...textbook.linalg import Matrix, Real, Vector, as_fraction
-from ..columns import Basis
+from ..columns import Coordinates
+from ..design import is_sparse
 from ..svm.exact import IntegerForm, within_budget
 from ..svm.kernel_matrix import KernelMatrix
 from ..svm.overlap import SEARCH_SECONDS, confirm, separator_or_ray, too_large
 from ..svm.problem import Dual, SVMProblem
+from .margin_matrix import MarginMatrix
 from .newton import NewtonStep
-from .problem import LogisticProblem
+from .quasi import quasi_separation, settled_margins
 
 MAX_EXACT_CELLS = 5_000_000  # about 1 GB as fractions
 
@@ -34,102 +39,96 @@ class Unbounded(NamedTuple):
     ties: Vector | None
 
 
-class SeparationDetector(NamedTuple):
-    """Watches Newton's steps for signs of separation, and then decides on the caller's exact X."""
+@dataclass
+class SeparationDetector:
+    """Watches Newton's steps for signs of separation, and then decides on the caller's exact X.
 
-    problem: LogisticProblem
-    basis: Basis
+    Newton may work in another basis. `unmixed` gives each class's coefficients in the coordinates,
+    of which only the `kept` columns are in use.
+    """
+
     X: Matrix
-    is_rounded: bool  # the problem's floats only approximate X
+    y: Sequence[int]
+    has_intercept: bool
+    coordinates: Coordinates
+    kept: Sequence[int]
+    unmixed: Callable[[Vector], Matrix]
+    _before: NewtonStep | None = None
+    _tries_left: int = 8  # at quasi-complete separation; each costs about as much as a step
 
-    def seems_unbounded(self, step: NewtonStep) -> bool:
-        """Without a maximum, each step moves some margin by 1 or more, for an ever smaller gain."""
-        is_in_vain = step.shift > 0.1 and step.predicted_decrease < 1e-10
-        return step.singular or is_in_vain or self._separates(step)
+    def shown_by(self, step: NewtonStep) -> Unbounded | None:
+        """The direction that this step and the one before it point to, if there is one."""
+        before, self._before = self._before, step
+        if min(step.margins) > 0:
+            thetas = self.unmixed(step.theta)
+            if min(self._Z.margins(self._Z.vector_of(thetas))) > 0:
+                return self._along_one_column() or self._unbounded(thetas, None)
+        elif before and self._tries_left and (settled := settled_margins(before, step)):
+            self._tries_left -= 1
+            guesses = map(self.unmixed, (subtract(step.theta, before.theta), step.theta))
+            if found := quasi_separation(self._Z, settled, guesses):
+                return self._unbounded(*found)
+        return None
 
-    def direction(self, step: NewtonStep) -> Unbounded | None:
-        """An exact direction in which the likelihood rises for ever, if there is one."""
-        basis, y = self.basis, self.problem.y
-        has_two_sides = basis.has_intercept and max(y) == 1
-        if has_two_sides and (plane := separating_column(self.X, y, basis.kept)):
-            return Unbounded([plane], None)
-        found = (basis.unmixed(step.theta), None) if self._separates(step) else self._search()
-        if found is None:
-            return None
-        planes = self._exact_planes(found[0])
-        size = max(abs(beta_j) for plane in planes for beta_j in plane.coef)
-        planes = [Hyperplane([c / size for c in f.coef], f.intercept / size) for f in planes]
-        return Unbounded(planes, found[1])
-
-    def _separates(self, step: NewtonStep) -> bool:
-        """Whether every margin is positive by far more than its rounding. No entry is above 1."""
-        if not min(step.margins) > 0:
-            return False
-        thetas = self.basis.unmixed(step.theta)
-        size = sum(abs(t) for theta in thetas for t in theta)
-        is_clear = min(self.problem.margins(step.theta)) > 1e-9 * size
-        if not (is_clear and self.is_rounded):
-            return is_clear
-        planes = self._exact_planes(thetas)
-        first = [0] if len(planes) == 1 else []  # of two classes, the first scores zero
-        scores = ([*first, *(score(plane, x) for plane in planes)] for x in self.X)
-        return all(f.count(max(f)) == 1 and argmax(f) == c for f, c in zip(scores, self.problem.y))
-
-    def _exact_planes(self, thetas: Matrix) -> list[Hyperplane]:
-        return self.basis.planes([[*map(as_fraction, theta)] for theta in thetas])
-
-    def _search(self) -> tuple[Matrix, Vector | None] | None:
-        """`find_separation` in the columns that were kept, with a zero for each of the others."""
-        basis, y, p = self.basis, self.problem.y, len(self.X[0])
-        ones = [as_fraction(1)] * basis.has_intercept
+    def search(self) -> Unbounded | None:
+        """Decide in fractions, which is slow but needs no help from Newton."""
+        if unbounded := self._along_one_column():
+            return unbounded
         try:
-            Z = margin_matrix(self.X, y, lambda x: basis.coordinates.exactly(x, basis.kept) + ones)
-            found = find_separation(Z)
+            found = find_separation(self._Z)
         except TooLargeError as error:
             raise TooLargeError(f"the classes seem separated, but {error}") from None
-        if found is None:
+        return self._unbounded(*found) if found else None
+
+    @cached_property
+    def _Z(self) -> MarginMatrix:
+        return MarginMatrix(self.X, self.y, self.coordinates, self.kept, self.has_intercept)
+
+    def _along_one_column(self) -> Unbounded | None:
+        if not self.has_intercept or max(self.y) > 1 or is_sparse(self.X):
             return None
-        entries, used = iter(found[0]), {*basis.kept, *[p] * basis.has_intercept}
-        thetas = [[next(entries) if j in used else 0 for j in range(p + 1)] for _ in range(max(y))]
-        return thetas, found[1]
+        plane = separating_column(self.X, self.y, self.kept)
+        return Unbounded([plane], None) if plane else None
+
+    def _unbounded(self, thetas: Matrix, ties: Vector | None) -> Unbounded:
+        planes = self.coordinates.planes([[*map(as_fraction, theta)] for theta in thetas])
+        size = max(abs(beta_j) for plane in planes for beta_j in plane.coef)
+        planes = [Hyperplane([c / size for c in f.coef], f.intercept / size) for f in planes]
+        return Unbounded(planes, ties)
 
 
-def find_separation(Z: Matrix) -> tuple[list[Real], list[Real] | None] | None:
+def seems_unbounded(step: NewtonStep) -> bool:
+    """Without a maximum, each step moves some margin by 1 or more, for an ever smaller gain."""
+    return step.singular or (step.shift > 0.1 and step.predicted_decrease < 1e-10)
+
+
+def find_separation(margins: MarginMatrix) -> tuple[Matrix, list[Real] | None] | None:
     """The direction in which a likelihood rises for ever, and any ties; None if it has a maximum.
 
     The margins are Z theta. Let d be the shortest of the vectors sum_n u_n z_n with all
     u_n >= 1. If d = 0 there is a maximum. Otherwise, as no u_n can usefully grow, every
     z_n . d >= 0.
     """
-    form, ones = IntegerForm(Z, Linear()), [1] * len(Z)
-    rounded = KernelMatrix(Linear(), [[float(z_j) for z_j in z] for z in Z])
-    extra: Vector = [0.0] * len(Z)  # u - 1
+    N, units = len(margins), margins.units
+    if N * len(units) > MAX_EXACT_CELLS:
+        raise too_large()
+    Z = [list(map(truediv, z, units)) for z in margins.rows(range(N))]
+    form, ones = IntegerForm(Z, Linear()), [1] * N
+    rounded = KernelMatrix(Linear(), margins.in_floats(range(N)))
+    extra: Vector = [0.0] * N  # u - 1
     for K in (rounded, form.K):
-        dual = Dual(K, [-f for f in K.times(ones)], [0] * len(Z), [inf] * len(Z), False)
+        dual = Dual(K, [-f for f in K.times(ones)], [0] * N, [inf] * N, False)
         (state,) = deque(within_budget(dual, extra, SEARCH_SECONDS), maxlen=1)
         extra = [as_fraction(a_n) for a_n in state.a]
     if not state.optimal:
         raise too_large()
     if not any(state.r):
         return None
-    found = separator_or_ray(SVMProblem.of(rounded, ones, [inf] * len(Z), False), [0.0] * len(Z))
+    found = separator_or_ray(SVMProblem.of(rounded, ones, [inf] * N, False), [0.0] * N)
     state = confirm(form, ones, False, found)
     u = [1 + a_n for a_n in extra] if state.ray else state.a
-    return form.K.data.transposed_times(u), state.ray
-
-
-def margin_matrix(X: Matrix, y: Sequence[int], exactly: Callable[[Vector], Vector]) -> Matrix:
-    """The Z for which the margins are Z theta: a row for each row of X and each wrong class."""
-    K, width = max(y) + 1, len(exactly(X[0]))
-    if len(X) * (K - 1) ** 2 * width > MAX_EXACT_CELLS:
-        raise too_large()
-    Z = []
-    for u, y_n in zip(map(exactly, X), y):
-        blocks = {1: u, -1: [-u_j for u_j in u], 0: [as_fraction(0)] * width}
-        for k in range(K):
-            if k != y_n:
-                Z.append([z for c in range(1, K) for z in blocks[(c == y_n) - (c == k)]])
-    return Z
+    v = list(map(truediv, form.K.data.transposed_times(u), units))
+    return margins.thetas_of(v), state.ray
 
 
 def separating_column(X: Matrix, y: Sequence[int], columns: Iterable[int]) -> Hyperplane | None:

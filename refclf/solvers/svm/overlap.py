@@ -8,19 +8,26 @@ from __future__ import annotations
 
 from dataclasses import replace
 from math import gcd, inf
+from typing import cast
 
 from ...errors import TooLargeError
-from ...predictors.vectors import EPSILON, times, transpose
+from ...predictors.vectors import EPSILON, SparseRow, cells_of, stored_columns, times, transpose
 from ...textbook.kernels import Custom
 from ...textbook.linalg import Matrix, Real, Vector, as_fraction, dot
 from ..columns import Coordinates
+from ..design import FEW_CELLS, dense_if_small, is_sparse
+from ..null_space import exact_ray
 from .active_set import State
 from .bareiss import over_common_denominator
 from .exact import IntegerForm, within_budget
 from .kernel_matrix import KernelMatrix
 from .problem import Inseparable, PairProblem, SVMProblem
+from .sweeps import sweeps
 
-SEARCH_SECONDS = 40  # of counted work for each search; enough for some 100 columns of doubles
+SEARCH_SECONDS = 40  # of counted work for each search
+_SEARCH_STEPS_A_ROW = 100  # word counts that can be separated take under 20
+_FIRST_SUSPECTS = 16
+_MOST_IN_A_RAY = 400  # rows; making so many exact takes about as long as a search
 
 
 def find_inseparable(pair: PairProblem) -> Inseparable | None:
@@ -31,7 +38,9 @@ def find_inseparable(pair: PairProblem) -> Inseparable | None:
         return Inseparable(ray)
     if not (pair.is_rational or is_opaque):  # the RBF kernel separates any distinct points
         return None
-    rounded = pair.converted(float)
+    if is_sparse(dense_if_small(X)):
+        return _find_in_sparse_rows(pair)
+    X, rounded = [*map(tuple, X)], pair.converted(float)
     if pair.is_linear:  # neither a column's scale nor, with an intercept, its offset matters
         if type(X[0][0]) is not float:
             X = transpose(_simplest(column, pair.has_intercept) for column in transpose(X))
@@ -47,6 +56,8 @@ def find_inseparable(pair: PairProblem) -> Inseparable | None:
     if is_opaque:
         ray = problem.balanced([as_fraction(d) for d in found.ray])
         return Inseparable(ray) if _cancels(problem.K, ray) else None
+    if pair.is_linear and (ray := _nearby_ray(X, pair, found.ray)):
+        return Inseparable(ray)
     try:
         ray = confirm(IntegerForm(X, pair.kernel), pair.y, pair.has_intercept, found).ray
     except TooLargeError as error:
@@ -54,6 +65,44 @@ def find_inseparable(pair: PairProblem) -> Inseparable | None:
             f"the classes seem to overlap, but {error}; fit a soft margin"
         ) from None
     return Inseparable(ray) if ray else None
+
+
+def _find_in_sparse_rows(pair: PairProblem) -> Inseparable | None:
+    """Sweeps soon separate the rows, or else pile their alphas on those that overlap.
+
+    A ray in some rows is one for all. So the dense search takes those first, and then ever more.
+    """
+    N = len(pair.y)
+    problem = SVMProblem.of(KernelMatrix(pair.kernel, pair.X), pair.y, pair.C, pair.has_intercept)
+    for _, point in sweeps(problem, [0.0] * N, 0, _SEARCH_STEPS_A_ROW * N):
+        if point.primal < inf:
+            return None
+    suspects = sorted(range(N), key=lambda n: -abs(point.a[n]))
+    for count in (_FIRST_SUSPECTS << k for k in range((N // _FIRST_SUSPECTS).bit_length() + 1)):
+        part = pair.restricted(rows := suspects[:count])
+        columns = stored_columns(cast("list[SparseRow]", part.X)) or [0]
+        if len(rows) * len(columns) > FEW_CELLS:
+            break
+        given = [[(pair.unrounded or pair.X)[n][j] for j in columns] for n in rows]
+        floats = [[*map(float, x)] for x in given]
+        part = replace(part, X=floats, unrounded=pair.unrounded and given)
+        if len(set(part.y)) > 1 and (found := find_inseparable(part)):
+            ray = dict(zip(rows, found.ray))
+            return Inseparable([ray.get(n, 0) for n in range(N)])
+    return None
+
+
+def _nearby_ray(X: Matrix, pair: PairProblem, ray: Vector) -> list[Real] | None:
+    """An exact ray in the rows of one that floats found, if they hold one."""
+    used = [n for n, d in enumerate(ray) if d]
+    if len(used) > _MOST_IN_A_RAY:
+        return None
+    columns = [over_common_denominator(column)[0] for column in transpose(X[n] for n in used)]
+    columns += [[1] * len(used)] * pair.has_intercept
+    rows = [[int(pair.y[n]) * x_j for x_j in x] for n, x in zip(used, zip(*columns))]
+    u = exact_ray(rows, over_common_denominator(abs(ray[n]) for n in used)[0])
+    exact = dict(zip(used, u or ()))
+    return [int(y_n) * exact.get(n, 0) for n, y_n in enumerate(pair.y)] if u else None
 
 
 def _simplest(column: Vector, may_shift: bool) -> Vector:
@@ -99,12 +148,16 @@ def confirm(form: IntegerForm, y: Vector, has_intercept: bool, found: State) -> 
 
 def coincident_ray(X: Matrix, y: Vector) -> list[Real] | None:
     """The ray through a point that has both labels, if there is one. It serves any kernel."""
-    first: dict[tuple[Real, ...], int] = {}
+    first: dict[tuple[object, ...], int] = {}
     for n, x in enumerate(X):
-        twin = first.setdefault(tuple(x), n)
+        twin = first.setdefault(_nonzero_cells(x) if is_sparse(X) else tuple(x), n)
         if y[twin] != y[n]:
             return [y_m if m in (n, twin) else 0 for m, y_m in enumerate(y)]
     return None
+
+
+def _nonzero_cells(x: Vector) -> tuple[tuple[int, Real], ...]:
+    return tuple(cell for cell in zip(*cells_of(x)) if cell[1])
 
 
 def too_large() -> TooLargeError:

@@ -14,7 +14,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import replace
 from math import inf, log
 from typing import Literal, NamedTuple
 
@@ -24,16 +23,15 @@ from ...text import argument
 from ...textbook.linalg import Matrix, Real, Vector
 from ..columns import Coordinates
 from ..cost import (
-    MAX_UNKNOWNS,
     PATIENCE,
+    SWEEP_STEP,
     check_matrix_work,
     factor_step,
     kernel_values,
-    matrix_round,
     smo_step,
     warn_if_slow,
 )
-from ..design import FEW_CELLS, dense_if_small, is_sparse
+from ..design import dense_if_small, is_sparse
 from .exact import is_within_limits, refuse_if_too_large, solve_exactly, within_budget
 from .interior_point import interior_point
 from .kernel_matrix import KernelMatrix
@@ -58,12 +56,11 @@ INTERIOR_POINT_COLUMNS = 150
 INTERIOR_POINT_ROUNDS = 30  # for estimates of its time
 INTERIOR_POINT_STEPS = 200  # it takes 15 to 60; more means that rounding has stopped it
 SMO_STEPS_A_ROW = 60  # it takes under 3 at an ordinary C; far more means that it has stalled
-SWEEP_STEPS_A_ROW = 3000  # they take some hundreds on word counts
+USUAL_SWEEP_STEPS_A_ROW, SWEEP_STEPS_A_ROW = 100, 3000  # on word counts, and at the most
 SUBGRADIENT_ROW_VISITS = 2_000_000  # a few seconds: it is there to be watched, not to finish
 POLISH_ROWS = 100  # with a kernel, exact zeros in alpha are worth the work only on small data
 POLISH_SECONDS = 0.3  # from a converged start the active-set method needs a step or two
 RESCUE_SECONDS = 10  # about what one would wait for a small fit
-DENSE_SECONDS = 60  # to start again on sparse rows made dense; some 550 rows, if they are wide
 EXACT_CELLS = 1_000_000  # merely reading more as fractions would use up a rescue
 # The active-set method takes about this many steps for each free row, from a rough start.
 ACTIVE_STEPS_A_ROW = 2
@@ -153,11 +150,6 @@ def solve_in_floats(pair: PairProblem, settings: Settings, warm: WarmStart) -> S
     solution = _finish(pair, problem, coordinates, progress)
     if not pair.is_hard:
         warm.alpha_over_C = [a_n / C_n for a_n, C_n in zip(solution.point.a, pair.C)]
-    is_stalled = progress.solver == "coordinate-ascent" and _has_stalled(progress, settings)
-    if is_stalled and _is_few(pair.X):
-        dense = replace(pair, X=[*map(tuple, pair.X)])
-        again = solve_in_floats(dense, settings._replace(solver="interior-point"), WarmStart())
-        return min(solution, again, key=lambda found: found.point.gap)
     return solution
 
 
@@ -195,17 +187,13 @@ def _finish(
     """The best point, in the data's own coordinates, with a bound on its rounding."""
     error = score_error(pair, problem, progress.best)
     point = rescaled_to_margin(problem, progress.best, error)
-    machine = coordinates.plane(point.beta or [], point.b) if coordinates else pair.machine(point)
+    machine = pair.machine(point)
+    if coordinates:
+        machine = coordinates.plane(coordinates.out_of_span(point.beta or []), point.b)
     error += 0 if pair.is_linear else drift(problem, progress.steps)
     bound = rounding_cost(problem, point, error) / point.primal if point.gap < inf else 0.0
     steps, history = progress.steps, progress.history
     return Solution(machine, point, progress.solver, steps, history, problem.K.evaluations, bound)
-
-
-def _is_few(X: Matrix) -> bool:
-    n, p = len(X), len(X[0])
-    seconds = INTERIOR_POINT_ROUNDS * matrix_round(n, min(n, p))
-    return n * p <= FEW_CELLS and seconds <= DENSE_SECONDS
 
 
 def first_solver(solver: Solver, is_linear: bool, X: Matrix) -> str:
@@ -230,12 +218,6 @@ def _by_subgradient(problem: SVMProblem, progress: Progress, settings: Settings,
     progress.follow(subgradient_descent(problem), settings.tol, steps)
 
 
-def _by_sweeps(problem: SVMProblem, progress: Progress, settings: Settings, start: Vector) -> None:
-    steps = settings.max_iter or SWEEP_STEPS_A_ROW * len(start)
-    progress.follow(sweeps(problem, start, settings.tol, steps), settings.tol, steps)
-    _rescue_or_polish(problem, progress, settings, progress.last.a)
-
-
 def _by_interior_point(
     problem: SVMProblem, progress: Progress, settings: Settings, _: Vector
 ) -> None:
@@ -245,28 +227,32 @@ def _by_interior_point(
     _rescue_or_polish(problem, progress, settings, progress.best.a)
 
 
-def _by_smo(problem: SVMProblem, progress: Progress, settings: Settings, start: Vector) -> None:
-    K, tol = problem.K, settings.tol
-    steps = settings.max_iter or SMO_STEPS_A_ROW * (len(start) + 150)
-    rounds = shrinking(problem, start, tol, steps, settings.solver == "smo")
-    progress.follow(rounds if settings.max_iter else _while_quicker(problem, rounds, tol), tol, inf)
-    may_switch = settings.solver == "auto" and K.is_linear and K.data.width <= MAX_UNKNOWNS
-    if _has_stalled(progress, settings) and may_switch:
-        return _by_interior_point(problem, progress, settings, start)
+def _by_ascent(problem: SVMProblem, progress: Progress, settings: Settings, start: Vector) -> None:
+    """By sweeps or by SMO. If the active-set method takes over and fails, they go on."""
+    tol, is_smo = settings.tol, progress.solver == "smo"
+    budget = SMO_STEPS_A_ROW * (len(start) + 150) if is_smo else SWEEP_STEPS_A_ROW * len(start)
+    budget = settings.max_iter or budget
+    if is_smo:
+        rounds = shrinking(problem, start, tol, budget, settings.solver == "smo")
+    else:
+        rounds = sweeps(problem, start, tol, budget)
+    first = rounds if settings.max_iter else _while_quicker(problem, rounds, tol, is_smo)
+    progress.follow(first, tol, inf)
     _rescue_or_polish(problem, progress, settings, progress.last.a)
-    if _has_stalled(progress, settings):
-        progress.follow(shrinking(problem, progress.last.a, tol, steps), tol, inf)
+    if _needs_rescue(progress, settings):
+        rounds = shrinking(problem, progress.last.a, tol, budget) if is_smo else rounds
+        progress.follow(rounds, tol, inf)
 
 
 _ROUTES = {
     "subgradient": _by_subgradient,
-    "coordinate-ascent": _by_sweeps,
+    "coordinate-ascent": _by_ascent,
     "interior-point": _by_interior_point,
-    "smo": _by_smo,
+    "smo": _by_ascent,
 }
 
 
-def _has_stalled(progress: Progress, settings: Settings) -> bool:
+def _needs_rescue(progress: Progress, settings: Settings) -> bool:
     return not progress.best.gap <= settings.tol and not settings.max_iter
 
 
@@ -274,7 +260,7 @@ def _rescue_or_polish(
     problem: SVMProblem, progress: Progress, settings: Settings, a: Vector
 ) -> None:
     """Stage 3: go on from a if the solver has stalled, or polish its answer if that is cheap."""
-    if _has_stalled(progress, settings):
+    if _needs_rescue(progress, settings):
         seconds = RESCUE_SECONDS * (1 + len(a) / 500)
         seconds += 5 * _active_set_seconds(problem, progress.last.a)
         _by_active_set(problem, progress, a, min(seconds, PATIENCE), counts_steps=True)
@@ -289,22 +275,22 @@ def _is_worth_polishing(problem: SVMProblem, a: Vector) -> bool:
 
 
 def _while_quicker(
-    problem: SVMProblem, rounds: Iterator[tuple[int, Point]], tol: float
+    problem: SVMProblem, rounds: Iterator[tuple[int, Point]], tol: float, is_smo: bool
 ) -> Iterator[tuple[int, Point]]:
-    """SMO's rounds, until at their pace they would take longer than the active-set method."""
+    """The rounds, until at their pace they would take longer than the active-set method."""
     n, made = len(problem.y), 0
-    gaps: list[tuple[int, float]] = []
+    gaps = [(0, inf)]
     for steps, point in rounds:
         yield steps, point
         made += steps
         gaps.append((made, point.gap))
-        if made < n or not point.gap > tol:
+        if made < n * (1 if is_smo else USUAL_SWEEP_STEPS_A_ROW) or not point.gap > tol:
             continue
         before, earlier = max((s, gap) for s, gap in gaps if 2 * s <= made)
         pace = log(earlier / point.gap) / (made - before) if point.gap < earlier < inf else 0
         to_go = log(point.gap / tol) / pace if pace else inf
         other = _active_set_seconds(problem, point.a)
-        step = smo_step(min(n, 3 * len(problem.free(point.a))))
+        step = smo_step(min(n, 3 * len(problem.free(point.a)))) if is_smo else SWEEP_STEP
         if min(to_go, 10 * made) * step > other:  # a pace says little about the far future
             return
 

@@ -7,17 +7,19 @@ from collections.abc import Iterator
 from math import inf, sqrt
 from typing import cast
 
-from ...predictors.vectors import EPSILON
+from ...predictors.vectors import EPSILON, subtract, times
 from ...textbook.linalg import Vector, norm
 from ..design import SparseDesign
+from ..heavy_columns import HeavyColumns
+from ..matrices import cholesky, solve_factored, weighted_gram
 from ..sweeps import CoordinateAscent
 from .problem import Point, SVMProblem
 
-_OVERRELAXATION = (
-    1.6  # times the best step. Under 2 a step still gains, and a quarter fewer are needed.
-)
+# Times the best step. Under 2 a step still gains, and a quarter fewer are needed.
+_OVERRELAXATION = 1.6
 _CUT = 0.1  # measuring the gap costs several sweeps, so wait until the violation has fallen so far
 _MAX_SWEEPS = 300  # between measurements all the same, so that a stall is seen
+_MAX_DRIFT = 10  # violations. Once the scores have drifted so far, an inactive row may not be.
 
 
 def sweeps(
@@ -44,17 +46,63 @@ def sweeps(
 
     goal, violation = 1.0, inf
     while budget > 0:
-        active, steps = list(range(len(y))), 0
+        active, steps, drift = list(range(len(y))), 0, 0.0
         for _ in range(_MAX_SWEEPS):
             rows = ascent.shuffled(active)[: int(min(budget - steps, len(active)))]
             active, slopes = [], [0.0]
             ascent.sweep(rows, step)
             steps += len(rows)
             violation = norm(slopes) / sqrt(len(slopes))  # the largest would grow with the data
+            if ascent.heavy:
+                _step_between_twins(problem, a, ascent, ascent.heavy)
+                if (lag := ascent.lag()) >= violation:  # to catch up sooner can set off a swing
+                    ascent.catch_up()
+                    violation, drift = lag, drift + lag
+                if drift > _MAX_DRIFT * violation:
+                    active, drift = list(range(len(y))), 0.0
+            else:
+                ascent.catch_up()
             if violation <= goal or steps >= budget:
                 break
-        point = problem.assess(problem.balanced(a))
+        point = _assessed(problem, a, ascent)
         yield steps, point
         budget -= steps
         wanted = 0.5 * min(tol / point.gap, 1) if point.gap > 0 else 0
         goal = min(goal, violation) * max(_CUT, wanted)
+
+
+def _step_between_twins(
+    problem: SVMProblem, a: array[float], ascent: CoordinateAscent, heavy: HeavyColumns
+) -> None:
+    """SMO's step, since single steps would only creep along the flat line between two twins."""
+    y, low, high, beta = problem.y, problem.low, problem.high, ascent.beta
+    for twins in heavy.twins:
+        free = ascent.shuffled(n for n in twins if low[n] < a[n] < high[n])
+        for i, j in zip(free, free[1:]):
+            difference = heavy.difference(i, j)
+            slope = y[i] - y[j] - sum(beta[place] * d for place, d in difference.items())
+            t = slope / (sum(d * d for d in difference.values()) or EPSILON)
+            t = min(max(t, low[i] - a[i], a[j] - high[j]), high[i] - a[i], a[j] - low[j])
+            a[i], a[j] = min(max(a[i] + t, low[i]), high[i]), min(max(a[j] - t, low[j]), high[j])
+            for place, d in difference.items():
+                beta[place] += t * d
+
+
+def _assessed(problem: SVMProblem, a: Vector, ascent: CoordinateAscent) -> Point:
+    """The plane, with a feasible a that has sum_n a_n x_nj = beta_j in any heavy column j.
+
+    The dual pays the square of any difference, which a heavy column magnifies. Least squares
+    spreads the correction over the free rows, each in proportion to its room.
+    """
+    if not ascent.heavy:
+        return problem.assess(problem.balanced(a))
+    (beta, _), low, high = ascent.plane(), problem.low, problem.high
+    columns = [*ascent.heavy.columns, *[[1.0] * len(a)] * problem.has_intercept]
+    wanted = [beta[j] for j in ascent.heavy.places] + [0.0] * problem.has_intercept
+    free, repaired = problem.free(a), list(a)
+    room = [min(a[n] - low[n], high[n] - a[n]) for n in free]
+    in_free = [[column[n] for n in free] for column in columns]
+    t = solve_factored(cholesky(weighted_gram(in_free, room)), subtract(wanted, times(columns, a)))
+    for n, room_n, change in zip(free, room, times(zip(*in_free), t)):
+        repaired[n] = min(max(a[n] + room_n * change, low[n]), high[n])
+    return problem.assess(problem.balanced(repaired), beta=beta)
