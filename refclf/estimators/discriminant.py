@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 from math import log
-from typing import Any, NamedTuple, cast
+from typing import Any, cast
 
-from ..errors import DataWarning, InputError
+from ..errors import InputError
 from ..inputs import arguments
 from ..inputs.training import InputRequirements, TrainingSet
-from ..predictors.densities import Density, Gaussian
-from ..predictors.vectors import subtract, times
-from ..solvers.columns import Basis, Coordinates
+from ..predictors.densities import Density, Gaussian, WideGaussian
+from ..predictors.vectors import subtract
+from ..solvers.columns import is_wide
 from ..solvers.cost import check_matrix_work
-from ..solvers.densities import Sample, floors_of, in_basis, pooled_covariance, shrunk, whiten
-from ..text import argument
+from ..solvers.densities import FLOOR
 from ..textbook.hyperplane import Hyperplane
-from ..textbook.linalg import Matrix, Vector, combination, dot
+from ..textbook.linalg import Vector, dot
+from .covariances import in_full, normal_shapes, spans_all_it_could, wide_estimates
 from .fitted import one_or_all, with_headings
 from .generative import (
     ClassSamples,
@@ -25,7 +25,6 @@ from .generative import (
     Priors,
     Variance,
 )
-from .refusals import collinearity
 
 
 class FittedLDA(FittedGenerative):
@@ -35,10 +34,10 @@ class FittedLDA(FittedGenerative):
         log P(x, c) = x' S^-1 mean_c - mean_c' S^-1 mean_c / 2 + log P(c) + (the same for all c)
         """
         priors, means = self.result.predictor.priors, self.result.means
-        W = cast(Gaussian, self.result.predictor.densities[0]).whitener
+        normal = cast("Gaussian | WideGaussian", self.result.predictor.densities[0])
 
         def plane(towards: Vector, through: Vector, offset: float) -> Hyperplane:
-            beta = combination(times(W, towards), W) or [0.0] * len(towards)
+            beta = normal.solve(towards)
             return Hyperplane(beta, offset - dot(beta, through))
 
         if len(means) == 2:  # the difference, taken first so that large means do not cancel later
@@ -64,7 +63,10 @@ class Discriminant(GenerativeClassifier):
     @property
     def covariances_(self) -> list[list[list[float]]]:
         """The covariance matrix of each class in `classes_`."""
-        return self._model.result.spreads
+        result = self._model.result
+        if isinstance(result.predictor.densities[0], WideGaussian):
+            return [in_full(diagonal, F) for diagonal, *F in result.spreads]
+        return result.spreads
 
     def _requirements(self) -> InputRequirements:
         min_class_rows = 1 if self.variance == "ml" or self._is_pooled else 2
@@ -74,10 +76,14 @@ class Discriminant(GenerativeClassifier):
         shrinkage = arguments.positive("shrinkage", self.shrinkage, or_zero=True)
         if shrinkage > 1:
             raise InputError(f"shrinkage is {self.shrinkage!r}; use a number from 0 to 1")
-        K = len(data.classes)
-        check_matrix_work(len(data.X) // K, len(data.X[0]), rounds=2 * K)
+        K, N, p = len(data.classes), len(data.X), len(data.X[0])
+        check_matrix_work(N // K, min(N, p), rounds=2 * K)
         samples = ClassSamples(data)
         ddof = samples.ddof(self.variance, self._is_pooled)
+        if is_wide(N, p) and (shrinkage > FLOOR or (not shrinkage and spans_all_it_could(samples))):
+            return wide_estimates(samples, ddof, shrinkage, self._is_pooled)
+        if p > N:
+            check_matrix_work(N // K, p, rounds=2 * K)
         shapes = normal_shapes(samples, ddof, shrinkage, self._is_pooled)
         means = [s.mean for s in samples.classes]
         densities: list[Density] = [
@@ -133,73 +139,3 @@ class QuadraticDiscriminant(Discriminant):
 
     _title = "Quadratic discriminant analysis"
     _is_pooled = False
-
-
-class Shape(NamedTuple):
-    covariance: list[list[float]]
-    whitener: list[list[float]]
-    log_determinant: float
-
-
-def normal_shapes(
-    samples: ClassSamples, ddof: Vector, shrinkage: float, is_pooled: bool
-) -> list[Shape]:
-    """Each class's covariance, whitened in a basis that leaves out the collinear columns."""
-
-    def covariances(classes: list[Sample]) -> list[list[list[float]]]:
-        if is_pooled:
-            return [shrunk(pooled_covariance(classes, ddof), shrinkage)]
-        return [shrunk(s.covariance(used), shrinkage) for s, used in zip(classes, ddof)]
-
-    data = samples.data
-    kept, T, is_wide = _usable_directions(samples, shrinkage, is_pooled)
-    floors = floors_of(in_basis(samples.whole, samples.whole.mean, T))
-    if is_wide:  # the floor then decides most directions, and would magnify rounding 10^9 times
-        floors = [1000 * floor for floor in floors]
-    in_T = covariances([in_basis(s, samples.whole.mean, T) for s in samples.classes])
-    places = ["the classes"] if is_pooled else [f"class {label!r}" for label in data.classes]
-    shapes = []
-    for where, S, block in zip(places, covariances(samples.classes), in_T):
-        W, log_determinant, floored = whiten(block, floors)
-        shapes.append(Shape(S, [combination(row, T) for row in W], log_determinant))
-        if floored and is_wide:
-            message = (
-                f"within {where} there are too few rows to estimate the covariance of "
-                f"{len(kept):,} columns, so probabilities will be extreme; set "
-                f"{argument('shrinkage')}, to 0.1 for a start"
-            )
-            data.warnings.append(DataWarning(message))
-        else:
-            remedy = f"you leave such columns out, or set {argument('shrinkage')}"
-            samples.warn_of_floor(where, [kept[i] for i in floored], remedy)
-    return shapes * len(data.classes) if is_pooled else shapes
-
-
-def _usable_directions(
-    samples: ClassSamples, shrinkage: float, is_pooled: bool
-) -> tuple[list[int], Matrix, bool]:
-    """The columns to keep; a row of T for each, with det T = 1; and whether rows are too few.
-
-    With too few rows, columns depend on each other by accident. Then none but the constant ones
-    may be left out or mixed, or the answer would depend on their order.
-    """
-    p = len(samples.floors)
-    kept = [j for j in range(p) if samples.floors[j]]
-    left_out: dict[int, list[int]] = {j: [] for j in range(p) if not samples.floors[j]}
-    T: Matrix = [[float(i == j) for i in range(p)] for j in kept]
-    freedoms = [len(set(map(tuple, s.X))) - 1 for s in samples.classes]
-    is_wide = False
-    if not shrinkage:
-        coordinates = Coordinates(samples.whole.X, centre=True, scale=True)
-        basis = Basis(coordinates, has_intercept=True)
-        is_saturated = len(basis.kept) + 1 >= len(set(map(tuple, samples.whole.X)))
-        is_wide = len(basis.kept) > (sum(freedoms) if is_pooled else min(freedoms))
-        if not is_saturated:
-            kept, left_out = basis.kept, basis.collinear
-            T = [[float(i == j) for i in range(p)] for j in kept]
-        if not (is_wide or is_saturated):
-            rows = [coordinates.plane(mix[:-1], 0.0).coef for mix in basis.mixes[1:]]
-            T = [[t / row[j] for t in row] for j, row in zip(kept, rows)]
-    if left_out:
-        samples.data.warnings.append(collinearity(samples.data, left_out, has_intercept=False))
-    return kept, T, is_wide

@@ -53,6 +53,7 @@ class GenerativeFit:
     predictor: Generative
     means: list[list[float]]
     # For each class a covariance, or one row of variances or bandwidths, or for counts nothing.
+    # A `WideGaussian` has its covariance in parts: see `covariances.in_full`.
     spreads: list[list[list[float]]]
     __setstate__ = upgrade_pickle
 

@@ -12,7 +12,7 @@ from ..estimators.svm_pairs import FittedSVM
 from ..inputs.labels import sorted_classes
 from ..inputs.rows import MAX_CELLS
 from ..inputs.schema import ByKey, Schema
-from ..predictors.densities import Counted, Density, Gaussian, Generative
+from ..predictors.densities import Counted, Density, Gaussian, Generative, WideGaussian
 from ..predictors.one_vs_one import KernelMachine, Machine, OneVsOne, kernel_of
 from ..predictors.scores import LinearScores, Predictor
 from ..predictors.vectors import cells_of
@@ -88,7 +88,9 @@ def check_model(model: FittedModel[Any]) -> None:
     elif isinstance(model, FittedGenerative):
         means, spreads = model.result.means, model.result.spreads
         _need(len(means) == K and _all_of_length(means, p), "means")
-        heights = (p,) if issubclass(model.estimator_class, Discriminant) else (0, 1)
+        heights = range(p, p + 1) if issubclass(model.estimator_class, Discriminant) else range(2)
+        if isinstance(model.result.predictor.densities[0], WideGaussian):
+            heights = range(1, p + 2)
         _need(len(spreads) == K, "spreads")
         _need(all(len(S) in heights and _all_of_length(S, p) for S in spreads), "spreads")
 
@@ -119,6 +121,9 @@ def _check_predictor(predictor: Predictor, K: int, p: int) -> None:
 def _check_density(d: Density, p: int) -> None:
     if isinstance(d, Gaussian):
         _need(_all_of_length([d.mean, *d.whitener], p), "densities")
+    elif isinstance(d, WideGaussian):
+        _need(_all_of_length([d.mean, d.precisions], p), "densities")
+        _need(_all_of_length(d.directions, p + len(d.directions)), "densities")
     elif isinstance(d, Counted):
         _check_machine(d.plane, p)
         if d.normal:

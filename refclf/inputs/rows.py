@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence, Sized
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import chain
@@ -19,6 +19,8 @@ from .values import as_number, is_missing, key_as_text
 
 Row = TypeVar("Row")
 MAX_CELLS = 25_000_000
+# From an iterator, which may never end. So many rows take about a second, and fit in memory.
+MAX_STREAMED_ITEMS, MAX_STREAMED_CELLS = 1_000_000, 10_000_000
 
 
 class Frame(Protocol):
@@ -147,10 +149,27 @@ def as_items(values: Any, name: str) -> list[Any]:
     """The items of any sequence, with NumPy's scalars turned into Python's."""
     if (rows := _rows_of_frame(values)) is not None:
         values = [row[0] if len(row) == 1 else list(row) for row in rows]
-    items = as_list(values, name)
+    items = _listed(values, name)
     if set(map(type, items)) <= {float, int, str, list}:
         return items
     return [from_numpy(v) if getattr(v, "shape", None) == () else v for v in items]
+
+
+def _listed(values: Any, name: str) -> list[Any]:
+    if isinstance(values, range):
+        refuse_too_many_cells(len(values[: MAX_CELLS + 1]))
+    if not isinstance(values, Iterable) or isinstance(values, Sized):
+        return as_list(values, name)
+    items, cells = [], 0
+    for item in values:
+        items.append(item)
+        cells += len(item) if isinstance(item, (list, tuple, Mapping)) else getattr(item, "size", 1)
+        if len(items) > MAX_STREAMED_ITEMS or cells > MAX_STREAMED_CELLS:
+            raise TooLargeError(
+                f"{name} is an iterator that passes the limit of {MAX_STREAMED_ITEMS:,} items or "
+                f"{MAX_STREAMED_CELLS:,} cells; if it does end, make it a list"
+            )
+    return items
 
 
 def _rows_of_frame(frame: Any) -> Iterable[tuple[Any, ...]] | None:
@@ -171,7 +190,7 @@ def as_rows(X: Any) -> Rows:
         metadata, X = _metadata_of_labels(list(X.columns)), framed
     elif getattr(getattr(X, "dtype", None), "names", None):  # an array of NumPy records
         X = list(X)
-    items = X if isinstance(X, list) else as_list(X, "X")
+    items = X if isinstance(X, list) else _listed(X, "X")
     kinds = set(map(type, items))
     if kinds and all(issubclass(kind, Mapping) for kind in kinds):
         return _from_mappings(items)

@@ -5,10 +5,11 @@ from __future__ import annotations
 from dataclasses import dataclass
 from functools import cached_property
 from math import dist, log, pi
+from operator import mul
 from typing import Optional, Union
 
 from ..textbook.hyperplane import Hyperplane
-from ..textbook.linalg import Real, Vector, dot
+from ..textbook.linalg import Real, Vector, combination, dot
 from ..textbook.links import log_sum_exp
 from .scores import Predictor, finite
 from .vectors import cells_of, score, subtract, times
@@ -25,6 +26,37 @@ class Gaussian:
     def log_density(self, x: Vector) -> float:
         z = times(self.whitener, subtract(x, self.mean))
         return -(dot(z, z) + self.log_determinant + len(z) * log(2 * pi)) / 2
+
+    def solve(self, v: Vector) -> Vector:
+        """S^-1 v"""
+        return combination(times(self.whitener, v), self.whitener) or [0.0] * len(v)
+
+
+@dataclass(frozen=True)
+class WideGaussian:
+    """One whose covariance S is a diagonal plus a part of low rank: see `solvers.wide_normal`."""
+
+    mean: list[float]
+    precisions: list[float]  # the diagonal to the power -1/2; 0 leaves a column out
+    directions: list[list[float]]  # orthonormal, with one more entry for each of them
+    log_determinant: float  # of S
+
+    def log_density(self, x: Vector) -> float:
+        z = self._whitened(subtract(x, self.mean))
+        return self.log_height - dot(z, z) / 2
+
+    @cached_property
+    def log_height(self) -> float:
+        return -(self.log_determinant + sum(map(bool, self.precisions)) * log(2 * pi)) / 2
+
+    def solve(self, v: Vector) -> Vector:
+        """S^-1 v"""
+        return list(map(mul, self._whitened(v), self.precisions))
+
+    def _whitened(self, v: Vector) -> Vector:
+        z = [*map(mul, v, self.precisions), *[0.0] * len(self.directions)]
+        along = combination(times(self.directions, z), self.directions)
+        return subtract(z, along) if along else z
 
 
 @dataclass(frozen=True)
@@ -70,7 +102,7 @@ class Counted:
         return counted + self.normal.log_density(x) if self.normal else counted
 
 
-Density = Union[Gaussian, KernelDensity, Counted]
+Density = Union[Gaussian, WideGaussian, KernelDensity, Counted]
 
 
 @dataclass(frozen=True)

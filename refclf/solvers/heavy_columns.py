@@ -20,8 +20,8 @@ from .matrices import cholesky, solve_lower, solve_upper, weighted_gram
 _HEAVY = 0.5  # a column is heavy if its squares are this much of all the lighter columns' together
 _MOST_HEAVY = 100  # each is then stored in every row
 # The squares of a shrunk column, as a fraction of all the light ones. At 0.1 some fits took five
-# times the steps. On few rows it is as much as some whole rows, or w could hardly move.
-_SHARE, _LEAST_ROWS = 0.005, 30
+# times the steps. So that w can move, they are at least those of some whole rows, and 1 / C.
+_SHARE, _LEAST_ROWS = 0.005, 4
 
 
 def heavy_places(data: SparseDesign) -> tuple[list[int], float]:
@@ -45,13 +45,13 @@ class HeavyColumns:
     """
 
     def __init__(
-        self, data: SparseDesign, places: list[int], light: float, has_intercept: bool
+        self, data: SparseDesign, places: list[int], light: float, has_intercept: bool, C: float
     ) -> None:
         N, self.places = len(data.rows), places
         columns = [[x[j] for x in data.rows] for j in places]
         self._means = [sum(column) / N * has_intercept for column in columns]
         self.columns: Matrix = [[x - m for x in column] for column, m in zip(columns, self._means)]
-        squares = light * max(_SHARE, _LEAST_ROWS / N)
+        squares = max(light * _SHARE, light * _LEAST_ROWS / N, 1 / C)
         A = [[g / squares for g in row] for row in weighted_gram(self.columns)]
         for i, row in enumerate(A):
             row[i] += 1 + 1e-10 * row[i]  # so that rounding leaves it definite

@@ -26,9 +26,11 @@ _STIFFNESS = 0.1  # rho, as a fraction of the mean ||x||^2; more shortens each s
 class CoordinateAscent:
     """A step of t in a_n raises row n's score by t `curvatures[n]`."""
 
-    def __init__(self, data: SparseDesign, has_intercept: bool, a: Vector, b: float = 0.0) -> None:
+    def __init__(
+        self, data: SparseDesign, has_intercept: bool, C: Vector, a: Vector, b: float = 0.0
+    ) -> None:
         places, light = heavy_places(data)
-        self.heavy = HeavyColumns(data, places, light, has_intercept) if places else None
+        self.heavy = HeavyColumns(data, places, light, has_intercept, max(C)) if places else None
         data = self.heavy.data if self.heavy else data
         self._cells, self._random = data.cells, Random(0).random
         self._rho = (_STIFFNESS * light / len(a) or 1.0) if has_intercept else 0.0

@@ -48,6 +48,25 @@ class _Counted(io.RawIOBase):
         return len(data)
 
 
+class _Unzipped:
+    """A gzip stream. It unpacks ahead, which is far quicker than parsing up to the limit."""
+
+    def __init__(self, packed: _Counted) -> None:
+        self.packed, self.file = packed, gzip.GzipFile(fileobj=io.BufferedReader(packed))
+        self.ahead = io.BytesIO()
+
+    def read(self, size: int) -> bytes:
+        if data := self.ahead.read(size):
+            return data
+        self.ahead = io.BytesIO(self.file.read(_GZIP_GRACE + 1))
+        if self.file.tell() > max(_GZIP_GRACE, MAX_GZIP_RATIO * self.packed.count):
+            raise TooLargeError(
+                f"the file unpacks to over {MAX_GZIP_RATIO} times its size, which is the limit; "
+                "unpack it first if it is sound"
+            )
+        return self.ahead.read(size)
+
+
 def read_lines(
     source: Source,
     encoding: str | None = None,
@@ -70,17 +89,12 @@ def read_lines(
                 stream = stack.enter_context(open(file_name(source), "rb"))
             raw = packed = _Counted(stream)
             if raw.head.startswith(b"\x1f\x8b"):
-                raw = _Counted(gzip.GzipFile(fileobj=io.BufferedReader(packed)))
+                raw = _Counted(_Unzipped(packed))
             if raw.head.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
                 raise InputError("the file is a workbook or a zip archive; save the table as CSV")
             codec = encoding or json.detect_encoding(raw.head)
             text = io.TextIOWrapper(io.BufferedReader(raw), codec)
             while line := text.readline(longest):
-                if raw.count > max(_GZIP_GRACE, MAX_GZIP_RATIO * packed.count):
-                    raise TooLargeError(
-                        f"the file unpacks to over {MAX_GZIP_RATIO} times its size, which is the "
-                        "limit; unpack it first if it is sound"
-                    )
                 if len(line) == longest:
                     raise TooLargeError(f"a line passes the limit of {longest:,} characters")
                 if "\0" in line:

@@ -9,11 +9,13 @@ from itertools import combinations_with_replacement
 from math import comb, dist, exp, factorial, inf, prod, sqrt
 from typing import Any
 
-from ..errors import InputError
+from ..errors import InputError, TooLargeError
 from .checks import Given, as_list, as_vector, check_kernel, check_positive, check_whole, plain
 from .linalg import Matrix, Real, Vector, dot
 
 __all__ = ["RBF", "Linear", "Polynomial", "gram"]
+
+MAX_FEATURES = 1_000_000
 
 KernelFunction = Callable[[Any, Any], Any]  # any k(x, z), a caller's own too
 
@@ -99,6 +101,11 @@ class Polynomial(Kernel):
         [1.0, 4.242640687119286, 9.0]
         """
         u = [sqrt(self.gamma) * x_j for x_j in as_vector(x, "x")]
+        if self.dimension(len(u)) > MAX_FEATURES:
+            raise TooLargeError(
+                f"phi(x) would pass the limit of {MAX_FEATURES:,} features; call the kernel "
+                "itself, which needs none of them"
+            )
         if self.coef0:
             u.insert(0, sqrt(self.coef0))
         phi = []

@@ -19,6 +19,7 @@ GROUPS = (
     "exact",
     "sparse",
     "stall",
+    "awkward",
     "memory",
     "scale",
 )

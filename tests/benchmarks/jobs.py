@@ -12,6 +12,8 @@ from statistics import geometric_mean
 
 import refclf
 
+from . import awkward
+
 ROOT = Path(__file__).parents[2]
 DATA = Path(os.environ.get("REFCLF_SHARED", "/nonexistent")) / "data"
 
@@ -280,6 +282,31 @@ class Bench:
                 slow_points=len(slow),
                 worst=max(slow, default=0.0),
             )
+
+    def awkward(self):
+        """Each at its usual size and at ten times that, beside a fit that is nearly the same."""
+        from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+        from sklearn.feature_extraction import DictVectorizer
+        from sklearn.svm import SVC
+
+        if not DATA.exists():
+            return print("awkward: set REFCLF_SHARED")
+        peers = {
+            "SoftMarginSVM": SVC(kernel="linear"),
+            "HardMarginSVM": SVC(kernel="linear", C=1e6),
+            "LinearDiscriminant": LinearDiscriminantAnalysis(),
+        }
+        for name, (data, kind, _) in awkward.jobs(DATA / "sms_spam.svm").items():
+            for times in 1, 10:
+                ours = self.ask(file=str(DATA / "sms_spam.svm"), job=[name, times])
+                theirs = None
+                if kind in peers and (kind, times) != ("SoftMarginSVM", 10):  # that takes too long
+                    X, y = data(times)
+                    if isinstance(X[0], dict):
+                        X = DictVectorizer().fit_transform(X)
+                        X.indices, X.indptr = X.indices.astype("int32"), X.indptr.astype("int32")
+                    theirs = seconds(partial(peers[kind].fit, X, y))
+                report(f"{name}, times {times}", ours, theirs)
 
     def memory(self):
         """What a fit takes, beside what it asks the system for."""

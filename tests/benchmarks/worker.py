@@ -10,6 +10,8 @@ from functools import partial
 import refclf
 from refclf.estimators.base import model_of
 
+from . import awkward
+
 
 def peak_megabytes():
     """Linux's own figure. getrusage would report the parent's peak, which survives exec."""
@@ -29,6 +31,20 @@ def timed(function, repeats):
         if best > 1:
             break
     return best, result
+
+
+def run_awkward(file, job):
+    name, times = job
+    data, kind, alike = awkward.jobs(file)[name]
+    X, y = data(times)
+    seconds, outcome = timed(lambda: getattr(refclf, kind)().fit(X, y), 3)
+    answer = {"seconds": seconds, "MB": peak_megabytes()}
+    if alike:
+        answer["verified"] = refclf.verify(outcome, X, y).ok
+        data, kind, params = alike
+        X, y = data(times)
+        answer["alike"], _ = timed(lambda: getattr(refclf, kind)(**params).fit(X, y), 3)
+    return answer
 
 
 def run(action, X=None, y=None, kind="SoftMarginSVM", params=None, grid=None, repeats=1, file=None):
@@ -72,4 +88,5 @@ def run(action, X=None, y=None, kind="SoftMarginSVM", params=None, grid=None, re
 
 
 if __name__ == "__main__":
-    print(json.dumps(run(**json.load(sys.stdin))))
+    request = json.load(sys.stdin)
+    print(json.dumps(run(**request) if "action" in request else run_awkward(**request)))

@@ -359,7 +359,7 @@ def test_work_past_a_limit_is_refused():
     with pytest.raises(TooLargeError, match="200 classes"):
         NaiveBayes().fit([[n] for n in range(201)], range(201))
     with pytest.raises(TooLargeError, match="side 5,001"):
-        LogisticRegression().fit(*blobs(rows=1, width=5000))
+        LogisticRegression().fit([[1.0] * 5000] * 2, [0, 1])
     with pytest.warns(refclf.SlowFitWarning, match="hours"):
         cost.warn_if_slow(cost.kernel_values(1_000_000**2, 20))
 

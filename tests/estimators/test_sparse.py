@@ -34,7 +34,6 @@ from refclf.kernels import Linear
 from refclf.predictors.vectors import SparseRow
 from refclf.solvers.logistic import penalised
 from refclf.solvers.logistic.problem import MultinomialProblem
-from refclf.solvers.svm import policy
 from refclf.solvers.svm.policy import Settings
 from refclf.solvers.svm.problem import PairProblem
 
@@ -173,21 +172,6 @@ def test_a_looser_tol_is_advised_only_where_one_could_do(gap, advice):
         (-1, 1), PairProblem(X, y, [1, 1], Linear(), True), fit, Settings()
     )
     assert str(warning).endswith(f"; {advice}")
-
-
-def test_sweeps_that_stall_give_way_to_the_interior_point_method(monkeypatch):
-    monkeypatch.setattr(policy, "RESCUE_SECONDS", 0)  # as on rows too many for the other rescues
-    monkeypatch.setattr(policy, "_active_set_seconds", lambda problem, a: 0)
-    draw = random.Random(0).randrange
-    X = [{0: draw(3000), 1: n % 2, **{2 + draw(900): 1 for _ in range(8)}} for n in range(40)]
-    y = [n % 2 for n in range(40)]
-    model = SoftMarginSVM(probability=True).fit(X, y)
-    assert verify(model, X, y).ok
-    dense = SoftMarginSVM(probability=True, solver="interior-point").fit(X, y)
-    assert flat(model.predict_proba(X)) == approx(flat(dense.predict_proba(X)), abs=1e-6)
-    monkeypatch.setattr(policy, "DENSE_SECONDS", 0)
-    with pytest.warns(ConvergenceWarning, match="divide any column of large numbers"):
-        SoftMarginSVM().fit(X, y)
 
 
 def test_a_bad_cell_in_a_list_is_named_by_the_models_column():

@@ -11,8 +11,10 @@ from pytest import approx
 from refclf import TooLargeError
 from refclf.kernels import RBF, Linear, Polynomial
 from refclf.predictors.vectors import SparseRow, times
+from refclf.solvers.columns import Coordinates
 from refclf.solvers.design import Design
 from refclf.solvers.logistic import separation
+from refclf.solvers.logistic.margin_matrix import MarginMatrix
 from refclf.solvers.logistic.maximum import MaximumLikelihood
 from refclf.solvers.logistic.newton import newton
 from refclf.solvers.logistic.penalised import fit_penalised
@@ -246,12 +248,19 @@ def test_floats_find_the_separator_or_the_ray(intercept):
     assert sum(map(bool, mixed.ray)) == 4 + intercept
 
 
+def margin_matrix(Z):
+    """With no intercept, a row of class 0 has the margin -x . theta."""
+    X = [[-z_j for z_j in Z[0]], *Z[1:]]
+    plain = Coordinates(X, centre=False, scale=False)
+    return MarginMatrix(X, [0] + [1] * len(Z[1:]), plain, range(2), False)
+
+
 def test_each_kind_of_separation():
-    assert find_separation([[1, 0], [-1, 1], [0, -1]]) is None
-    (d_0, d_1), ties = find_separation([[2, 0], [-1, 0], [1, 1]])
+    assert find_separation(margin_matrix([[1, 0], [-1, 1], [0, -1]])) is None
+    ((d_0, d_1, _),), ties = find_separation(margin_matrix([[2, 0], [-1, 0], [1, 1]]))
     assert d_0 == 0 < d_1
     assert 2 * ties[0] == ties[1] > 0 == ties[2]
-    (d_0, d_1), ties = find_separation([[5, 0], [-1, 1]])
+    ((d_0, d_1, _),), ties = find_separation(margin_matrix([[5, 0], [-1, 1]]))
     assert ties is None
     assert 0 < d_0 < d_1
 
@@ -356,7 +365,7 @@ def test_rescaling_matches_a_hand_calculation(kernel, C, error, nearest):
         ("interior-point", 151, None, False, "interior polish"),
         ("smo", 2, 9, False, "smo polish"),
         ("auto", 2, None, True, "interior rescue"),
-        ("auto", 151, None, True, "smo interior rescue"),
+        ("auto", 151, None, True, "smo rescue smo"),
         ("smo", 2, None, True, "smo rescue smo"),
         ("auto", 151, 9, True, "smo"),
     ],
@@ -388,6 +397,13 @@ def test_which_solver_runs_when(monkeypatch, solver, width, max_iter, stalls, ca
         WarmStart(),
     )
     assert " ".join(made) == calls
+
+
+def test_on_tall_data_the_interior_point_method_ends_a_stall(monkeypatch):
+    monkeypatch.setattr(svm, "INTERIOR_POINT_COLUMNS", 0)
+    monkeypatch.setattr(svm, "shrinking", lambda *_: iter(()))
+    tall = task(0.3, True).restricted(range(20))  # three columns, so SMO comes first
+    assert solve_in_floats(tall, Settings(), WarmStart()).solver == "interior-point"
 
 
 def test_the_active_set_lands_on_bounds_exactly():
@@ -422,6 +438,7 @@ def test_a_direction_in_many_independent_rows():
 
 def test_separation_too_large_to_prove_is_refused(monkeypatch):
     quasi = MaximumLikelihood([[0.0], [0.0], [1.0]], [0, 1, 1], [1.0] * 3, True)  # Z has six cells
+    monkeypatch.setattr(separation, "settled_margins", lambda before, step: [])
     monkeypatch.setattr(separation, "MAX_EXACT_CELLS", 6)
     assert quasi.solve(200).ties
     monkeypatch.setattr(separation, "MAX_EXACT_CELLS", 5)

@@ -15,7 +15,7 @@ from statistics import median
 from typing import NamedTuple
 
 from ...inputs.encoder import Encoder
-from ...predictors.densities import Counted, Density, Gaussian, Generative
+from ...predictors.densities import Counted, Density, Gaussian, Generative, WideGaussian
 from ...predictors.kernels import kernel_row
 from ...predictors.one_vs_one import KernelMachine, OneVsOne
 from ...predictors.scores import Predictor
@@ -123,5 +123,8 @@ def _drawn_from(density: Density, draw: Random) -> Sequence[Vector]:
     if isinstance(density, Gaussian):  # each column varies as it would if the others were fixed
         precisions = [norm(column) for column in zip(*density.whitener)]
         return [[m + draw.gauss(0, 1) / (s or inf) for m, s in zip(density.mean, precisions)]]
+    if isinstance(density, WideGaussian):
+        pairs = zip(density.mean, density.precisions)
+        return [[m + draw.gauss(0, 1) / (s or inf) for m, s in pairs]]
     columns = zip(density.origin, draw.choice(density.centres), density.precisions)
     return [[o + (c + draw.gauss(0, 1)) / (s or inf) for o, c, s in columns]]

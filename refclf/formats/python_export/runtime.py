@@ -275,6 +275,16 @@ def density__gaussian(x, table):
     return -dot(z, z) / 2
 
 
+def density__wide_gaussian(x, table):
+    """Its log, less a constant. The rows are the mean, precisions, and directions to take out."""
+    z = [(x_j - m) * s for x_j, m, s in zip(x, unpacked(table[0]), unpacked(table[1]))]
+    z += [0.0] * (len(table) - 2)
+    for direction in map(unpacked, table[2:]):
+        along = dot(direction, z)
+        z = [z_j - along * d for z_j, d in zip(z, direction)]
+    return -dot(z, z) / 2
+
+
 def density__of_bumps(x, table):
     return bumps(x, table)
 

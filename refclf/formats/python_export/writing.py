@@ -11,7 +11,14 @@ from ...errors import InputError
 from ...estimators.base import Estimator, plain_model_of
 from ...estimators.fitted import FittedModel
 from ...inputs.schema import ByAnyIndex, ByIndex, ByKey, ByName
-from ...predictors.densities import Counted, Density, Gaussian, Generative, KernelDensity
+from ...predictors.densities import (
+    Counted,
+    Density,
+    Gaussian,
+    Generative,
+    KernelDensity,
+    WideGaussian,
+)
 from ...predictors.kernels import KERNEL_TYPES, kernel_row
 from ...predictors.one_vs_one import KernelMachine, OneVsOne
 from ...predictors.scores import LinearScores, Predictor
@@ -258,6 +265,8 @@ def _density(d: Density) -> tuple[str, float, Matrix]:
     if isinstance(d, Gaussian):
         constant = -(d.log_determinant + len(d.whitener) * log(2 * pi)) / 2
         return "gaussian", constant, [d.mean, *d.whitener]
+    if isinstance(d, WideGaussian):
+        return "wide_gaussian", d.log_height, [d.mean, d.precisions, *d.directions]
     if isinstance(d, KernelDensity):
         return "of_bumps", d.log_height, [d.origin, d.precisions, d.log_weights, *d.centres]
     _, constant, rows = _density(d.normal) if d.normal else ("", 0.0, [])

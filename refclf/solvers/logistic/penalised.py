@@ -129,7 +129,7 @@ def sweeps(
     where m_n is the row's margin and q_n its curvature.
     """
     alpha, u, moves = (array("d", [0.0]) * len(y) for _ in range(3))
-    ascent = CoordinateAscent(data, has_intercept, alpha)
+    ascent = CoordinateAscent(data, has_intercept, C, alpha)
 
     def step(n: int, f: float) -> float:
         q, C_n, alpha_n, m = ascent.curvatures[n], C[n], alpha[n], f if y[n] else -f

@@ -1,13 +1,8 @@
-"""How an SVM is solved: which method runs, what rescues it, and for how long.
+"""How an SVM is solved. For a hard margin, first look for a proof that there is none.
 
-1. For a hard margin, look for a proof that there is none.
-2. Solve in floats: by the interior-point method, by sweeps over sparse rows, or by SMO.
-3. Go on by the active-set method: as soon as it would be quicker than those last two, to rescue a
-   stall, or to polish if that is cheap. A few sparse rows that still stall start again, dense.
-4. Have the checker measure the gap, unless rounding cannot matter.
-5. If that misses tol, or if exactness was asked for, run the active-set method in fractions.
-
-With a `max_iter` there is no rescue. Seconds are counted work: see `cost`.
+1. Sparse rows go by sweeps, a few dense columns by the interior-point method, and the rest by SMO.
+2. The active-set method ends a stall, or polishes; on tall data the interior-point method ends it.
+3. If the checked gap still misses tol, or `exact` is set, the active-set method runs in fractions.
 """
 
 from __future__ import annotations
@@ -23,6 +18,7 @@ from ...text import argument
 from ...textbook.linalg import Matrix, Real, Vector
 from ..columns import Coordinates
 from ..cost import (
+    MAX_UNKNOWNS,
     PATIENCE,
     SWEEP_STEP,
     check_matrix_work,
@@ -60,7 +56,7 @@ USUAL_SWEEP_STEPS_A_ROW, SWEEP_STEPS_A_ROW = 100, 3000  # on word counts, and at
 SUBGRADIENT_ROW_VISITS = 2_000_000  # a few seconds: it is there to be watched, not to finish
 POLISH_ROWS = 100  # with a kernel, exact zeros in alpha are worth the work only on small data
 POLISH_SECONDS = 0.3  # from a converged start the active-set method needs a step or two
-RESCUE_SECONDS = 10  # about what one would wait for a small fit
+RESCUE_SECONDS = 10  # of counted work, as in `cost`; about what one would wait for a small fit
 EXACT_CELLS = 1_000_000  # merely reading more as fractions would use up a rescue
 # The active-set method takes about this many steps for each free row, from a rough start.
 ACTIVE_STEPS_A_ROW = 2
@@ -86,7 +82,7 @@ class WarmStart:
 def solve_pair(
     pair: PairProblem, settings: Settings, certify: Certifier, warm: WarmStart
 ) -> tuple[Solution, Real] | Inseparable:
-    """The five stages: a solution with its gap, or a proof that there is none."""
+    """A solution with its gap, or a proof that there is none."""
     if settings.exact:
         refuse_if_too_large(pair.kernel, pair.X)
     if pair.is_hard and (witness := find_inseparable(pair)):
@@ -105,7 +101,7 @@ def solve_pair(
 def _certified(
     pair: PairProblem, solution: Solution, settings: Settings, certify: Certifier
 ) -> tuple[Solution, Real]:
-    """Stage 4: the solution with its gap, from the checker unless rounding cannot matter."""
+    """The solution with its gap, from the checker unless rounding cannot matter."""
     largest_gap = abs(solution.point.gap) + solution.rounding_bound
     is_harmless = solution.rounding_bound <= HARMLESS_ROUNDING
     # A plane is rounded again when it is put back into the data's coordinates.
@@ -118,7 +114,7 @@ def _certified(
 def _refine_exactly(
     pair: PairProblem, solution: Solution, gap: Real, settings: Settings, seconds: float
 ) -> tuple[Solution, Real] | Inseparable:
-    """Stage 5. If the seconds run out, the solution in floats stands."""
+    """Step 3. If the seconds run out, the solution in floats stands."""
     exact = solve_exactly(pair, solution.point.a, seconds, settings.max_iter)
     if isinstance(exact, Inseparable):
         if pair.unrounded:
@@ -141,7 +137,7 @@ def _lost_in_rounding() -> InputError:
 
 
 def solve_in_floats(pair: PairProblem, settings: Settings, warm: WarmStart) -> Solution:
-    """Stages 2 and 3."""
+    """Steps 1 and 2."""
     if settings.exact:  # the nearer the start, the fewer the costly steps in fractions
         pair = pair.converted(float)
         settings = settings._replace(solver="auto", tol=10 * FLOAT_FLOOR)
@@ -238,9 +234,13 @@ def _by_ascent(problem: SVMProblem, progress: Progress, settings: Settings, star
         rounds = sweeps(problem, start, tol, budget)
     first = rounds if settings.max_iter else _while_quicker(problem, rounds, tol, is_smo)
     progress.follow(first, tol, inf)
-    _rescue_or_polish(problem, progress, settings, progress.last.a)
+    K = problem.K
+    is_tall = is_smo and K.is_linear and K.data.width <= min(len(start) / 2, MAX_UNKNOWNS)
+    if _needs_rescue(progress, settings) and is_tall and settings.solver == "auto":
+        return _by_interior_point(problem, progress, settings, start)
+    _rescue_or_polish(problem, progress, settings, progress.best_dual.a)
     if _needs_rescue(progress, settings):
-        rounds = shrinking(problem, progress.last.a, tol, budget) if is_smo else rounds
+        rounds = shrinking(problem, progress.best_dual.a, tol, budget) if is_smo else rounds
         progress.follow(rounds, tol, inf)
 
 
@@ -253,16 +253,17 @@ _ROUTES = {
 
 
 def _needs_rescue(progress: Progress, settings: Settings) -> bool:
+    """With a `max_iter`, no other solver takes over."""
     return not progress.best.gap <= settings.tol and not settings.max_iter
 
 
 def _rescue_or_polish(
     problem: SVMProblem, progress: Progress, settings: Settings, a: Vector
 ) -> None:
-    """Stage 3: go on from a if the solver has stalled, or polish its answer if that is cheap."""
+    """Step 2: go on from a if the solver has stalled, or polish its answer if that is cheap."""
     if _needs_rescue(progress, settings):
         seconds = RESCUE_SECONDS * (1 + len(a) / 500)
-        seconds += 5 * _active_set_seconds(problem, progress.last.a)
+        seconds += 5 * _active_set_seconds(problem, progress.best_dual.a)
         _by_active_set(problem, progress, a, min(seconds, PATIENCE), counts_steps=True)
     elif progress.best.gap <= settings.tol and _is_worth_polishing(problem, progress.best.a):
         _by_active_set(problem, progress, progress.best.a, POLISH_SECONDS, counts_steps=False)
@@ -318,7 +319,7 @@ class Progress:
 
     def __init__(self, start: Point, solver: str = "") -> None:
         self.best, self.solver, self.steps = start, solver, 0
-        self.last = start  # an ascent's latest dual point is its best, whatever the gap
+        self.best_dual = start  # of the greatest dual value, whatever its gap
         self.history: list[tuple[int, float]] = []  # steps, and the gap then
 
     def follow(self, points: Iterable[tuple[int, Point]], tol: float, budget: float) -> None:
@@ -334,8 +335,8 @@ class Progress:
 
     def offer(self, point: Point, allowance: float = 0) -> None:
         """Keep the point if its gap is no worse than the best, give or take the allowance."""
-        if point.dual >= self.last.dual:
-            self.last = point
+        if point.dual >= self.best_dual.dual:
+            self.best_dual = point
         if abs(point.gap) <= abs(self.best.gap) + allowance:
             self.best = point
             if len(self.history) > 1 and self.steps < 1.02 * self.history[-2][0]:

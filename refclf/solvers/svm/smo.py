@@ -15,9 +15,9 @@ from ...textbook.linalg import Real, Vector, plus_multiple
 from .problem import Dual, Point, SVMProblem
 
 # A round costs a pass over every row, so it aims to cut the violation by this factor at once.
-_MOST_CUT = 0.1
+_ROUND_FACTOR = 0.1
 # Near tol the gap falls with the violation. Aim this far past it, so as not to fall short.
-_LEAST_CUT = 0.7
+_OVERSHOOT = 0.7
 # Copying out the rows that can still move pays if it leaves under this fraction, of enough rows.
 _SHRINK_FRACTION, _SHRINK_ROWS = 0.4, 20
 _BATCH = 40  # steps between looks at which rows are inactive; one look costs about three steps
@@ -111,8 +111,8 @@ def shrinking(
         least, most = problem.intercept_bounds(a, r)
         if not least - most > 8 * EPSILON * max(1, abs(least)):
             return
-        wanted = _LEAST_CUT * min(tol / point.gap, 1) if point.gap > 0 else 0
-        factor = max(wanted, _MOST_CUT)
+        wanted = _OVERSHOOT * min(tol / point.gap, 1) if point.gap > 0 else 0
+        factor = max(wanted, _ROUND_FACTOR)
         length = min(budget - made, len(a) // 2 + 100, made // 4 + 1 if is_watched else inf)
         steps = _descend(problem, a, r, (least - most) * factor, int(length))
         if not steps:

@@ -19,6 +19,7 @@ from .problem import Point, SVMProblem
 _OVERRELAXATION = 1.6
 _CUT = 0.1  # measuring the gap costs several sweeps, so wait until the violation has fallen so far
 _MAX_SWEEPS = 300  # between measurements all the same, so that a stall is seen
+_MAX_PASSES = 7  # over the twins, after each sweep
 _MAX_DRIFT = 10  # violations. Once the scores have drifted so far, an inactive row may not be.
 
 
@@ -29,7 +30,8 @@ def sweeps(
     # Arrays, since a list of floats lies all over memory, and these are read in a random order.
     y, low, high, a = (array("d", v) for v in (problem.y, problem.low, problem.high, start))
     b = problem.assess(a).b if any(a) else 0.0
-    ascent = CoordinateAscent(cast(SparseDesign, problem.K.data), problem.has_intercept, a, b)
+    data = cast(SparseDesign, problem.K.data)
+    ascent = CoordinateAscent(data, problem.has_intercept, problem.C, a, b)
     curvatures = array("d", [q / _OVERRELAXATION or EPSILON for q in ascent.curvatures])
 
     def step(n: int, f: float) -> float:
@@ -74,12 +76,15 @@ def sweeps(
 def _step_between_twins(
     problem: SVMProblem, a: array[float], ascent: CoordinateAscent, heavy: HeavyColumns
 ) -> None:
-    """SMO's step, since single steps would only creep along the flat line between two twins."""
+    """SMO's step, since single steps would only creep along the flat line between two twins.
+
+    The pairs pull on the same few coefficients, so more of those need more passes.
+    """
     y, low, high, beta = problem.y, problem.low, problem.high, ascent.beta
-    for twins in heavy.twins:
-        free = ascent.shuffled(n for n in twins if low[n] < a[n] < high[n])
-        for i, j in zip(free, free[1:]):
-            difference = heavy.difference(i, j)
+    groups = (ascent.shuffled(n for n in twins if low[n] < a[n] < high[n]) for twins in heavy.twins)
+    pairs = [(i, j, heavy.difference(i, j)) for free in groups for i, j in zip(free, free[1:])]
+    for _ in range(min(2 * len(heavy.places) - 1, _MAX_PASSES)):
+        for i, j, difference in pairs:
             slope = y[i] - y[j] - sum(beta[place] * d for place, d in difference.items())
             t = slope / (sum(d * d for d in difference.values()) or EPSILON)
             t = min(max(t, low[i] - a[i], a[j] - high[j]), high[i] - a[i], a[j] - low[j])
