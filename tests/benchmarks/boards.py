@@ -11,10 +11,6 @@ import tempfile
 from pathlib import Path
 from random import Random
 
-import m2cgen
-from sklearn.linear_model import LogisticRegression as TheirLogisticRegression
-from sklearn.svm import SVC
-
 from refclf import LogisticRegression, SoftMarginSVM, datasets, export_python, export_textbook
 
 ROW = [6.1, 2.9, 4.8, 1.7]
@@ -47,6 +43,10 @@ def measure(program, source, call):
 
 
 def main(program="micropython-single"):
+    import m2cgen
+    from sklearn.linear_model import LogisticRegression as TheirLogisticRegression
+    from sklearn.svm import SVC
+
     iris = datasets.load("iris")
     X, y = iris.X.take(range(50, 150)), iris.y[50:]
     for name, ours, theirs in (
