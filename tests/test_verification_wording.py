@@ -77,7 +77,7 @@ def test_any_finite_answer_gets_a_mark():
 def test_a_rounded_optimum_is_told_a_tol_that_passes(answer, problem):
     data = datasets.load("islr-9-3")
     verdict = grade(answer, problem, data.X, data.y)
-    tol = float(verdict.findings[-1].split("tol=")[1])
+    (tol,) = (float(text.split("tol=")[1]) for text in verdict.findings if "tol=" in text)
     assert not verdict.ok
     assert grade(answer, problem, data.X, data.y, tol).ok
 

@@ -21,7 +21,12 @@ from ..migrations import serve_stored_names
 from ..predictors.fits import LogisticFit
 from ..predictors.scores import LinearScores
 from ..solvers.columns import is_wide
-from ..solvers.logistic.maximum import MaximumLikelihood, separation_of_wide_data
+from ..solvers.design import FEW_COLUMNS
+from ..solvers.logistic.maximum import (
+    MaximumLikelihood,
+    separation_of_sparse_rows,
+    separation_of_wide_rows,
+)
 from ..solvers.logistic.newton import Estimate
 from ..solvers.logistic.penalised import fit_penalised
 from ..solvers.logistic.separation import Unbounded
@@ -275,7 +280,7 @@ class LogisticRegression(Estimator):
         has_intercept = arguments.flag("fit_intercept", self.fit_intercept)
         max_iter = arguments.whole("max_iter", self.max_iter)
         if not lam:
-            _refuse_if_wide_and_separated(data, has_intercept)
+            _refuse_if_sparse_and_separated(data, has_intercept)
             data = data.as_dense("LogisticRegression without a penalty")
         X, y, weights = data.used.X, data.y, data.weights
         omitted: list[int] = []
@@ -303,16 +308,19 @@ class LogisticRegression(Estimator):
         )
 
 
-def _refuse_if_wide_and_separated(data: TrainingSet, has_intercept: bool) -> None:
-    X, columns = data.used
-    if is_wide(len(X), len(columns)):
-        if found := separation_of_wide_data(X, data.y, has_intercept, data.used_unrounded):
+def _refuse_if_sparse_and_separated(data: TrainingSet, has_intercept: bool) -> None:
+    if is_wide(len(data.X), len(data.X[0])) or len(data.X[0]) > FEW_COLUMNS:
+        X = data.used_unrounded or data.used.X
+        if found := separation_of_sparse_rows(X, data.y, has_intercept):
             planes = [*map(data.in_all_columns, found.planes)]
             raise separated(data, found._replace(planes=planes), has_intercept, [])
 
 
 def _maximum(data: TrainingSet, has_intercept: bool, max_iter: int) -> tuple[Estimate, list[int]]:
     """The fit without a penalty, and the collinear columns that it left out."""
+    if is_wide(len(data.X), len(data.X[0])):
+        if wide := separation_of_wide_rows(data.X, data.y, has_intercept, data.unrounded):
+            raise separated(data, wide, has_intercept, [])
     likelihood = MaximumLikelihood(data.X, data.y, data.weights, has_intercept, data.unrounded)
     omitted = sorted(likelihood.basis.collinear)
     try:

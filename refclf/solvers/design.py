@@ -10,7 +10,7 @@ from ..predictors.vectors import SparseRow, cells_of, times, transpose
 from ..textbook.linalg import Matrix, Real, Vector, dot
 
 # Dense methods do not mind the columns' scales, so they are worth their zeros up to this size.
-_FEW_COLUMNS, FEW_CELLS = 150, 2_000_000
+FEW_COLUMNS, FEW_CELLS = 150, 2_000_000
 
 
 class Design:
@@ -114,5 +114,5 @@ def design_of(X: Matrix) -> Design:
 
 def dense_if_small(X: Matrix) -> Matrix:
     p = len(X[0])
-    is_small = p <= _FEW_COLUMNS and len(X) * p <= FEW_CELLS
+    is_small = p <= FEW_COLUMNS and len(X) * p <= FEW_CELLS
     return [*map(tuple, X)] if is_sparse(X) and is_small else X

@@ -7,12 +7,16 @@ time, for about the third power.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import count
 from operator import mul
 from random import Random
 
+from ..textbook.linalg import Vector
+from .svm.bareiss import over_common_denominator
+
 PRIME = 2**62 - 57
+_MOST_IN_A_RAY = 400  # rows; so many take about half a minute
 Integers = Sequence[int]
 
 
@@ -21,9 +25,12 @@ def inner(u: Integers, v: Integers) -> int:
 
 
 class NullSpace:
-    """That of some rows. The prime could hide a row by chance, so a caller checks the result.
+    """The vectors v with row . v = 0 for each of some rows.
 
-    >>> NullSpace([[2, -1, 0], [4, -2, 0]], width=3).near([10, 21, 5])
+    Very rarely, a row is independent of the others but not so modulo the prime, and is missed. So a
+    caller checks the v that it gets.
+
+    >>> NullSpace([[2, -1, 0], [4, -2, 0]], width=3).like([10, 21, 5])
     [21, 42, 10]
     """
 
@@ -34,14 +41,15 @@ class NullSpace:
         self._L: list[list[int]] = []
         self._U: list[list[int]] = []
         random = Random(0)
-        probe = [random.randrange(PRIME) for _ in range(width)]  # kept in the null space so far
+        # A random solution for the rows so far. A row that it also solves adds nothing to them.
+        probe = [random.randrange(PRIME) for _ in range(width)]
         for row in rows:
             if inner(row, probe) % PRIME:
                 self._add(row)
                 for j, reduced in zip(self._pivots[::-1], self._U[::-1]):
                     probe[j] = (probe[j] - inner(reduced, probe)) % PRIME
 
-    def near(self, guess: Integers) -> list[int]:
+    def like(self, guess: Integers) -> list[int]:
         """The solution that is a positive multiple of the guess in all places but the pivots."""
         free = list(guess)
         for j in self._pivots:
@@ -107,9 +115,18 @@ def _as_fractions(residues: Integers, modulus: int) -> tuple[list[int], int]:
     return [(d * residue + half) % modulus - half for residue in residues], d
 
 
-def exact_ray(rows: Sequence[Integers], weights: Integers) -> list[int] | None:
-    """Weights u >= 0 near these, not all zero, with sum_n u_n rows_n = 0 exactly, if found."""
-    columns = set(zip(*rows))
-    u = NullSpace(sorted(columns), len(rows)).near(weights)
-    is_a_ray = min(u) >= 0 and any(u) and not any(inner(column, u) for column in columns)
-    return u if is_a_ray else None
+def exact_ray(ray: Vector, rows: Callable[[list[int]], Iterable[Integers]]) -> list[int] | None:
+    """Weights u >= 0, not all zero, with sum_n u_n z_n = 0 exactly, from floats that nearly do it.
+
+    `rows` gives the z_n for some n. None means that the rows which have weight hold no such u.
+    """
+    used = [n for n, weight in enumerate(ray) if weight]
+    if len(used) > _MOST_IN_A_RAY:
+        return None
+    columns = sorted(set(zip(*rows(used))))
+    guess, _ = over_common_denominator(abs(ray[n]) for n in used)
+    u = NullSpace(columns, len(used)).like(guess)
+    if min(u) < 0 or not any(u) or any(inner(column, u) for column in columns):
+        return None
+    exact = dict(zip(used, u))
+    return [exact.get(n, 0) for n in range(len(ray))]

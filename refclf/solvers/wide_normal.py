@@ -2,8 +2,8 @@
 
 The rows give a covariance of low rank, F' F. Shrinkage or a floor adds a diagonal D. With
 A = F D^-1/2 and z = D^-1/2 (x - mean), the density needs z' (I + A' A)^-1 z. That is the squared
-length of what is left of (z, 0) beside the rows of (A, I), so an orthonormal basis for those rows
-does the work of an inverse.
+distance from (z, 0) to the span of the rows of (A, I), so an orthonormal basis for that span does
+the work of an inverse.
 """
 
 from __future__ import annotations
@@ -31,17 +31,19 @@ def covariance_root(samples: Sequence[Sample], divisor: float) -> list[list[floa
     by_class = zip(*(sample.deviations for sample in samples))
     columns = [list(map(mul, chain(*parts), roots)) for parts in by_class]
     lengths = [norm(column) for column in columns]
-    left = [float(length > 0) for length in lengths]  # the unexplained share of each column
+    unexplained = [float(length > 0) for length in lengths]  # the share of each column's squares
     basis: list[Vector] = []
     F: list[list[float]] = []
-    while len(F) < len(roots) and left[pivot := argmax(left)] > _ROUNDING:
-        q: Vector = columns[pivot]
-        for _ in range(2 if basis else 0):  # and again on what rounding left
-            q = subtract(q, combination(times(basis, q), basis))
+    while len(F) < len(roots) and max(unexplained) > _ROUNDING:
+        q: Vector = columns[argmax(unexplained)]
+        if basis:
+            for _ in range(2):  # the second pass takes out what rounding left
+                q = subtract(q, combination(times(basis, q), basis))
         length = norm(q)
         basis.append([q_n / length for q_n in q])
         F.append(times(columns, basis[-1]))
-        left = [share and share - (f / size) ** 2 for share, f, size in zip(left, F[-1], lengths)]
+        explained = [(f / size) ** 2 if size else 0.0 for f, size in zip(F[-1], lengths)]
+        unexplained = subtract(unexplained, explained)
     return F
 
 

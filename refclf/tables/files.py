@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 MAX_LINE = 20_000_000  # characters
 MAX_GZIP_RATIO = 300  # tables shrink some tenfold, and the most that gzip can do is a thousandfold
 _GZIP_GRACE = 20_000_000  # characters that any gzip file may unpack to
+_BLOCK = 1 << 16
 _FROM_EXCEL = "cp1252 for a file from Excel in Western Europe or the Americas"
 
 FilePath = Union[str, "os.PathLike[str]"]
@@ -58,7 +59,9 @@ class _Unzipped:
     def read(self, size: int) -> bytes:
         if data := self.ahead.read(size):
             return data
-        self.ahead = io.BytesIO(self.file.read(_GZIP_GRACE + 1))
+        self.ahead = io.BytesIO()
+        self.ahead.writelines(self.file.read(_BLOCK) for _ in range(_GZIP_GRACE // _BLOCK + 1))
+        self.ahead.seek(0)
         if self.file.tell() > max(_GZIP_GRACE, MAX_GZIP_RATIO * self.packed.count):
             raise TooLargeError(
                 f"the file unpacks to over {MAX_GZIP_RATIO} times its size, which is the limit; "

@@ -58,7 +58,7 @@ class Outcome:
 
         >>> print(prove(lambda a, b: a * a + b * b >= 2 * a * b).explain())
         Proved for all reals that meet its premises, on 1 path.
-        Line 1: ...
+        ...
           It could fail only if a^2 + b^2 < 2 a b.
           But a^2 + b^2 - 2 a b = (a - b)^2, and the signs of the two sides cannot agree.
         """

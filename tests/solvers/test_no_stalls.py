@@ -135,6 +135,15 @@ def rare_levels():
     return X, [n % 2 for n in range(300)]
 
 
+def with_twins(count):
+    """Copies of some messages, with the other label and another price."""
+    X, y = words(100)
+    X = [{**x, 1000: 10**5 + 999 * len(x)} for x in X]
+    twins = [{**X[n], 1000: X[n][1000] + 7} for n in (1, 2)[:count]]
+    return X + twins, y + [0, 1][:count]
+
+
+IDENTITY = [[int(j == n) for j in range(5000)] for n in range(4)]
 WIDE = normal_rows(20, 100), [0, 1] * 10
 SEPARATED = {
     "wide": (WIDE, True),
@@ -142,6 +151,10 @@ SEPARATED = {
     "wide, with a conflict": (with_a_conflict(*WIDE), False),
     "words": (words(100), True),
     "words, with a conflict": (with_a_conflict(*words(100)), False),
+    "words, three classes": ((words(100)[0], [n % 3 for n in range(100)]), False),
+    "words that a price parts": (with_twins(1), True),
+    "words that no price parts": (with_twins(2), False),
+    "words, nearly all unused": ((IDENTITY, [0, 1] * 2), True),
     "one class apart": (
         (normal_rows(150, 6, lambda n, j: 12 * (n % 3 == 2 and not j)), [0, 1, 2] * 50),
         False,
@@ -179,15 +192,18 @@ def test_a_null_vector_is_exact_and_keeps_a_guess_that_is_one(data, width, size)
     square = inner(guess, guess) or 1
     A = [[square * r - inner(row, guess) * g for r, g in zip(row, guess)] for row in others]
     space = NullSpace(A, width)
-    assert space.near(guess) == guess
-    v = space.near(data.draw(vectors))
+    assert space.like(guess) == guess
+    v = space.like(data.draw(vectors))
     assert [inner(row, v) for row in A] == [0] * len(A)
 
 
 def test_a_ray_has_no_negative_weight():
-    assert exact_ray([[2, 0], [-3, 1], [0, -1]], [31, 19, 20]) == [30, 20, 20]
-    assert exact_ray([[2, 0], [3, 1], [0, -1]], [30, 20, 20]) is None
-    assert exact_ray([[1, 0], [0, 1]], [1, 1]) is None
+    def ray(rows, weights):
+        return exact_ray(weights, lambda used: [rows[n] for n in used])
+
+    assert ray([[2, 0], [9, 9], [-3, 1], [0, -1]], [31, 0, 19, 20]) == [30, 0, 20, 20]
+    assert ray([[2, 0], [3, 1], [0, -1]], [30, 20, 20]) is None
+    assert ray([[1, 0], [0, 1]], [1, 1]) is None
 
 
 @pytest.mark.parametrize("shrinkage", [0, 0.1, 1])

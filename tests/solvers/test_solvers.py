@@ -438,7 +438,7 @@ def test_a_direction_in_many_independent_rows():
 
 def test_separation_too_large_to_prove_is_refused(monkeypatch):
     quasi = MaximumLikelihood([[0.0], [0.0], [1.0]], [0, 1, 1], [1.0] * 3, True)  # Z has six cells
-    monkeypatch.setattr(separation, "settled_margins", lambda before, step: [])
+    monkeypatch.setattr(separation, "settled_rows", lambda before, step: [])
     monkeypatch.setattr(separation, "MAX_EXACT_CELLS", 6)
     assert quasi.solve(200).ties
     monkeypatch.setattr(separation, "MAX_EXACT_CELLS", 5)

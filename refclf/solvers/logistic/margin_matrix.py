@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
+from typing import cast
 
 from ...predictors.vectors import SparseRow, cells_of, row_dot, transpose
 from ...textbook.linalg import Matrix, Real, Vector, as_fraction
@@ -42,11 +43,21 @@ class MarginMatrix:
     def rows(self, places: Iterable[int]) -> Iterator[list[int]]:
         for i in places:
             n, k = divmod(i, self.K - 1)
-            x, own, z = [*map(int, self._rows[n])], self.y[n], list[int]()
+            x, own, z = cast("Sequence[int]", self._rows[n]), self.y[n], list[int]()
             wrong = k + (k >= own)
             for c in range(1, self.K):
                 z += x if c == own else [-x_j for x_j in x] if c == wrong else [0] * len(x)
             yield z
+
+    def stored_rows(self) -> list[dict[int, int]]:
+        """Each row's cells that are not zero, by column."""
+        width, rows = len(self.places), []
+        for x, own in zip(self._rows, self.y):
+            cells = [(j, int(z)) for j, z in zip(*cells_of(x)) if z]
+            for wrong in (k for k in range(self.K) if k != own):
+                blocks = [((c - 1) * width, sign) for c, sign in ((own, 1), (wrong, -1)) if c]
+                rows.append({start + j: sign * z for start, sign in blocks for j, z in cells})
+        return rows
 
     def margins(self, v: Sequence[int]) -> list[int]:
         width, zero = len(self.places), [0] * len(self.y)

@@ -9,19 +9,13 @@ from ...predictors.vectors import SparseRow
 from ...textbook.linalg import Matrix, Vector, norm
 from ..columns import Basis, Coordinates
 from ..cost import check_matrix_work
-from ..design import Design, SparseDesign, is_sparse
+from ..design import Design, is_sparse
 from ..matrices import cholesky, solve_lower, weighted_gram
-from .newton import (
-    SETTLED,
-    Estimate,
-    IterationLog,
-    by_conjugate_gradients,
-    by_factoring,
-    loses_digits,
-    newton,
-)
+from .margin_matrix import MarginMatrix
+from .newton import SETTLED, Estimate, IterationLog, loses_digits, newton
+from .peeling import separation_by_peeling
 from .problem import problem_of
-from .separation import SeparationDetector, Unbounded, seems_unbounded
+from .separation import SeparationDetector, Unbounded, seems_unbounded, unbounded_along
 
 _SLIGHT_PENALTY = 1e-12  # keeps each step defined
 _WIDE_STEPS = 20  # separated margins have grown by about as many, and the rest have settled
@@ -65,22 +59,27 @@ class MaximumLikelihood:
         return Estimate(planes, step.primal, gap, iterations.history, *errors)
 
 
-def separation_of_wide_data(
+def separation_of_sparse_rows(X: Matrix, y: Sequence[int], has_intercept: bool) -> Unbounded | None:
+    """That of rows which are sparse, or are mostly zeros, if it is plain to see."""
+    p = len(X[0])
+    if not is_sparse(X):
+        if 10 * sum(p - x.count(0) for x in X) > len(X) * p:
+            return None
+        X = [*map(SparseRow.of_dense, X)]
+    as_given = Coordinates([[0.0] * p], centre=False, scale=False)
+    found = separation_by_peeling(MarginMatrix(X, y, as_given, range(p), has_intercept))
+    return unbounded_along(*found, as_given) if found else None
+
+
+def separation_of_wide_rows(
     X: Matrix, y: Sequence[int], has_intercept: bool, unrounded: Matrix | None
 ) -> Unbounded | None:
-    """More columns than rows nearly always separate. Showing it needs no basis for the columns."""
+    """More columns than rows nearly always separate. Newton shows it in the span of the rows."""
     N, p = len(X), len(X[0])
-    if not is_sparse(X) and 10 * sum(p - x.count(0) for x in X) < N * p:
-        X, unrounded = (rows and [*map(SparseRow.of_dense, rows)] for rows in (X, unrounded or []))
-    if is_sparse(X):
-        coordinates = Coordinates([[0.0] * p], centre=False, scale=False)
-        data: Design = SparseDesign(X)
-        solve = by_conjugate_gradients
-    else:
-        check_matrix_work(N, (N + 1) * max(y), rounds=2)
-        coordinates = Coordinates(X, centre=has_intercept, scale=True)
-        coordinates.keep_to_span_of_rows()
-        data, solve = Design.of_columns(coordinates.columns), by_factoring
+    check_matrix_work(N, (N + 1) * max(y), rounds=2)
+    coordinates = Coordinates(X, centre=has_intercept, scale=True)
+    coordinates.keep_to_span_of_rows()
+    data = Design.of_columns(coordinates.columns)
     problem = problem_of(data, y, [1.0] * N, _SLIGHT_PENALTY, has_intercept)
 
     def unmixed(theta: Vector) -> Matrix:
@@ -89,7 +88,7 @@ def separation_of_wide_data(
         return [[*coordinates.out_of_span(t[: data.width]), t[data.width]] for t in parts]
 
     detector = SeparationDetector(unrounded or X, y, has_intercept, coordinates, range(p), unmixed)
-    steps = IterationLog(_WIDE_STEPS).follow(newton(problem, solve))
+    steps = IterationLog(_WIDE_STEPS).follow(newton(problem))
     return next(filter(None, map(detector.shown_by, steps)), None)
 
 

@@ -17,14 +17,13 @@ from ...textbook.hyperplane import Hyperplane
 from ...textbook.kernels import Linear
 from ...textbook.linalg import Matrix, Real, Vector, as_fraction
 from ..columns import Coordinates
-from ..design import is_sparse
 from ..svm.exact import IntegerForm, within_budget
 from ..svm.kernel_matrix import KernelMatrix
-from ..svm.overlap import SEARCH_SECONDS, confirm, separator_or_ray, too_large
-from ..svm.problem import Dual, SVMProblem
+from ..svm.overlap import SEARCH_SECONDS, confirm, homogeneous_separator_or_ray, too_large
+from ..svm.problem import Dual
 from .margin_matrix import MarginMatrix
 from .newton import NewtonStep
-from .quasi import quasi_separation, settled_margins
+from .quasi import quasi_separation, settled_rows
 
 MAX_EXACT_CELLS = 5_000_000  # about 1 GB as fractions
 
@@ -62,12 +61,12 @@ class SeparationDetector:
         if min(step.margins) > 0:
             thetas = self.unmixed(step.theta)
             if min(self._Z.margins(self._Z.vector_of(thetas))) > 0:
-                return self._along_one_column() or self._unbounded(thetas, None)
-        elif before and self._tries_left and (settled := settled_margins(before, step)):
+                return self._along_one_column() or unbounded_along(thetas, None, self.coordinates)
+        elif before and self._tries_left and (settled := settled_rows(before, step)):
             self._tries_left -= 1
             guesses = map(self.unmixed, (subtract(step.theta, before.theta), step.theta))
             if found := quasi_separation(self._Z, settled, guesses):
-                return self._unbounded(*found)
+                return unbounded_along(*found, self.coordinates)
         return None
 
     def search(self) -> Unbounded | None:
@@ -78,23 +77,25 @@ class SeparationDetector:
             found = find_separation(self._Z)
         except TooLargeError as error:
             raise TooLargeError(f"the classes seem separated, but {error}") from None
-        return self._unbounded(*found) if found else None
+        return unbounded_along(*found, self.coordinates) if found else None
 
     @cached_property
     def _Z(self) -> MarginMatrix:
         return MarginMatrix(self.X, self.y, self.coordinates, self.kept, self.has_intercept)
 
     def _along_one_column(self) -> Unbounded | None:
-        if not self.has_intercept or max(self.y) > 1 or is_sparse(self.X):
+        if not self.has_intercept or max(self.y) > 1:
             return None
         plane = separating_column(self.X, self.y, self.kept)
         return Unbounded([plane], None) if plane else None
 
-    def _unbounded(self, thetas: Matrix, ties: Vector | None) -> Unbounded:
-        planes = self.coordinates.planes([[*map(as_fraction, theta)] for theta in thetas])
-        size = max(abs(beta_j) for plane in planes for beta_j in plane.coef)
-        planes = [Hyperplane([c / size for c in f.coef], f.intercept / size) for f in planes]
-        return Unbounded(planes, ties)
+
+def unbounded_along(thetas: Matrix, ties: Vector | None, coordinates: Coordinates) -> Unbounded:
+    """The direction in terms of x, with a largest coefficient of 1."""
+    planes = coordinates.planes([[*map(as_fraction, theta)] for theta in thetas])
+    size = max(abs(beta_j) for plane in planes for beta_j in plane.coef)
+    planes = [Hyperplane([c / size for c in f.coef], f.intercept / size) for f in planes]
+    return Unbounded(planes, ties)
 
 
 def seems_unbounded(step: NewtonStep) -> bool:
@@ -124,7 +125,7 @@ def find_separation(margins: MarginMatrix) -> tuple[Matrix, list[Real] | None] |
         raise too_large()
     if not any(state.r):
         return None
-    found = separator_or_ray(SVMProblem.of(rounded, ones, [inf] * N, False), [0.0] * N)
+    found = homogeneous_separator_or_ray(rounded.X)
     state = confirm(form, ones, False, found)
     u = [1 + a_n for a_n in extra] if state.ray else state.a
     v = list(map(truediv, form.K.data.transposed_times(u), units))

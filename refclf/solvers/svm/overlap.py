@@ -12,7 +12,7 @@ from typing import cast
 
 from ...errors import TooLargeError
 from ...predictors.vectors import EPSILON, SparseRow, cells_of, stored_columns, times, transpose
-from ...textbook.kernels import Custom
+from ...textbook.kernels import Custom, Linear
 from ...textbook.linalg import Matrix, Real, Vector, as_fraction, dot
 from ..columns import Coordinates
 from ..design import FEW_CELLS, dense_if_small, is_sparse
@@ -25,9 +25,8 @@ from .problem import Inseparable, PairProblem, SVMProblem
 from .sweeps import sweeps
 
 SEARCH_SECONDS = 40  # of counted work for each search
-_SEARCH_STEPS_A_ROW = 100  # word counts that can be separated take under 20
+_SEARCH_STEPS_PER_ROW = 100  # word counts that can be separated take under 20
 _FIRST_SUSPECTS = 16
-_MOST_IN_A_RAY = 400  # rows; making so many exact takes about as long as a search
 
 
 def find_inseparable(pair: PairProblem) -> Inseparable | None:
@@ -74,7 +73,7 @@ def _find_in_sparse_rows(pair: PairProblem) -> Inseparable | None:
     """
     N = len(pair.y)
     problem = SVMProblem.of(KernelMatrix(pair.kernel, pair.X), pair.y, pair.C, pair.has_intercept)
-    for _, point in sweeps(problem, [0.0] * N, 0, _SEARCH_STEPS_A_ROW * N):
+    for _, point in sweeps(problem, [0.0] * N, 0, _SEARCH_STEPS_PER_ROW * N):
         if point.primal < inf:
             return None
     suspects = sorted(range(N), key=lambda n: -abs(point.a[n]))
@@ -94,15 +93,14 @@ def _find_in_sparse_rows(pair: PairProblem) -> Inseparable | None:
 
 def _nearby_ray(X: Matrix, pair: PairProblem, ray: Vector) -> list[Real] | None:
     """An exact ray in the rows of one that floats found, if they hold one."""
-    used = [n for n, d in enumerate(ray) if d]
-    if len(used) > _MOST_IN_A_RAY:
-        return None
-    columns = [over_common_denominator(column)[0] for column in transpose(X[n] for n in used)]
-    columns += [[1] * len(used)] * pair.has_intercept
-    rows = [[int(pair.y[n]) * x_j for x_j in x] for n, x in zip(used, zip(*columns))]
-    u = exact_ray(rows, over_common_denominator(abs(ray[n]) for n in used)[0])
-    exact = dict(zip(used, u or ()))
-    return [int(y_n) * exact.get(n, 0) for n, y_n in enumerate(pair.y)] if u else None
+
+    def signed_rows(used: list[int]) -> list[list[int]]:
+        columns = [over_common_denominator(column)[0] for column in transpose(X[n] for n in used)]
+        columns += [[1] * len(used)] * pair.has_intercept
+        return [[int(pair.y[n]) * x_j for x_j in x] for n, x in zip(used, zip(*columns))]
+
+    u = exact_ray(ray, signed_rows)
+    return [int(y_n) * u_n for y_n, u_n in zip(pair.y, u)] if u else None
 
 
 def _simplest(column: Vector, may_shift: bool) -> Vector:
@@ -130,6 +128,13 @@ def separator_or_ray(problem: SVMProblem, start: Vector) -> State:
         if separates(problem, state):
             break
     return state
+
+
+def homogeneous_separator_or_ray(Z: Matrix) -> State:
+    """The same search, for a v with z . v > 0 in every row z. That v is sum_n a_n z_n."""
+    N = len(Z)
+    problem = SVMProblem.of(KernelMatrix(Linear(), Z), [1] * N, [inf] * N, has_intercept=False)
+    return separator_or_ray(problem, [0.0] * N)
 
 
 def separates(problem: SVMProblem, state: State) -> bool:

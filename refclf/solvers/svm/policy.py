@@ -1,7 +1,7 @@
 """How an SVM is solved. For a hard margin, first look for a proof that there is none.
 
-1. Sparse rows go by sweeps, a few dense columns by the interior-point method, and the rest by SMO.
-2. The active-set method ends a stall, or polishes; on tall data the interior-point method ends it.
+1. Sparse rows go to coordinate ascent, few columns to the interior-point method, the rest to SMO.
+2. A stall goes to the active-set method, or on tall dense data to the interior-point method.
 3. If the checked gap still misses tol, or `exact` is set, the active-set method runs in fractions.
 """
 
@@ -39,7 +39,7 @@ from .subgradient import subgradient_descent
 from .sweeps import sweeps
 
 Solver = Literal["auto", "smo", "subgradient", "interior-point"]
-# The checker's measure of a float answer: the point as it really is, and its proved gap.
+# The checker's measure of a float answer: the point with exact margins, and its proved gap.
 Certifier = Callable[[Solution], tuple[Point, float]]
 
 PROVABLE_GAP = 1e-9  # rounding in exp and in stored floats keeps a proved gap from going much lower
@@ -51,15 +51,16 @@ FLOAT_FLOOR = 1e-12  # a gap at which floats have no more to give
 INTERIOR_POINT_COLUMNS = 150
 INTERIOR_POINT_ROUNDS = 30  # for estimates of its time
 INTERIOR_POINT_STEPS = 200  # it takes 15 to 60; more means that rounding has stopped it
-SMO_STEPS_A_ROW = 60  # it takes under 3 at an ordinary C; far more means that it has stalled
-USUAL_SWEEP_STEPS_A_ROW, SWEEP_STEPS_A_ROW = 100, 3000  # on word counts, and at the most
+SMO_STEPS_PER_ROW = 60  # it takes under 3 at an ordinary C; far more means that it has stalled
+USUAL_SWEEP_STEPS_PER_ROW = 100  # word counts take about half as many
+SWEEP_STEPS_PER_ROW = 3000  # then they have stalled
 SUBGRADIENT_ROW_VISITS = 2_000_000  # a few seconds: it is there to be watched, not to finish
 POLISH_ROWS = 100  # with a kernel, exact zeros in alpha are worth the work only on small data
 POLISH_SECONDS = 0.3  # from a converged start the active-set method needs a step or two
 RESCUE_SECONDS = 10  # of counted work, as in `cost`; about what one would wait for a small fit
 EXACT_CELLS = 1_000_000  # merely reading more as fractions would use up a rescue
 # The active-set method takes about this many steps for each free row, from a rough start.
-ACTIVE_STEPS_A_ROW = 2
+ACTIVE_STEPS_PER_ROW = 2
 
 
 class Settings(NamedTuple):
@@ -226,7 +227,7 @@ def _by_interior_point(
 def _by_ascent(problem: SVMProblem, progress: Progress, settings: Settings, start: Vector) -> None:
     """By sweeps or by SMO. If the active-set method takes over and fails, they go on."""
     tol, is_smo = settings.tol, progress.solver == "smo"
-    budget = SMO_STEPS_A_ROW * (len(start) + 150) if is_smo else SWEEP_STEPS_A_ROW * len(start)
+    budget = SMO_STEPS_PER_ROW * (len(start) + 150) if is_smo else SWEEP_STEPS_PER_ROW * len(start)
     budget = settings.max_iter or budget
     if is_smo:
         rounds = shrinking(problem, start, tol, budget, settings.solver == "smo")
@@ -285,7 +286,7 @@ def _while_quicker(
         yield steps, point
         made += steps
         gaps.append((made, point.gap))
-        if made < n * (1 if is_smo else USUAL_SWEEP_STEPS_A_ROW) or not point.gap > tol:
+        if made < n * (1 if is_smo else USUAL_SWEEP_STEPS_PER_ROW) or not point.gap > tol:
             continue
         before, earlier = max((s, gap) for s, gap in gaps if 2 * s <= made)
         pace = log(earlier / point.gap) / (made - before) if point.gap < earlier < inf else 0
@@ -301,7 +302,7 @@ def _active_set_seconds(problem: SVMProblem, a: Vector) -> float:
     rows.
     """
     free = len(problem.free(a))
-    return ACTIVE_STEPS_A_ROW * free * factor_step(min(free // 3, problem.K.rank_bound))
+    return ACTIVE_STEPS_PER_ROW * free * factor_step(min(free // 3, problem.K.rank_bound))
 
 
 def _by_active_set(
