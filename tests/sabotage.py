@@ -109,6 +109,7 @@ def claims(cited):
 
 def planted():
     tests = sorted(map(str, Path("proofs").glob("test_[0-9]*.py")), reverse=True)
+    assert run(tests, Nothing())[0], "the proofs fail with no bug planted"
     for module, old, new in PLANTED:
         path = Path(f"refclf/textbook/{module}.py")
         yield f"{module}: {new}", survives(path, path.read_text().replace(old, new, 1), tests)

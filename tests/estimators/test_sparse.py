@@ -98,14 +98,11 @@ def test_a_wide_libsvm_file_reads_as_lists_would():
     data = read_table(io.BytesIO(b"1 2:5 999999:1\n0 1:3\n" * 20))
     x = data.X[0]
     assert (len(x), x[0], x[1], x[-1], x[:3], sum(x)) == (999999, 0, 5, 1, [0, 5, 0], 6)
-    for model in (
-        NaiveBayes(),
-        SoftMarginSVM(kernel="rbf"),
-        LogisticRegression(),
-        Pipeline(SoftMarginSVM(), "standard"),
-    ):
+    for model in (NaiveBayes(), SoftMarginSVM(kernel="rbf"), Pipeline(SoftMarginSVM(), "standard")):
         with pytest.raises(TooLargeError, match="needs dense rows"):
             model.fit(data.X, data.y)
+    with pytest.raises(TooLargeError, match="without a penalty needs dense rows"):
+        LogisticRegression().fit(data.X, [0, 0, 1, 1] * 10)  # which no column separates
 
 
 def test_a_mapping_is_a_record_to_a_model_of_a_table():
