@@ -4,7 +4,6 @@ import json
 import platform
 import sys
 import time
-import tracemalloc
 from functools import partial
 
 import refclf
@@ -70,6 +69,8 @@ def run(action, X=None, y=None, kind="SoftMarginSVM", params=None, grid=None, re
         seconds, search = timed(lambda: refclf.grid_search(model, grid, X, y, folds=10), repeats)
         return {"seconds": seconds, "outcome": f"best accuracy {search.best.mean:.3f}"}
     if action == "memory":
+        import tracemalloc  # PyPy has none
+
         tracemalloc.start()
         seconds, _ = timed(lambda: model.fit(X, y), 1)
         peak = tracemalloc.get_traced_memory()[1]
