@@ -7,6 +7,7 @@ that shows it. It must find that no reals meet them.
 from math import lcm, prod
 
 from refclf.theorems.core import paths
+from refclf.theorems.search.searcher import unwatched
 
 
 def used_facts(terms, facts):
@@ -63,6 +64,7 @@ class Replay:
     def __init__(self):
         self.seen, self.waiting, self.accepts = set(), [], paths.is_contradiction
 
+    @unwatched()  # or the prover would follow these lines as part of the statement
     def __call__(self, terms, facts):
         is_accepted = self.accepts(terms, facts)
         if is_accepted and (used := used_facts(terms, facts)) not in self.seen:
