@@ -119,14 +119,14 @@ class Attempt:
     def __init__(self, statement: Callable[..., object]) -> None:
         self.statement, self.interpreted = statement, _with_reals(statement, True)
         self.watched = Watched(_with_reals(statement, False), statement)
-        self.numbers = Sampler(self.watched, None)
+        self.numbers = Sampler(self.watched, self.interpreted, has_size=False)
         self.checks: list[Check] = []
 
     def outcome(self) -> Outcome:
         with true_functions(self.statement):
             with suppress(HasSize):
                 return self._decide(self._for_all_reals)
-            self.numbers = Sampler(self.watched, self.interpreted)
+            self.numbers = Sampler(self.watched, self.interpreted, has_size=True)
             return self._decide(self._for_any_size)
 
     def _decide(self, proof: Callable[[], list[Run]]) -> Outcome:
@@ -143,7 +143,7 @@ class Attempt:
             numbers.doubt = numbers.doubt or reasons.SOMETIMES_NONE
         if doubt := numbers.doubt or numbers.emptiness():
             return Outcome("unknown", reasons.unknown(doubt))
-        reason = reasons.FOR_ANY_SIZE if numbers.exact else reasons.proved(len(passed))
+        reason = reasons.FOR_ANY_SIZE if numbers.has_size else reasons.proved(len(passed))
         return Outcome("proved", reason, None, explanation(self.checks, self.watched.name))
 
     def _for_all_reals(self) -> list[Run]:

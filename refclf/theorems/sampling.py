@@ -55,8 +55,8 @@ def _values_of(run: Run) -> dict[str, Fraction]:
 class Sampler:
     """What the runs on numbers have shown. `exact` is the statement, as the interpreter runs it."""
 
-    def __init__(self, watched: Watched, exact: Callable[[], object] | None) -> None:
-        self.watched, self.exact = watched, exact
+    def __init__(self, watched: Watched, exact: Callable[[], object], has_size: bool) -> None:
+        self.watched, self.exact, self.has_size = watched, exact, has_size
         # What numbers have yet to reach, if the statement is not to be empty.
         self.unreached = set(watched.checks)
         self.cases: dict[Hashable, Case] = {}
@@ -70,7 +70,7 @@ class Sampler:
     def sample(self) -> None:
         state = random.getstate()
         self.first = self._comparisons()
-        if self.exact:
+        if self.has_size:
             for size in SIZES:
                 self._sample_at(size, _TRIES, enough=2)
         else:
@@ -92,7 +92,7 @@ class Sampler:
             self.doubt = "it does not do the same each time that it runs; is an iterator spent?"
 
     def _comparisons(self) -> list[object]:
-        run = self._try(Point(0), SIZES[3] if self.exact else None)
+        run = self._try(Point(0), SIZES[3] if self.has_size else None)
         return [(x.value, symbol, y.value) for x, symbol, y in run.compared]
 
     def _sample_at(self, size: Size, tries: int, enough: int) -> None:
@@ -112,7 +112,7 @@ class Sampler:
 
     def _key(self, place: Hashable, case: Case) -> Hashable:
         """With data, a case has another place at each size."""
-        return reasons.case(case) if self.exact else (place, case.number)
+        return reasons.case(case) if self.has_size else (place, case.number)
 
     def try_to_follow(self, run: Run, tries: int) -> None:
         """Try numbers that meet the conditions of a symbolic run's path."""
@@ -140,6 +140,8 @@ class Sampler:
         elif point.is_sure and isinstance(run.failure, FAILURES):
             if not self._is_only_rounding(run):
                 raise Refuted(run)
+            if not size:  # at any size the interpreter gives the verdict
+                self.doubt = self.doubt or reasons.ROUNDED
         elif reasons.is_past_budget(run):
             self.runaways += 1
         elif point.is_sure:
@@ -160,8 +162,6 @@ class Sampler:
 
     def _is_only_rounding(self, run: Run) -> bool:
         """Python rounds 1 / len(X), and the interpreter does not."""
-        if self.exact is None:
-            return False
         again = Run(self.exact, Point(0, _values_of(run), _numbers_of_cases(run)))
         again.size, again.is_interpreted, again.path.budget = run.size, True, _STEPS_WITH_DATA
         may_have_rounded = self.watched.may_have_rounded

@@ -192,7 +192,7 @@ class Watched:
             if self.followed[code]:
                 replace_in(frame.f_globals)
                 self.callers.update([code] * is_a_callers(frame))
-        self.has_divided |= code in self.callers and _divides(code)
+        self.has_divided |= self.followed[code] and _divides(code)
         if code in self.callers and (slip := _slip_in(code)):
             _doubt(slip)
         return self._on_line if self.followed[code] else None

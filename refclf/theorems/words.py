@@ -43,7 +43,7 @@ def _named(name: str, signs: Signs, is_below_one: bool = False) -> Any:
             run.path.assume(Formula(1) - x, POSITIVE)
         return Real(x)
 
-    if run.is_interpreted and not run.size:  # here a path, and not the run, keeps the names
+    if run.is_interpreted and not isinstance(run.path, Point):  # its path keeps the names
         return new()
     return run.ask(("real", name), new)
 

@@ -25,7 +25,7 @@ from proofs.premises import (
     up_to,
 )
 from refclf import bayes_decision, expected_loss, prove
-from refclf.textbook import dual_objective, perceptron_steps, soft_margin_objective
+from refclf.textbook import class_priors, dual_objective, perceptron_steps, soft_margin_objective
 from refclf.theorems import (
     any_rows,
     any_vector,
@@ -294,6 +294,54 @@ def nothing_changes_after_a_yield():
     by_induction(jumps(), lambda k, now: now.t >= 0, step)
 
 
+def nothing_changes_between_two_loops():
+    def schedule():
+        rate, t = 1, 0
+        while t < 100:
+            t += 1
+            yield rate
+        rate = 10
+        while True:
+            yield rate
+
+    by_induction(schedule(), lambda k, now: True, lambda k, before, now: now.rate <= before.rate)
+
+
+def a_helper_changes_nothing_after_a_yield():
+    def reset(u):
+        for j in range(len(u)):
+            u[j] = 0
+
+    def steps(w):
+        while True:
+            w = [w_j + 1 for w_j in w]
+            yield w
+            reset(w)
+
+    rises = lambda k, before, now: now.w[0] > before.w[0]  # noqa: E731
+    by_induction(steps(any_vector("v")), lambda k, now: True, rises)
+
+
+def a_default_assigns_nothing():
+    def steps():
+        c = s = 0
+        while True:
+            s = c
+            yield s
+            _ = lambda z=(c := 1): z  # noqa: E731
+
+    by_induction(steps(), lambda k, now: now.s == 0)
+
+
+def an_annotation_changes_nothing():
+    a = [0]
+
+    def f(z: a.append(1)):
+        return z
+
+    assert len(a) == 1
+
+
 def a_step_that_returns_false_is_ignored():
     by_induction(halves(1), lambda k, now: now.x > 0, lambda k, before, now: now.x > before.x)
 
@@ -429,6 +477,22 @@ def test_rounding_by_python_refutes_nothing():
 
     assert prove(statement)
     assert prove(with_no_rule).status == "unknown"
+
+
+def test_nor_does_rounding_in_the_textbook_or_with_no_size():
+    def priors():
+        shares = class_priors(any_rows()[1])
+        return shares.get(1, 0) == 1 - shares.get(-1, 0)
+
+    def accuracy(a, b, c):
+        return sum(m > 0 for m in (a, b, c)) / 3 == 1 - sum(m <= 0 for m in (a, b, c)) / 3
+
+    def tenths(a):
+        return (3 if a > 0 else 0) * 0.1 <= 0.3
+
+    assert prove(priors).status == "unknown"
+    assert all("Python rounds" in prove(statement).reason for statement in (accuracy, tenths))
+    assert prove(lambda a, b: ((a > 0) + (b > 0)) / 2 < 1).status == "refuted"
 
 
 def test_premises_that_no_data_meet_prove_nothing():

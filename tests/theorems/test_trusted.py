@@ -7,7 +7,7 @@ from functools import partial
 
 import pytest
 
-from proofs.replay import is_unsatisfiable
+from proofs.replay import is_an_impossible_sum, is_unsatisfiable
 from refclf.theorems import real
 from refclf.theorems.core.algebra import Atom, Formula, alone, bounds
 from refclf.theorems.core.paths import (
@@ -84,3 +84,13 @@ def test_z3_can_disagree(algebra):
     after = algebra[1].expanded
     assert is_unsatisfiable([(X, AT_LEAST_ZERO), (after, NEGATIVE)])
     assert is_unsatisfiable([(X, NEGATIVE), (after, POSITIVE)]) is False
+
+
+def test_z3_can_reject_a_sum(algebra):
+    pytest.importorskip("z3", reason="install the extra 'peers'")
+    x, after = algebra
+    terms = [x, after * Formula(-1), Formula(1)]
+    facts = [(X, AT_LEAST_ZERO), (after.expanded, NEGATIVE)]
+    assert is_an_impossible_sum(terms, facts)
+    assert is_an_impossible_sum(terms[:2], facts) is False  # it is not zero
+    assert is_an_impossible_sum(terms, facts[1:]) is False  # x may be negative

@@ -52,10 +52,14 @@ def prove_invariant(steps: Steps, invariant: Invariant, at_each_step: Step | Non
 
 
 def _unsteady(body: list[ast.stmt]) -> frozenset[str]:
-    """The variables that may change between one `yield` and the start of the turn with the next."""
+    """The variables that `before` leaves out, as they are seen to change after a `yield`.
+
+    This need not be trusted, since `_check_steady` checks the rest.
+    """
     nodes = [n for statement in body for n in (statement, *own_nodes(statement))]
     loops = [n for n in nodes if isinstance(n, (ast.For, ast.While)) and _yields(n)]
-    changes = [n for loop in loops[:1] for n in own_nodes(loop) if _changed_by(n)]
+    later = nodes[nodes.index(loops[0]) :] if loops else []
+    changes = [n for n in later if _changed_by(n)]
     blocks = [getattr(n, field, None) for n in nodes for field in ("body", "orelse")]
     leading = [
         [n for statement in block[:k] for n in (statement, *own_nodes(statement))]
@@ -97,13 +101,20 @@ def _variables(scope: Scope) -> SimpleNamespace:
     )
 
 
+def _is_same(old: object, new: object) -> bool:
+    if isinstance(old, Family) and isinstance(new, Family):
+        return old.each is new.each
+    return old is new
+
+
 class _Induction(Interpreter):
     def __init__(
         self, invariant: Invariant, at_each_step: Step | None, unsteady: frozenset[str]
     ) -> None:
         self.invariant, self.at_each_step, self.unsteady = invariant, at_each_step, unsteady
         self.count = Real(0)  # of the steps so far
-        self.before: SimpleNamespace | None = None  # the variables at the start of this turn
+        self.before: dict[str, object] | None = None  # the variables at the previous step
+        self.may_yield = False
 
     def _holds(self, scope: Scope) -> bool:
         return invariant_holds(self.invariant(self.count, _variables(scope)))
@@ -112,12 +123,23 @@ class _Induction(Interpreter):
         if not self._holds(scope):
             raise BrokenInvariant(message)
 
+    def _steady(self, scope: Scope) -> dict[str, object]:
+        return {k: v for k, v in vars(_variables(scope)).items() if k not in self.unsteady}
+
+    def _check_steady(self, scope: Scope) -> None:
+        """A turn's first values stand for those at the previous step, so they must be the same."""
+        if self.at_each_step and self.before is not None:
+            for name, value in self._steady(scope).items():
+                if name not in self.before or not _is_same(self.before[name], value):
+                    refuse(f"`{name}` changes after a `yield`; change it on the way to one")
+
     def of_Yield(self, node: ast.Yield, scope: Scope) -> None:
-        if self.before is None:
-            refuse("the generator yields outside its loop, or twice in one turn")
         if node.value:
             self.value(node.value, scope)
-        self.count, before, self.before = self.count + 1, self.before, None
+        if self.before is None or not self.may_yield:
+            refuse("the generator yields outside its loop, or twice in one turn")
+        before, self.before = SimpleNamespace(**self.before), self._steady(scope)
+        self.count, self.may_yield = self.count + 1, False
         if self.at_each_step:
             check_step(self.at_each_step(self.count, before, _variables(scope)))
         self._check(scope, "a step breaks the invariant")
@@ -155,6 +177,7 @@ class _Induction(Interpreter):
     def _forget(self, loop: ast.For | ast.While, scope: Scope) -> dict[str, object]:
         """Go to the start of any turn. The result is what each variable is taken to be."""
         self._check(scope, "the invariant is false when the loop starts")
+        self._check_steady(scope)
         path, in_place = current().path, changed_in(loop) & scope.values.keys()
         targets = assigned_in(loop.target) if isinstance(loop, ast.For) else frozenset()
         before = {name: scope.values[name] for name in sorted(assigned_in(loop) | in_place)}
@@ -181,6 +204,7 @@ class _Induction(Interpreter):
         path.assume(self.count.value, AT_LEAST_ZERO)
         if not self._holds(scope):
             path.end(Impossible())
+        self.before = self._steady(scope)
         return {name: shape for name, shape in shapes.items() if shape}
 
     def _turn(
@@ -190,8 +214,7 @@ class _Induction(Interpreter):
         shapes: dict[str, object],
         count: Real | None = None,
     ) -> Exit | None:
-        variables = vars(_variables(scope)).items()
-        self.before = SimpleNamespace(**{k: v for k, v in variables if k not in self.unsteady})
+        self.may_yield = True
         end = self.block(loop.body, scope)
         if end and end.how != "continue":
             return self.after_loop(loop, end, scope)
@@ -204,5 +227,6 @@ class _Induction(Interpreter):
             refuse("a turn of the loop changes the kind of a variable, or gives a list two names")
         if count is not None and self.count != count:
             refuse("a turn of the loop over count() does not yield")
+        self._check_steady(scope)
         self._check(scope, "a turn breaks the invariant")
         current().path.end(Impossible())  # any later turn has been covered

@@ -23,7 +23,7 @@ from .forms import FORMS, MATH_FORMS, STARRED_FORMS, TEXTBOOK_FORMS, as_list, tr
 from .loops import Exit, loop_over
 from .objects import admitted, is_generated, is_named_tuple, is_numpy_function, is_plain_class
 from .quantifiers import refuse
-from .scopes import Scope, Unread, assigned_in, own_nodes
+from .scopes import Scope, Unread, assigned_in, has_effects_in_signature, own_nodes
 from .source import Definition, tree_of
 
 _PACKAGE = __name__.rsplit(".", 3)[0]
@@ -244,6 +244,8 @@ class Interpreter(Evaluator):
 
     def of_Lambda(self, node: Definition, scope: Scope) -> Function:
         a = node.args
+        if has_effects_in_signature(node):
+            refuse("it uses `:=` or `yield` in a default, or an annotation that runs code")
         pairs = [
             *zip(
                 [*a.posonlyargs, *a.args][len(a.posonlyargs) + len(a.args) - len(a.defaults) :],

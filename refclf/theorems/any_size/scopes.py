@@ -68,6 +68,17 @@ def own_nodes(node: ast.AST) -> Iterator[ast.AST]:
             yield from own_nodes(child)
 
 
+def has_effects_in_signature(node: ast.FunctionDef | ast.Lambda) -> bool:
+    """Python runs defaults and annotations outside the function, where `own_nodes` misses them."""
+    inside = list(ast.walk(node.args))
+    hints = [getattr(node, "returns", None), *(getattr(n, "annotation", None) for n in inside)]
+    annotated = [n for hint in hints if hint for n in ast.walk(hint)]
+    effects = ast.NamedExpr, ast.Yield, ast.YieldFrom
+    return any(isinstance(n, effects) for n in inside + annotated) or any(
+        isinstance(n, ast.Call) for n in annotated
+    )
+
+
 @lru_cache(maxsize=10_000)
 def assigned_in(node: ast.AST) -> frozenset[str]:
     names = set()
