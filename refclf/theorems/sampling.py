@@ -19,7 +19,7 @@ from .counterexamples import guesses
 from .points import SMALL, Point
 from .search.searcher import Searcher
 from .watching import Watched
-from .words import Case, reals_of
+from .words import Case, place_in_order, reals_of
 
 SAMPLES = 40
 _SIZES = (1, 1, 1), (2, 1, 2), (1, 2, 2), (2, 2, 3), (3, 2, 2), (5, 3, 5), (11, 2, 4), (6, 8, 7)
@@ -162,7 +162,8 @@ class Sampler:
 
     def _is_only_rounding(self, run: Run) -> bool:
         """Python rounds 1 / len(X), and the interpreter does not."""
-        again = Run(self.exact, Point(0, _values_of(run), _numbers_of_cases(run)))
+        cases = {place_in_order(k): case.number for k, case in enumerate(_cases_of(run).values())}
+        again = Run(self.exact, Point(0, _values_of(run), cases))
         again.size, again.is_interpreted, again.path.budget = run.size, True, _STEPS_WITH_DATA
         may_have_rounded = self.watched.may_have_rounded
         if follow(again) is None or again.failure is None:

@@ -97,6 +97,11 @@ def vector(name: str, size: int, each: Callable[[str], Any] = real) -> list[Any]
     return [each(f"{name}_{j}") for j in range(size)]
 
 
+def place_in_order(k: int) -> tuple[str, str]:
+    """The key under which an interpreted run keeps the case of its k-th `either`."""
+    return "either", "either" + "'" * k
+
+
 def either(*options: T) -> T:
     """Return each of some values in turn. The statement must hold for all of them.
 

@@ -34,6 +34,7 @@ from refclf.theorems import (
     attained,
     by_induction,
     each_row,
+    either,
     positive,
     probability,
     termwise,
@@ -525,3 +526,9 @@ def test_what_students_write_in_loops_is_allowed():
 
     outcome = prove(statement)
     assert outcome, outcome.reason
+
+
+@pytest.mark.parametrize("pair", [(0, 1), (1, 2), (2, 0), (2, 2)])
+def test_the_check_for_rounding_takes_the_same_cases(pair):
+    outcome = prove(lambda x: x > 0 or (either(0, 1, 2), either(0, 1, 2)) != pair)
+    assert outcome.status == "refuted", outcome.reason
