@@ -22,7 +22,7 @@ from .words import Case, reals_of
 
 FOR_ANY_SIZE = "Proved for any size, and for all reals that meet its premises."
 SOMETIMES_NONE = "it returns True on one path and None on another; is a `return` missing?"
-ROUNDED = "it may fail only because Python rounds plain numbers; write k / 3 as Fraction(k, 3)"
+ROUNDED = "the answer may hang on how Python rounds plain numbers; write k / 3 as Fraction(k, 3)"
 _LONGEST = 300  # of a condition or a list
 
 

@@ -64,6 +64,7 @@ class Sampler:
         self.sizes_met: set[Size] = set()
         self.has_checked = self.has_passed = False
         self.results: set[object] = set()
+        self.can_be_interpreted = True
         self.runaways = 0  # runs that passed their budget
         self.doubt: str | None = None  # why it cannot be proved
 
@@ -135,10 +136,12 @@ class Sampler:
             raise HasSize
         if is_met and run.failure is None:
             self._note_a_pass(run)
+            if not size and self._passes_by_rounding(run):
+                self.doubt = self.doubt or reasons.ROUNDED
         elif not is_met:
             pass
         elif point.is_sure and isinstance(run.failure, FAILURES):
-            if not self._is_only_rounding(run):
+            if not self._fails_by_rounding(run):
                 raise Refuted(run)
             if not size:  # at any size the interpreter gives the verdict
                 self.doubt = self.doubt or reasons.ROUNDED
@@ -160,15 +163,23 @@ class Sampler:
         has_asserted = self.watched.has_asserted or run.has_checked_an_invariant
         self.has_checked |= is_about_reals and (run.result is True or has_asserted)
 
-    def _is_only_rounding(self, run: Run) -> bool:
-        """Python rounds 1 / len(X), and the interpreter does not."""
+    def _failure_without_rounding(self, run: Run) -> BaseException | None:
+        """What the interpreter makes of the same numbers. None if it does not fail."""
         cases = {place_in_order(k): case.number for k, case in enumerate(_cases_of(run).values())}
-        again = Run(self.exact, Point(0, _values_of(run), cases))
-        again.size, again.is_interpreted, again.path.budget = run.size, True, _STEPS_WITH_DATA
+        point = Point(0, _values_of(run), cases)
+        again = Run(self.exact, point)
+        again.size, again.is_interpreted, point.budget = run.size, True, _STEPS_WITH_DATA
+        return again.failure if follow(again) and point.is_sure else None
+
+    def _fails_by_rounding(self, run: Run) -> bool:
         may_have_rounded = self.watched.may_have_rounded
-        if follow(again) is None or again.failure is None:
-            return True
-        return may_have_rounded and isinstance(again.failure, Stuck)
+        failure = self._failure_without_rounding(run)
+        return failure is None or (may_have_rounded and isinstance(failure, Stuck))
+
+    def _passes_by_rounding(self, run: Run) -> bool:
+        failure = self._failure_without_rounding(run) if self.can_be_interpreted else None
+        self.can_be_interpreted &= not isinstance(failure, Stuck)
+        return isinstance(failure, FAILURES)
 
     def smaller(self, run: Run) -> Run:
         """A run that fails too, on fewer and simpler numbers if some are found."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from typing import Any, NamedTuple, cast
 
 from .any_size.quantifiers import open_indices
@@ -97,7 +97,7 @@ def vector(name: str, size: int, each: Callable[[str], Any] = real) -> list[Any]
     return [each(f"{name}_{j}") for j in range(size)]
 
 
-def place_in_order(k: int) -> tuple[str, str]:
+def place_in_order(k: int) -> Hashable:
     """The key under which an interpreted run keeps the case of its k-th `either`."""
     return "either", "either" + "'" * k
 

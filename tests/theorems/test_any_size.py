@@ -532,3 +532,17 @@ def test_what_students_write_in_loops_is_allowed():
 def test_the_check_for_rounding_takes_the_same_cases(pair):
     outcome = prove(lambda x: x > 0 or (either(0, 1, 2), either(0, 1, 2)) != pair)
     assert outcome.status == "refuted", outcome.reason
+
+
+def test_rounding_by_python_proves_nothing():
+    def shares(a):
+        k = 1 if a > 0 else 2
+        return k / 3 != 1 - (3 - k) / 3
+
+    def underflow(x):
+        return math.e**-1000 * x == 0
+
+    def absorbed(x):
+        return (1 + 1e-17) * x == x
+
+    assert all("Python rounds" in prove(f).reason for f in (shares, underflow, absorbed))

@@ -137,7 +137,7 @@ class Evaluator:
 
     def of_NamedExpr(self, node: ast.NamedExpr, scope: Scope) -> Value:
         if scope.is_comprehension or node.target.id not in scope.values:
-            refuse("it uses `:=` in a comprehension, which could carry state from item to item")
+            refuse("it uses `:=` in a loop or a comprehension, where it could carry state")
         scope[node.target.id] = value = self.value(node.value, scope)
         return value
 

@@ -150,7 +150,7 @@ class Family(Opaque):
 
     def index_for(self, key: object) -> Index:
         if has_gaps(self.each.item) or self.each.type is object:
-            refuse("it indexes a view of a dict, or a list from which some items were left out")
+            refuse("it needs the places of items, in a filtered list or a view of a dict")
         if type(key) is int and key == 0:
             return Index.of(self.kind, "0")
         if not isinstance(key, Position) or key.index.kind != self.kind:

@@ -98,7 +98,8 @@ def attribute(owner: object, name: str) -> object:
         return admitted(getattr(owner, name), name)
     if kind is SimpleNamespace and not hasattr(owner, name):
         refuse(
-            f"it reads the variable `{name}`, of which nothing is known at that point of the loop"
+            f"it reads `now.{name}` or `before.{name}`, of which nothing is known; give it a "
+            "number before the loop, and change it only on the way to the `yield`"
         )
     if kind is SimpleNamespace or (is_named_tuple(kind) and name in vars(kind)["_fields"]):
         return getattr(owner, name)

@@ -169,7 +169,7 @@ class Real:
 
     def _is_rounded(self, *_: object) -> NoReturn:
         current().path.end(
-            Stuck("it gives a real to something that rounds, such as float, int or sin")
+            Stuck("it uses a real or a size where Python needs a float or an int, as sin does")
         )
 
     def __hash__(self) -> NoReturn:
