@@ -169,7 +169,7 @@ class Real:
 
     def _is_rounded(self, *_: object) -> NoReturn:
         current().path.end(
-            Stuck("it uses a real or a size where Python needs a float or an int, as sin does")
+            Stuck("it gives a real or a size to something that rounds, like sin, or needs an int")
         )
 
     def __hash__(self) -> NoReturn:
