@@ -109,7 +109,7 @@ def pytest_terminal_summary(terminalreporter, config):
         terminalreporter.section(
             f"the claims that use {readers.file.name}" if readers else "ledger"
         )
-        row = "{:<9}{:<40}{:<18}{}".format
+        row = "{:<9}{:<39} {:<18}{}".format
         terminalreporter.line(row("section", "claim", "in the notes", "evidence"))
         for slug, evidence in ledger.EVIDENCE.items():
             claim = claims.CLAIMS[slug]

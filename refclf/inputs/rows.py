@@ -67,6 +67,7 @@ class RowMetadata:
     repeated_identifiers: Sequence[str] = ()  # columns left out that seem to group the rows
     has_default_labels: bool = False  # they were a frame with the columns 0, 1, 2 and so on
     required: list[str] | None = None  # the keys that a row must have, once that is known
+    are_keys_reordered: bool = False  # every mapping had them in one order, and not the sorted one
 
     @property
     def are_indices(self) -> bool:
@@ -274,7 +275,11 @@ def _from_mappings(records: Sequence[Mapping[Any, Any]]) -> Rows:
     place = {key: j for j, key in enumerate(keys)}
     rows = (SparseRow.of({place[key]: v for key, v in x.items()}, len(keys)) for x in records)
     are_counts = any(isinstance(x, Counter) for x in records)  # then an absent key does mean zero
-    return Rows(rows, RowMetadata(names, keys=keys, required=[] if are_counts else None))
+    written = list(records[0])
+    are_reordered = not is_numbered and written != keys and all(list(x) == written for x in records)
+    required: list[str] | None = [] if are_counts else None
+    metadata = RowMetadata(names, keys=keys, required=required, are_keys_reordered=are_reordered)
+    return Rows(rows, metadata)
 
 
 def refuse_too_many_cells(cells: int, cause: str = "") -> None:

@@ -1,6 +1,6 @@
 """The classes and columns that a model was fitted on, and how new rows are put into those columns.
 
-There are four ways to find a column in a new row. Each is a small class with an `arrange` method.
+There are five ways to find a column in a new row. Each is a small class with an `arrange` method.
 """
 
 from __future__ import annotations
@@ -77,6 +77,18 @@ class ByKey:
         return rows
 
 
+class ByKeyOnly(ByKey):
+    """For a model of records whose keys were not in sorted order. A list could be in either."""
+
+    def arrange(self, rows: Rows, schema: Schema) -> Rows:
+        if rows and rows.metadata.columns is None:
+            raise InputError(
+                "the model was fitted on mappings, and a row with no names could be in their "
+                "order or in sorted order; give each row as a mapping"
+            )
+        return super().arrange(rows, schema)
+
+
 class ByIndex(_Lookup):
     """For a model of a LIBSVM data file. Columns are named by index, and an absent one is zero."""
 
@@ -111,7 +123,7 @@ class ByAnyIndex(_Lookup):
         return _stored_cells(Rows(rows, replace(rows.metadata, columns=names)), schema, ignored=())
 
 
-Lookup = Union[ByName, ByKey, ByIndex, ByAnyIndex]
+Lookup = Union[ByName, ByKey, ByKeyOnly, ByIndex, ByAnyIndex]
 
 
 def _are_shuffled_numbers(names: list[str]) -> bool:
@@ -156,7 +168,7 @@ def lookup_for(rows: Rows) -> Lookup:
     metadata = rows.metadata
     if metadata.keys is None:
         return ByIndex() if metadata.are_indices and metadata.file_columns else ByName()
-    return ByKey(required_keys(rows))
+    return (ByKeyOnly if metadata.are_keys_reordered else ByKey)(required_keys(rows))
 
 
 def required_keys(rows: Rows) -> list[str]:

@@ -52,6 +52,7 @@ def training_rows(X: Any) -> Rows:
     """X as `Rows`, unless it is empty or past the limit on cells."""
     cells = X.nnz if hasattr(X, "tocsr") else prod(getattr(X, "shape", ()))
     refuse_too_many_cells(cells)
+    _refuse_numeric_categories(X)
     X = X if hasattr(X, "shape") or isinstance(X, list) else as_items(X, "X")
     if isinstance(X, list) and X and isinstance(X[0], (list, tuple)):
         refuse_too_many_cells(len(X) * len(X[0]))
@@ -63,6 +64,17 @@ def training_rows(X: Any) -> Rows:
     if rows.metadata.file_columns is None and rows.metadata.numbers is None:
         (_refuse_forgotten_keys if rows.is_sparse else _refuse_identifiers)(rows)
     return rows
+
+
+def _refuse_numeric_categories(X: Any) -> None:
+    """A pandas Categorical of codes gives plain numbers, and a fit would put them in order."""
+    for name, dtype in X.dtypes.items() if hasattr(X, "itertuples") else ():
+        levels = list(getattr(dtype, "categories", ()))
+        if len(levels) > 2 and not dtype.ordered and not any(isinstance(v, str) for v in levels):
+            raise InputError(
+                f"column {name!r} is a Categorical whose levels are not text; convert it with "
+                "astype(str) for a Pipeline to encode, or with astype(float) if it is a quantity"
+            )
 
 
 def _refuse_identifiers(rows: Rows) -> None:

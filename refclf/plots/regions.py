@@ -79,21 +79,11 @@ def boundary(
     view = View(rows, labels, features)
     plane_slice = Slice(sample_rows(rows, 2000), view.shown)
 
-    is_flat = isinstance(fitted, Hyperplane) or bool(model and model.planes())
-    is_whole_plane = is_flat and len(view.shown) == 2 == len(view.names)
-    name = "A hyperplane" if is_flat else "A rule's regions"
-    name = model.estimator_class.__name__ if model else name
-    canvas = view.canvas(name)
+    canvas = _titled_canvas(view, fitted, model)
     has_curve = len(view.shown) == 1 and len(classes) == 2 and hasattr(fitted, "predict_proba")
     if has_curve:
         canvas.y = Axis(f"probability of {classes[1]}", -0.08, 1.08)
         view.points = [(u, float(c == classes[1])) for (u, _), c in zip(view.points, labels)]
-    if hidden := [name for j, name in enumerate(view.names) if j not in view.shown]:
-        canvas.notes.append(
-            f"A slice. The other features ({listing(hidden, 4)}) are held at their means given "
-            "what is shown, by least squares, or at their commonest level. So a point in another "
-            "class's region need not be a mistake."
-        )
 
     def grid(evaluate: BatchFunction[Any]) -> Grid[Any]:
         cells = _cells(len(view.names), len(classes))
@@ -104,6 +94,7 @@ def boundary(
         _draw_probability(canvas, plane_slice.at_points(fitted.predict_proba))
     elif isinstance(model, FittedSVM) and len(model.result) == 1:
         draw_margins(canvas, grid(fitted.decision_function), 1)
+        is_whole_plane = model.planes() and len(view.shown) == 2 == len(view.names)
         if is_whole_plane and len(rows) <= _MAX_SLACKS:
             segments = _slack_segments(fitted, view, model.encoder.spread or [1, 1])
             canvas.line(segments, "#666666", width=1.2, label="slack")
@@ -113,6 +104,19 @@ def boundary(
     elif isinstance(model, FittedSVM):
         view.ring(canvas, _support_among(rows, labels, fitted, model), "support vector")
     return canvas.figure(title)
+
+
+def _titled_canvas(view: View, rule: object, model: FittedModel[Any] | None) -> Canvas:
+    """It names the rule, and says so if the picture is only a slice."""
+    unfitted = "A hyperplane" if isinstance(rule, Hyperplane) else "A rule's regions"
+    canvas = view.canvas(model.estimator_class.__name__ if model else unfitted)
+    if hidden := [name for j, name in enumerate(view.names) if j not in view.shown]:
+        canvas.notes.append(
+            f"A slice. The other features ({listing(hidden, 4)}) are held at their means given "
+            "what is shown, by least squares, or at their commonest level. So a point in another "
+            "class's region need not be a mistake."
+        )
+    return canvas
 
 
 def _lines(planes: Sequence[Any], view: View) -> Canvas:

@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 from ..errors import InputError, listing
 from ..inputs.encoder import Encoder
 from ..inputs.labels import as_labels, sorted_classes
-from ..inputs.rows import Rows, as_numbers
+from ..inputs.rows import RowMetadata, Rows, as_numbers
 from ..predictors.vectors import times
 from ..solvers.matrices import cholesky, solve_factored, weighted_gram
 from ..textbook.linalg import Vector, dot, norm
@@ -120,7 +120,8 @@ class Slice:
     A number held at its overall mean would leave the data where features are correlated.
     """
 
-    def __init__(self, rows: Sequence[Sequence[Any]], shown: list[int]) -> None:
+    def __init__(self, rows: Rows, shown: list[int]) -> None:
+        self.metadata = RowMetadata(rows.metadata.columns)  # a model may need the names
         self.shown, self.columns = shown, list(zip(*rows))
         self.middle = [_typical(column) for column in self.columns]
         axes = [self._deviations(j) for j in shown]
@@ -149,7 +150,8 @@ class Slice:
 
         def evaluate(points: list[Point]) -> list[Answer]:
             batches = (points[i : i + size] for i in range(0, len(points), size))
-            return [answer for batch in batches for answer in predict([*map(self.row, batch)])]
+            tables = (Rows(map(self.row, batch), self.metadata) for batch in batches)
+            return [answer for table in tables for answer in predict(table)]
 
         return evaluate
 
@@ -163,7 +165,8 @@ def _typical(column: Sequence[Any]) -> Any:
 def sample_rows(rows: Rows, most: int) -> Rows:
     """Enough rows to judge from, within a bound on their cells."""
     count = min(len(rows), most, max(20, 5 * _CELLS_AT_ONCE // len(rows[0])))
-    return Rows(tuple(rows[n]) for n in sorted(Random(0).sample(range(len(rows)), count)))
+    chosen = sorted(Random(0).sample(range(len(rows)), count))
+    return Rows((tuple(rows[n]) for n in chosen), RowMetadata(rows.metadata.columns))
 
 
 def best_features(rows: Rows, predict: BatchFunction[Any]) -> list[int]:

@@ -25,6 +25,7 @@ Cells = Mapping[int, Sequence[str]]  # the cells of each column
 Role = Literal["number", "level", "label", "as written"]
 
 _SPREADSHEET_DATES = range(36526, 55153)  # the years 2000 to 2050
+_NOT_A_TARGET = re.compile(r"\b(note|comment|remark)s?\b|^(v|unnamed|column) ?\d+$")
 
 
 class ColumnOptions(NamedTuple):
@@ -37,7 +38,10 @@ class ColumnOptions(NamedTuple):
     groups: Column | None
 
     def find_target(self, sheet: Sheet, cells: Cells) -> int:
-        """By default, the declared target or the last column that is not dropped or empty."""
+        """By default, the declared target or the last column that is not dropped.
+
+        An empty column of notes, or one with no name, is passed over.
+        """
         if self.target is not None:
             return find_column(self.target, sheet.names)
         dropped = {find_column(column, sheet.names) for column in self.drop}
@@ -47,8 +51,17 @@ class ColumnOptions(NamedTuple):
                 "the file declares several class columns; choose one with "
                 f"{argument('target', ...)}"
             )
-        usable = (j for j in cells if j not in dropped and not sheet.is_declared_unused(j))
-        return declared[0] if declared else max((j for j in usable if any(cells[j])), default=0)
+        if declared:
+            return declared[0]
+        usable = [j for j in cells if j not in dropped and not sheet.is_declared_unused(j)]
+        target = max((j for j in usable if any(cells[j])), default=0)
+        for name in (sheet.names[j] for j in usable if j > target):
+            if any(cells[target]) and not _NOT_A_TARGET.search(words_of(name)):
+                raise InputError(
+                    f"column {name!r} is empty, so this file may have no labels; if they are in "
+                    f"another column, name it in {argument('target', ...)}"
+                )
+        return target
 
     def candidates(self, names: list[str], target: int | None) -> list[int]:
         """The columns that the options allow as features."""

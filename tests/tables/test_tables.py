@@ -175,6 +175,14 @@ def test_labels_that_are_written_differently():
     assert "'1.10' as 1.1" in data.notices[0]
 
 
+def test_a_file_with_no_labels_does_not_get_another_target():
+    text = "age,smoker,outcome\n31,yes,\n45,no,\n"
+    with pytest.raises(InputError, match="'outcome' is empty"):
+        read_table(file(text))
+    assert read_table(file(text), "smoker").features == ["age"]
+    assert read_table(file(text), drop=["outcome"]).target == "smoker"
+
+
 def test_headers_that_look_like_something_else():
     assert read_table(file("By,Ann,\nhue,size,y\nr,S,no\ng,M,no\nr,M,yes\n")).features == [
         "hue",

@@ -15,7 +15,7 @@ INTERCEPT = INTERCEPTS = KNOWN = LEVELS = LOOSE = LOSS = MISSING = OFFSET = ORDE
 REQUIRED = SIGMOIDS = SLOPE = SPREAD = TABLES = THRESHOLD = TOLERANCE = VECTORS = WEIGHTS = None
 CENTRING = MAY_BE_WIDER = REMEDY = WIDTH = None
 cells = class_scores = density = kernel = label = logits = nearest = probabilities = None
-scores = steps = unpacked = None
+by_position = scores = steps = unpacked = None
 
 
 # What a caller uses
@@ -110,7 +110,11 @@ def cells__of_mappings(row):
     return [row.get(name, None if name in LEVELS else 0) for name in FEATURES]
 
 
-def by_position(row):
+def by_position__refused(row):
+    raise ValueError("a row must be a dict")
+
+
+def by_position__as_features(row):
     if (
         not is_plain(row)
         or len(row) < len(FEATURES)

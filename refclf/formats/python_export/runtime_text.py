@@ -96,7 +96,11 @@ def cells__of_mappings(row):
     return [row.get(name, None if name in LEVELS else 0) for name in FEATURES]
 
 
-def by_position(row):
+def by_position__refused(row):
+    raise ValueError("a row must be a dict")
+
+
+def by_position__as_features(row):
     if (
         not is_plain(row)
         or len(row) < len(FEATURES)

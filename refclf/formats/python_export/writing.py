@@ -10,7 +10,7 @@ from typing import Any
 from ...errors import InputError
 from ...estimators.base import Estimator, plain_model_of
 from ...estimators.fitted import FittedModel
-from ...inputs.schema import ByAnyIndex, ByIndex, ByKey, ByName
+from ...inputs.schema import ByAnyIndex, ByIndex, ByKey, ByKeyOnly, ByName
 from ...predictors.densities import (
     Counted,
     Density,
@@ -80,7 +80,9 @@ class _Export:
             self.code["scores"] = _in_columns(way("scores", "of_a_few_columns"), self.schema.width)
         entries = ["CLASSES", "FEATURES", "predict", "predict_proba", "decision_function"]
         kind = re.sub(r"\W", "", self.model.estimator_class.__name__, flags=re.ASCII)
-        heading = f"A {kind} from refclf. A row is a list in the order of FEATURES, or a dict."
+        takes_lists = not isinstance(self.schema.lookup, ByKeyOnly)
+        forms = "a list in the order of FEATURES, or a dict" if takes_lists else "a dict"
+        heading = f"A {kind} from refclf. A row is {forms}."
         bits, remedy = precision.need(self.predictor, self.model.encoder)
         if self.needs_doubles:
             bits, remedy = max(bits, 24), "fit it again with scaled columns"
@@ -125,6 +127,7 @@ class _Export:
             FILL=tuple(f if isinstance(f, str) else float(f) for f in encoder.fill or ()),
         )
         self._choose(cells="of_a_table" if lookup == ByName() else "of_mappings")
+        self._choose(by_position="refused" if isinstance(lookup, ByKeyOnly) else "as_features")
         row = f"{'encoded' if encoder.has_text or encoder.fill else 'numbers'}(cells(row))"
         if not (centre := encoder.centre or origin):
             return row
