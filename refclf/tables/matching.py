@@ -13,7 +13,7 @@ from ..estimators.base import Estimator, model_of
 from ..inputs import arguments
 from ..inputs.folds import complement
 from ..inputs.rows import Dialect, RowMetadata, Rows, collect_rows
-from ..inputs.schema import ByAnyIndex, ByIndex, ByKey, ByName, Schema
+from ..inputs.schema import ByAnyIndex, ByIndex, ByKey, ByKeyOnly, ByName, Schema
 from ..inputs.values import spelling_key
 from ..predictors.vectors import SparseRow, cells_of
 from ..text import argument
@@ -265,6 +265,11 @@ def find_places(
     has_all = schema.columns and set(schema.columns) <= set(names)
     is_numbered = not any(map(is_word, schema.names))
     if not sheet.has_header or not (has_all or (_has_names(schema) and not is_numbered)):
+        if isinstance(schema.lookup, ByKeyOnly):
+            raise InputError(
+                "the model was fitted on mappings, so the order of these columns is unknown; give "
+                f"the file a header with {listing(map(repr, schema.names))}"
+            )
         names = _names_by_position(schema, sheet, target)
         if _has_names(schema) or sheet.has_header:
             notices.append(f"matched columns by position, as {listing(map(repr, names))}")

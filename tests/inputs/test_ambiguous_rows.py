@@ -1,5 +1,6 @@
 """Rows that could sensibly be read in two ways are refused, by every route."""
 
+import io
 import pickle
 from random import Random
 
@@ -16,6 +17,7 @@ from refclf import (
     export_python,
     load,
     plots,
+    read_table_for,
     save,
     verify,
 )
@@ -52,6 +54,14 @@ def test_such_a_model_is_verified_and_cross_validated():
     model = Pipeline(SoftMarginSVM(), scale="standard").fit(RECORDS, LABELS)
     assert verify(model, RECORDS, LABELS).ok
     assert len(cross_validate(model, RECORDS, LABELS, folds=4).scores) == 4
+
+
+def test_such_a_model_needs_a_header():
+    model = LogisticRegression(C=1).fit(RECORDS, LABELS)
+    with pytest.raises(InputError, match="give the file a header"):
+        read_table_for(model, io.BytesIO(b"3,0,0,1\n0,0,0,0\n"))
+    named = read_table_for(model, io.BytesIO(b"width,height,age,y\n3,0,0,1\n0,0,0,0\n"))
+    assert model.predict(named.X) == [1, 0]
 
 
 def test_a_model_of_sorted_records_takes_lists():

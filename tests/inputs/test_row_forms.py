@@ -148,16 +148,22 @@ def test_every_form_and_route_gives_one_answer(tmp_path_factory, job, form):
         if HAS_PEERS:
             routes["adapter"] = as_sklearn(model)
         answers = {k: (m.predict(rows), m.decision_function(rows)) for k, m in routes.items()}
-        answers["lists"] = model.predict(X), model.decision_function(X)
+        if form == "dicts":  # their keys are reversed, so a list could be in either order
+            with pytest.raises(InputError, match="as a mapping"):
+                model.predict(X)
+        else:
+            answers["lists"] = model.predict(X), model.decision_function(X)
         with suppress(ValueError):  # it takes few forms, and must misread none
             answers["export"] = module["predict"](rows), module["decision_function"](rows)
         answers["command"] = by_the_command_line(
             path, X, model_of(model).input_schema.columns is not None
         )
         own = model.decision_function(rows)
+        is_tied = any(abs(f - round(f)) < 1e-9 for f in flat(own))
+        is_tied |= name == "exact" and 0 in flat(model_of(model).answer_rows(rows, list))
         for route, (labels, scores) in answers.items():
             scores = scores.tolist() if hasattr(scores, "tolist") else scores
-            if route == "export" and any(abs(f - round(f)) < 1e-9 for f in flat(own)):
+            if route == "export" and is_tied:
                 continue  # at a tie, its own rounding decides
             assert flat(scores) == pytest.approx(flat(own), rel=1e-9, abs=1e-9), route
             assert list(labels) == model.predict(rows), route
